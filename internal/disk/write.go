@@ -1,0 +1,181 @@
+// Package disk holds the file operations that crash safety rests on: atomic
+// writes, whole-line appends, bounded reads and OS locks.
+package disk
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+const (
+	// Private is the mode of a file that only its owner may read.
+	Private fs.FileMode = 0o600
+	// Public is the mode of a file that belongs to a repository.
+	Public fs.FileMode = 0o644
+
+	// TempPrefix starts the name of a file whose write has not finished.
+	TempPrefix = ".tmp-"
+
+	// The file system merges concurrent syncs into one journal commit.
+	parallelWrites = 16
+)
+
+// Write replaces path with data, so that after a crash or a power cut the file
+// is either whole or as it was. Missing folders are created.
+func Write(path string, data []byte, mode fs.FileMode) error {
+	if err := replace(path, data, mode, true); err != nil {
+		return err
+	}
+	syncDir(filepath.Dir(path))
+	return nil
+}
+
+// WriteCache is Write without the wait for the disk, for a private file that
+// can be rebuilt.
+func WriteCache(path string, data []byte) error {
+	return replace(path, data, Private, false)
+}
+
+// WriteJSON writes v to a private file.
+func WriteJSON(path string, v any) error {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return Write(path, data, Private)
+}
+
+// WriteAll is Write for many private files, keyed by path.
+func WriteAll(files map[string][]byte) error {
+	var (
+		group sync.WaitGroup
+		slots = make(chan struct{}, parallelWrites)
+		first = make(chan error, 1)
+		dirs  = map[string]bool{}
+	)
+	for path, data := range files {
+		dirs[filepath.Dir(path)] = true
+		slots <- struct{}{}
+		group.Go(func() {
+			if err := replace(path, data, Private, true); err != nil {
+				select {
+				case first <- err:
+				default:
+				}
+			}
+			<-slots
+		})
+	}
+	group.Wait()
+	for dir := range dirs {
+		syncDir(dir)
+	}
+	close(first)
+	return <-first
+}
+
+func replace(path string, data []byte, mode fs.FileMode, durable bool) error {
+	dir := filepath.Dir(path)
+	temp, err := os.CreateTemp(dir, TempPrefix)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = makeDirs(dir, mode); err == nil {
+			temp, err = os.CreateTemp(dir, TempPrefix)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	if err == nil && mode != Private {
+		err = temp.Chmod(mode)
+	}
+	if err == nil && durable {
+		err = temp.Sync()
+	}
+	if err = errors.Join(err, temp.Close()); err == nil {
+		err = rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return err
+}
+
+// makeDirs lets everyone enter a folder who may read the files in it.
+func makeDirs(dir string, fileMode fs.FileMode) error {
+	if fileMode&0o044 == 0 {
+		return os.MkdirAll(dir, 0o700)
+	}
+	return os.MkdirAll(dir, 0o755)
+}
+
+// syncDir is best effort: Windows and some network file systems cannot do it.
+func syncDir(dir string) {
+	if f, err := os.Open(dir); err == nil {
+		_ = f.Sync()
+		_ = f.Close()
+	}
+}
+
+// Move renames a file, creating the folder that it moves to.
+func Move(from, to string, mode fs.FileMode) error {
+	if err := makeDirs(filepath.Dir(to), mode); err != nil {
+		return err
+	}
+	return rename(from, to)
+}
+
+// Remove deletes a file that may be gone already.
+func Remove(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Append durably adds newline-terminated lines to path. A line torn by an
+// earlier crash is closed first, so that it cannot take a good one with it.
+func Append(path string, lines []byte, mode fs.FileMode) error {
+	return appendLines(path, lines, mode, true)
+}
+
+// AppendJSON adds v as one line to a private file, without waiting for the disk.
+func AppendJSON(path string, v any) error {
+	line, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return appendLines(path, append(line, '\n'), Private, false)
+}
+
+func appendLines(path string, lines []byte, mode fs.FileMode, durable bool) error {
+	f, err := Open(path, os.O_RDWR|os.O_APPEND, mode)
+	if err != nil {
+		return err
+	}
+	if info, err := f.Stat(); err == nil && info.Size() > 0 {
+		last := make([]byte, 1)
+		if _, err := f.ReadAt(last, info.Size()-1); err == nil && last[0] != '\n' {
+			lines = append([]byte{'\n'}, lines...)
+		}
+	}
+	if _, err = f.Write(lines); err == nil && durable {
+		err = f.Sync()
+	}
+	return errors.Join(err, f.Close())
+}
+
+// Open opens path with flag, creating it and its folders when they are missing.
+func Open(path string, flag int, mode fs.FileMode) (*os.File, error) {
+	f, err := os.OpenFile(path, flag|os.O_CREATE, mode)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = makeDirs(filepath.Dir(path), mode); err == nil {
+			f, err = os.OpenFile(path, flag|os.O_CREATE, mode)
+		}
+	}
+	return f, err
+}

@@ -1,0 +1,107 @@
+// Package table is an immutable hash table in one file. A lookup is two small
+// reads and takes no lock, which no embedded database offers to a process that
+// must never wait for a writer.
+//
+// The layout is a slot count, the slots (hash, offset, length, checksum), and
+// then each key followed by its value.
+package table
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/fnv"
+	"io"
+)
+
+const (
+	headerSize = 4
+	slotSize   = 16
+)
+
+// ErrDamaged means that the table is not what Build wrote.
+var ErrDamaged = errors.New("the lookup table is damaged")
+
+var order = binary.LittleEndian
+
+// Build encodes values by key.
+func Build(values map[string][]byte) []byte {
+	slots := uint32(2*len(values) + 1)
+	start := headerSize + int(slots)*slotSize
+	size := start
+	for key, value := range values {
+		size += len(key) + 1 + len(value)
+	}
+	out := make([]byte, start, size)
+	order.PutUint32(out, slots)
+	for key, value := range values {
+		offset := len(out)
+		out = append(append(append(out, key...), 0), value...)
+		hash := sum([]byte(key))
+		for at := hash % slots; ; at = (at + 1) % slots {
+			if slot := out[headerSize+at*slotSize:]; order.Uint32(slot[4:]) == 0 {
+				order.PutUint32(slot, hash)
+				order.PutUint32(slot[4:], uint32(offset))
+				order.PutUint32(slot[8:], uint32(len(out)-offset))
+				order.PutUint32(slot[12:], sum(out[offset:]))
+				break
+			}
+		}
+	}
+	return out
+}
+
+// Table reads what Build wrote.
+type Table struct {
+	source io.ReaderAt
+	size   int64
+	slots  uint32
+}
+
+// Open reads the table's header.
+func Open(source io.ReaderAt, size int64) (*Table, error) {
+	header := make([]byte, headerSize)
+	if _, err := source.ReadAt(header, 0); err != nil {
+		return nil, ErrDamaged
+	}
+	slots := order.Uint32(header)
+	if slots == 0 || headerSize+int64(slots)*slotSize > size {
+		return nil, ErrDamaged
+	}
+	return &Table{source, size, slots}, nil
+}
+
+// Get returns the value of key, or nil when there is none.
+func (t *Table) Get(key string) ([]byte, error) {
+	hash, slot := sum([]byte(key)), make([]byte, slotSize)
+	for probe := range t.slots {
+		at := (hash%t.slots + probe) % t.slots
+		if _, err := t.source.ReadAt(slot, headerSize+int64(at)*slotSize); err != nil {
+			break
+		}
+		offset, length := int64(order.Uint32(slot[4:])), int64(order.Uint32(slot[8:]))
+		if offset == 0 {
+			return nil, nil
+		}
+		if offset+length > t.size {
+			break
+		}
+		if order.Uint32(slot) != hash {
+			continue
+		}
+		entry := make([]byte, length)
+		if _, err := t.source.ReadAt(entry, offset); err != nil || sum(entry) != order.Uint32(slot[12:]) {
+			break
+		}
+		if value, found := bytes.CutPrefix(entry, append([]byte(key), 0)); found {
+			return value, nil
+		}
+	}
+	return nil, ErrDamaged
+}
+
+func sum(data []byte) uint32 {
+	hash := fnv.New32a()
+	_, _ = hash.Write(data)
+	return hash.Sum32()
+}

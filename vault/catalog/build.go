@@ -1,0 +1,239 @@
+package catalog
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"kedge/internal/disk"
+	"kedge/internal/table"
+	"kedge/vault"
+)
+
+var folders = []string{vault.LogDir, vault.ConceptsDir, vault.RetiredDir, vault.LiveDir}
+
+// source is a file that the catalog is built from.
+type source struct {
+	vault.File
+	scope  vault.Scope
+	folder string
+}
+
+// glance stamps what is cheap to look at. Every write by kedge shows in a log
+// or a folder's time; shared files are changed by git, so each is looked at.
+func glance(p *vault.Project) string {
+	hash := fnv.New64a()
+	for _, shelf := range p.Shelves() {
+		if !disk.Exists(shelf.Dir) {
+			continue
+		}
+		for _, folder := range folders {
+			if shelf.Scope != vault.Shared && folder != vault.LogDir {
+				_, _ = io.WriteString(hash, disk.Stamp(filepath.Join(shelf.Dir, folder)))
+				continue
+			}
+			files, _ := shelf.Files(folder)
+			for _, file := range files {
+				_, _ = io.WriteString(hash, file.Path+file.Stamp)
+			}
+		}
+	}
+	return fmt.Sprint(hash.Sum64())
+}
+
+func listSources(p *vault.Project) (sources []source, stamp string, problems []error) {
+	hash := fnv.New64a()
+	for _, shelf := range p.Shelves() {
+		for _, folder := range folders {
+			files, skipped := shelf.Files(folder)
+			problems = append(problems, skipped...)
+			for _, file := range files {
+				sources = append(sources, source{file, shelf.Scope, folder})
+				_, _ = io.WriteString(hash, file.Path+file.Stamp)
+			}
+		}
+	}
+	return sources, fmt.Sprint(hash.Sum64(), len(problems)), problems
+}
+
+// rebuild returns old if it is up to date, and otherwise closes it. A limit
+// above zero reads only so many conclusions, and saves nothing if there are more.
+func rebuild(ctx context.Context, p *vault.Project, old *Catalog, limit int) (*Catalog, error) {
+	// Stamps come first: a write during the build must leave the table stale.
+	summary := Summary{Version: version, Glance: glance(p)}
+	sources, listing, problems := listSources(p)
+	if old != nil && old.Listing == listing && old.Glance == summary.Glance && old.sound() {
+		return old, nil
+	}
+	if old == nil {
+		old = load(p, p.Path("cache", "catalog"))
+	}
+	summary.Listing = listing
+	notes := slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.folder != vault.LiveDir && s.folder != vault.RetiredDir })
+	partial := limit > 0 && len(notes) > limit
+	if partial {
+		notes = newest(notes, limit)
+	}
+	parsed, unreadable := parseAll(ctx, notes, old)
+	old.Close()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	events, torn := Events(p)
+	concepts, badConcepts := readConcepts(sources)
+	for _, problem := range slices.Concat(problems, unreadable, torn, badConcepts) {
+		summary.Problems = append(summary.Problems, problem.Error())
+	}
+	data := encode(&summary, notes, parsed, vault.Fold(events), concepts)
+	if !partial && disk.Exists(p.Path()) {
+		// Reading goes on without a cache when the disk is full or read-only.
+		_ = disk.WriteCache(tablePath(p), data)
+	}
+	built, err := table.Open(bytes.NewReader(data), int64(len(data)))
+	return &Catalog{Summary: summary, Project: p, Stale: partial, table: built}, err
+}
+
+// sound reads every conclusion's entry, so that damage anywhere leads to a rebuild.
+func (c *Catalog) sound() bool {
+	ids := c.IDs()
+	return len(ids) == c.Total && !slices.ContainsFunc(ids, func(id string) bool { return c.raw(keyConclusion+id) == nil })
+}
+
+// newest keeps the most recently written files, in their order.
+func newest(notes []source, limit int) []source {
+	written := func(s source) string { return s.Stamp[strings.IndexByte(s.Stamp, '.'):] }
+	byAge := slices.SortedFunc(slices.Values(notes), func(a, b source) int { return cmp.Compare(written(b), written(a)) })
+	recent := map[string]bool{}
+	for _, s := range byAge[:limit] {
+		recent[s.Path] = true
+	}
+	return slices.DeleteFunc(notes, func(s source) bool { return !recent[s.Path] })
+}
+
+// parseAll returns each file's conclusion, or nil, reusing what old has parsed.
+func parseAll(ctx context.Context, notes []source, old *Catalog) ([]*vault.Conclusion, []error) {
+	parsed, problems := make([]*vault.Conclusion, len(notes)), make([]error, len(notes))
+	var next atomic.Int64
+	var group sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		group.Go(func() {
+			for i := next.Add(1) - 1; int(i) < len(notes) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				parsed[i], problems[i] = parse(notes[i], old)
+			}
+		})
+	}
+	group.Wait()
+	return parsed, slices.DeleteFunc(problems, func(err error) bool { return err == nil })
+}
+
+func parse(note source, old *Catalog) (c *vault.Conclusion, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			c, err = nil, fmt.Errorf("%s: line 1: cannot be read: %v", note.Path, cause)
+		}
+	}()
+	var s stored
+	if id := old.raw(keyParsed + note.Path); id != nil && old.get(keyConclusion+string(id), &s) && s.Stamp == note.Stamp {
+		return s.Conclusion, nil
+	}
+	return vault.ReadConclusion(note.Path)
+}
+
+// Events returns the events of all the project's shelves.
+func Events(p *vault.Project) (events []vault.Event, problems []error) {
+	for _, shelf := range p.Shelves() {
+		files, _ := shelf.Files(vault.LogDir)
+		for _, file := range files {
+			found, torn := vault.ReadLog(file.Path)
+			events, problems = append(events, found...), append(problems, torn...)
+		}
+	}
+	return events, problems
+}
+
+func readConcepts(sources []source) (concepts []*vault.Concept, problems []error) {
+	var accounts []*vault.Concept
+	for _, s := range sources {
+		if s.folder != vault.ConceptsDir {
+			continue
+		}
+		concept, err := vault.ReadConcept(s.Path)
+		if err != nil {
+			problems = append(problems, err)
+			continue
+		}
+		concept.Scope = s.scope
+		accounts = append(accounts, concept)
+	}
+	slices.SortStableFunc(accounts, func(a, b *vault.Concept) int { return a.Revision - b.Revision })
+	byID := map[string]*vault.Concept{}
+	for _, account := range accounts {
+		if known := byID[account.ID]; known != nil {
+			known.Absorb(account)
+			known.Scope, known.Path, known.Origin = account.Scope, account.Path, account.Origin
+		} else {
+			byID[account.ID] = account
+		}
+	}
+	return slices.SortedFunc(maps.Values(byID), func(a, b *vault.Concept) int {
+		return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+	}), problems
+}
+
+func encode(summary *Summary, notes []source, parsed []*vault.Conclusion, ledger vault.Ledger, concepts []*vault.Concept) []byte {
+	byID, from := map[string]*vault.Conclusion{}, map[string]source{}
+	for i, c := range parsed {
+		if c == nil || ledger[c.ID].Forgotten {
+			continue
+		}
+		if twin, ok := from[c.ID]; ok && twin.scope == notes[i].scope && twin.folder == notes[i].folder {
+			summary.Problems = append(summary.Problems, fmt.Sprintf("%s: line 3: has the id of %s and hides it: remove the id from one", c.Path, twin.Path))
+		}
+		byID[c.ID], from[c.ID] = c, notes[i]
+	}
+	all := slices.SortedFunc(maps.Values(byID), Newest)
+	for _, c := range all {
+		state, note := ledger[c.ID], from[c.ID]
+		c.Scope, c.SupersededBy, c.Status = note.scope, state.SupersededBy, cmp.Or(state.Status, statusByPlace(note))
+	}
+	values := make(map[string][]byte, 2*len(all))
+	for _, c := range all {
+		c.Contests = slices.DeleteFunc(ledger[c.ID].Contests, func(id string) bool { return byID[id] == nil || !byID[id].Status.Live() })
+		c.Contested = c.Status.Live() && len(c.Contests) > 0
+		values[keyConclusion+c.ID], _ = json.Marshal(stored{from[c.ID].Stamp, c})
+		values[keyParsed+c.Path] = []byte(c.ID)
+		if c.Status.Live() {
+			summary.Live++
+		}
+		if c.Status == vault.Unreviewed {
+			summary.Unreviewed++
+		}
+	}
+	summary.Total = len(all)
+	addLookups(values, all)
+	values[keyConcepts], _ = json.Marshal(concepts)
+	values[keySummary], _ = json.Marshal(summary)
+	return table.Build(values)
+}
+
+// statusByPlace is for a file that no log knows, such as one written by hand.
+func statusByPlace(note source) vault.Status {
+	switch {
+	case note.folder == vault.RetiredDir:
+		return vault.Dropped
+	case note.scope == vault.Shared:
+		return vault.Kept
+	}
+	return vault.Unreviewed
+}

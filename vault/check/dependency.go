@@ -1,0 +1,226 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/Masterminds/semver/v3"
+
+	"kedge/vault"
+)
+
+// Packages of a monorepo are looked for down to this many folders.
+const manifestDepth = 5
+
+// Folders that hold other people's manifests, or build output.
+var foreign = []string{"vendor", "third_party", "testdata", "target", "dist", "site-packages"}
+
+// requirement is a package as a manifest asks for it or a lock file pins it.
+type requirement struct {
+	name string
+	// version is exact in a lock file and a range in a manifest.
+	version string
+	// asked, in a lock file that can hold several versions, is the range or the
+	// workspace folder that this one answers.
+	asked string
+}
+
+// Dependency is a package that the project declares.
+type Dependency struct {
+	Name string
+	// Version is the locked one, else the lowest that the manifest allows; it
+	// is empty when neither says.
+	Version string
+	// File is where the version was read.
+	File string
+
+	err error
+}
+
+// manifests lists the manifests at or below a path.
+func (r *reader) manifests(within string) ([]string, error) {
+	var found []string
+	err := r.walk(".", func(name string, depth int) bool {
+		if ecosystemOf(name) != nil && (within == "" || within == "." || vault.Covers(within, name) || r.locks(within, name)) {
+			found = append(found, name)
+		}
+		base := path.Base(name)
+		return depth < manifestDepth && base[0] != '.' && !installed[base] && !slices.Contains(foreign, base)
+	})
+	return found, err
+}
+
+// locks reports whether file is the lock file beside a manifest.
+func (r *reader) locks(file, manifest string) bool {
+	_, isLock := ecosystemOf(manifest).locks[path.Base(file)]
+	return isLock && path.Dir(file) == path.Dir(manifest)
+}
+
+func (r *reader) requirements(name string, parse parser) ([]requirement, error) {
+	r.touch(name)
+	return remember(r.packages, name, func(name string) ([]requirement, error) { return parse(r, name) })
+}
+
+// dependencies returns the declared packages that want accepts, and an error if
+// some manifest could not be read.
+func (r *reader) dependencies(within string, want func(e *ecosystem, name string) bool) (found []Dependency, err error) {
+	manifests, err := r.manifests(within)
+	for _, manifest := range manifests {
+		e := ecosystemOf(manifest)
+		declared, unreadable := r.requirements(manifest, e.parse)
+		err = cmp.Or(err, unreadable)
+		for _, required := range declared {
+			if want(e, required.name) {
+				found = append(found, r.resolve(e, manifest, required))
+			}
+		}
+	}
+	return found, err
+}
+
+// resolve prefers the nearest lock file, beside the manifest or above it.
+func (r *reader) resolve(e *ecosystem, manifest string, required requirement) Dependency {
+	d := Dependency{Name: required.name, Version: lowest(required.version), File: manifest}
+	for dir := path.Dir(manifest); ; dir = path.Dir(dir) {
+		entries, _ := remember(r.listings, dir, r.tree.list)
+		for _, entry := range entries {
+			parse := e.locks[entry]
+			if parse == nil {
+				continue
+			}
+			lock := path.Join(dir, entry)
+			pinned, err := r.requirements(lock, parse)
+			workspace := cmp.Or(strings.TrimPrefix(strings.TrimPrefix(path.Dir(manifest), dir), "/"), ".")
+			if dir == "." {
+				workspace = path.Dir(manifest)
+			}
+			if version := pick(e, pinned, required, workspace); version != "" || err != nil {
+				return Dependency{Name: required.name, Version: version, File: lock, err: err}
+			}
+		}
+		if dir == "." {
+			return d
+		}
+	}
+}
+
+// pick chooses among the versions of one package in a lock file.
+func pick(e *ecosystem, pinned []requirement, required requirement, workspace string) (version string) {
+	best := 0
+	for _, pin := range pinned {
+		if !e.sameName(pin.name, required.name) {
+			continue
+		}
+		fit := 1
+		switch {
+		case pin.asked == workspace || pin.asked == required.version:
+			fit = 4
+		case pin.asked == ".":
+			fit = 3
+		case strings.HasPrefix(pin.version+".", series(lowest(required.version))):
+			fit = 2
+		}
+		if fit > best {
+			version, best = lowest(pin.version), fit
+		}
+	}
+	return version
+}
+
+// series is the part of a version that compatible releases share.
+func series(version string) string {
+	parts := strings.Split(version, ".")
+	if parts[0] == "0" && len(parts) > 1 {
+		return "0." + parts[1] + "."
+	}
+	return parts[0] + "."
+}
+
+var versionPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[\s,(])(?:[=~^]|>=?|[=~]=|===)?\s*v?(\d+(?:\.\d+){0,2})`)
+})
+
+// lowest is the release number that a range starts from. Pre-release and build
+// marks are left out, so that ecosystems that spell them differently compare.
+func lowest(spec string) string {
+	spec = strings.NewReplacer("< ", "<", "<= ", "<=", "!= ", "!=").Replace(spec)
+	if match := versionPattern().FindStringSubmatch(spec); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// parseRange also reads Python's spellings.
+func parseRange(value vault.Loose) (*semver.Constraints, error) {
+	spec := strings.ReplaceAll(string(value), "==", "=")
+	if compatible, ok := strings.CutPrefix(spec, "~="); ok {
+		spec = map[bool]string{true: "^", false: "~"}[strings.Count(compatible, ".") < 2] + compatible
+	}
+	constraints, err := semver.NewConstraint(cmp.Or(strings.TrimSpace(spec), "*"))
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a version range such as \"<5\" or \">=1.2 <2\"", value)
+	}
+	return constraints, nil
+}
+
+func (r *reader) dependency(check vault.Check) result {
+	within, err := parseRange(check.Value)
+	if err != nil {
+		return unsure(err)
+	}
+	found, err := r.dependencies(check.File, func(e *ecosystem, name string) bool { return e.sameName(name, check.Key) })
+	outcome := broken("the project no longer depends on %s", check.Key)
+	for _, d := range found {
+		version, unknown := semver.NewVersion(d.Version)
+		switch {
+		case check.Value == "" || d.err == nil && unknown == nil && within.Check(version):
+			return holds("%s has %s %s", d.File, d.Name, d.Version)
+		case d.err != nil || unknown != nil:
+			err = cmp.Or(d.err, fmt.Errorf("%s gives no version of %s", d.File, d.Name))
+		default:
+			outcome = broken("%s now has %s %s, outside %s", d.File, d.Name, d.Version, check.Value)
+		}
+	}
+	if err != nil {
+		return unsure(err)
+	}
+	if len(found) == 0 {
+		outcome = r.successorOf(check, outcome)
+	}
+	return outcome
+}
+
+// successorOf names the major version of a Go module that took another's place.
+func (r *reader) successorOf(check vault.Check, outcome result) result {
+	others, _ := r.dependencies(check.File, func(_ *ecosystem, name string) bool { return ShortName(name) == ShortName(check.Key) })
+	if len(others) > 0 {
+		return broken("%s no longer has %s; it has %s", others[0].File, check.Key, others[0].Name)
+	}
+	outcome.gone = check.File != ""
+	return outcome
+}
+
+// ShortName is what people call a package: "pgx" for github.com/jackc/pgx/v4.
+func ShortName(name string) string {
+	if dir, last := path.Split(name); dir != "" && len(last) > 1 && last[0] == 'v' && strings.Trim(last[1:], "0123456789") == "" {
+		name = path.Clean(dir)
+	}
+	if strings.HasPrefix(name, "@") {
+		return name
+	}
+	short, _, _ := strings.Cut(path.Base(name), ".v")
+	return short
+}
+
+// Range is the locked version and the later ones that are compatible with it.
+func (d Dependency) Range() string {
+	if d.Version == "" {
+		return ""
+	}
+	return "^" + d.Version
+}

@@ -1,0 +1,150 @@
+package vault
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kedge/internal/disk"
+	"kedge/internal/ident"
+	"kedge/internal/text"
+)
+
+// Stopped says where a session stopped.
+type Stopped struct {
+	InFlight   Phrase `json:"in_flight,omitempty" jsonschema:"what was being worked on"`
+	RuledOut   Phrase `json:"ruled_out,omitempty" jsonschema:"what was tried and ruled out"`
+	LeftBehind Phrase `json:"left_behind,omitempty" jsonschema:"debug code, stashes or processes left behind"`
+	Waiting    Phrase `json:"waiting,omitempty" jsonschema:"what waits on the user"`
+	Next       Phrase `json:"next,omitempty" jsonschema:"the next step"`
+}
+
+// Phrase is a line that a model may also give as a list.
+type Phrase string
+
+// UnmarshalJSON joins a list with semicolons.
+func (p *Phrase) UnmarshalJSON(data []byte) error {
+	var list []string
+	if json.Unmarshal(data, &list) == nil {
+		*p = Phrase(strings.Join(list, "; "))
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(p))
+}
+
+// Part is one labelled line of a handover.
+type Part struct {
+	Label string
+	Text  *Phrase
+}
+
+// Parts lists the lines in the order in which they are told.
+func (s *Stopped) Parts() []Part {
+	return []Part{
+		{"In flight", &s.InFlight}, {"Ruled out", &s.RuledOut}, {"Left behind", &s.LeftBehind},
+		{"Waiting on the user", &s.Waiting}, {"Next", &s.Next},
+	}
+}
+
+// Handover is where one session stopped. Its id is the session's.
+type Handover struct {
+	Header  `yaml:",inline"`
+	Branch  string   `json:"branch" yaml:"branch,omitempty"`
+	Time    Time     `json:"time" yaml:"time"`
+	Origin  Origin   `json:"origin" yaml:"origin"`
+	Files   []string `json:"files,omitempty" yaml:"files,omitempty"`
+	Stopped `yaml:"-"`
+}
+
+// Handovers are filed by branch and named by time, so that the one a session
+// needs is the last name in one folder.
+func (p *Project) handoverDir(branch string) string {
+	return p.Path("handovers", text.Slug(branch)+"-"+ident.Short(ident.Of(branch)))
+}
+
+// HandoverPaths lists the files of a session's handover, or of all for "".
+func (p *Project) HandoverPaths(session string) (paths []string) {
+	for _, branch := range disk.Names(p.Path("handovers")) {
+		for _, name := range disk.Names(p.Path("handovers", branch)) {
+			if session == "" || strings.HasSuffix(name, "."+ident.Safe(session)+".md") {
+				paths = append(paths, p.Path("handovers", branch, name))
+			}
+		}
+	}
+	return paths
+}
+
+// WriteHandover replaces a session's handover with one that has been redacted.
+// An empty one is written too: it says that nothing was left open.
+func (p *Project) WriteHandover(h Handover) error {
+	h.Format = Format
+	body := ""
+	for _, part := range h.Parts() {
+		if words := text.Line(string(*part.Text)); words != "" {
+			body += "- **" + part.Label + "**: " + words + "\n"
+		}
+	}
+	older := p.HandoverPaths(h.ID)
+	path := filepath.Join(p.handoverDir(h.Branch), h.Time.UTC().Format("20060102-150405")+"."+ident.Safe(h.ID)+".md")
+	if err := writeNote(path, &h, body); err != nil {
+		return err
+	}
+	for _, old := range older {
+		if old != path {
+			if err := disk.Remove(old); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func readHandover(path string) *Handover {
+	h := &Handover{}
+	body, err := readNote(path, MaxNote, h, &h.Header)
+	if err != nil {
+		return nil
+	}
+	for line := range strings.SplitSeq(body, "\n") {
+		for _, part := range h.Parts() {
+			if words, ok := strings.CutPrefix(line, "- **"+part.Label+"**: "); ok {
+				*part.Text = Phrase(words)
+			}
+		}
+	}
+	return h
+}
+
+// HandoverOf returns a session's handover, or nil.
+func (p *Project) HandoverOf(session string) *Handover {
+	if paths := p.HandoverPaths(session); len(paths) > 0 {
+		return readHandover(paths[len(paths)-1])
+	}
+	return nil
+}
+
+// LastHandover returns the latest handover on a branch, or nil.
+func (p *Project) LastHandover(branch string) *Handover { return lastHandover(p.handoverDir(branch)) }
+
+// LastHandovers returns the latest handover of every branch.
+func (p *Project) LastHandovers() (all []*Handover) {
+	for _, branch := range disk.Names(p.Path("handovers")) {
+		if h := lastHandover(p.Path("handovers", branch)); h != nil {
+			all = append(all, h)
+		}
+	}
+	return all
+}
+
+// lastHandover looks past a few sessions that had nothing to hand over, such
+// as a quick question asked between two stretches of work.
+func lastHandover(dir string) *Handover {
+	names := disk.Names(dir)
+	for _, name := range slices.Backward(names[max(0, len(names)-3):]) {
+		if h := readHandover(filepath.Join(dir, name)); h != nil && (h.Stopped != Stopped{} || len(h.Files) > 0) {
+			return h
+		}
+	}
+	return nil
+}

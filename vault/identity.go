@@ -1,0 +1,120 @@
+package vault
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"kedge/internal/disk"
+	"kedge/internal/git"
+	"kedge/internal/ident"
+	"kedge/internal/text"
+)
+
+const cardFile = "project.json"
+
+// card says where a project was last seen.
+type card struct {
+	Format int    `json:"format"`
+	Root   string `json:"root"`
+}
+
+// alias ties one way of recognising a checkout to its project, and remembers
+// what stood there, so that another repository put in its place is told apart.
+type alias struct {
+	Project string `json:"project"`
+	Birth   string `json:"birth"`
+	Remote  string `json:"remote"`
+}
+
+// identity is every name that a checkout goes by, most certain first.
+type identity struct {
+	names []string
+	here  alias
+}
+
+func identify(checkout git.Checkout) identity {
+	var id identity
+	if birth := checkout.Birth(); birth != "" {
+		id.here.Birth = ident.Of(birth)
+		id.names = append(id.names, birth)
+	}
+	id.names = append(id.names, checkout.Main())
+	// A remote on this machine is spelt as its path, so it meets that folder's alias.
+	if remote := checkout.Remote(); remote != "" {
+		id.here.Remote = ident.Of(remote)
+		id.names = append(id.names, remote)
+	}
+	return id
+}
+
+func (h Home) aliasPath(name string) string { return h.Path("aliases", ident.Of(name)) }
+
+func (h Home) alias(name string) (found alias, ok bool) {
+	ok = disk.ReadJSON(h.aliasPath(name), &found) && found.Project != "" && filepath.IsLocal(found.Project)
+	return found, ok
+}
+
+// Find returns the project of the folder dir, and whether it is in the vault.
+// It writes nothing. A project that is not in the vault yet reads as empty.
+func (h Home) Find(dir string) (p *Project, known bool) {
+	checkout := git.Find(dir)
+	id := identify(checkout)
+	for _, name := range id.names {
+		found, ok := h.alias(name)
+		replaced := name == checkout.Main() && differ(found.Birth, id.here.Birth) && differ(found.Remote, id.here.Remote)
+		if ok && !replaced {
+			return &Project{h, found.Project, checkout}, true
+		}
+	}
+	// Without git, only an earlier visit tells a subfolder from a project.
+	home, _ := os.UserHomeDir()
+	for above := filepath.Dir(checkout.Root); checkout.Common == "" && above != filepath.Dir(above) && above != git.Resolve(home); above = filepath.Dir(above) {
+		if found, ok := h.alias(above); ok {
+			return &Project{h, found.Project, git.Checkout{Root: above}}, true
+		}
+	}
+	return &Project{h, text.Slug(filepath.Base(checkout.Main())) + "-" + ident.New(), checkout}, false
+}
+
+func differ(a, b string) bool { return a != "" && b != "" && a != b }
+
+// Open is Find for a writer: it mints the project's id on first sight, and
+// records every name that the checkout has gained since.
+func (h Home) Open(ctx context.Context, dir string) (*Project, error) {
+	if p, known := h.Find(dir); known && len(p.unrecorded()) == 0 && p.cardIsCurrent() {
+		return p, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	unlock, err := disk.Lock(ctx, h.Path("state", "aliases.lock"))
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the vault at %s: %w", h, err)
+	}
+	defer unlock()
+	p, _ := h.Find(dir)
+	for path, record := range p.unrecorded() {
+		if err := disk.WriteJSON(path, record); err != nil {
+			return nil, err
+		}
+	}
+	return p, disk.WriteJSON(p.Path(cardFile), card{Format, p.Checkout.Root})
+}
+
+// unrecorded returns the aliases that are missing or out of date, by path.
+func (p *Project) unrecorded() map[string]alias {
+	id, missing := identify(p.Checkout), map[string]alias{}
+	id.here.Project = p.ID
+	for _, name := range id.names {
+		if found, ok := p.Home.alias(name); !ok || name == p.Checkout.Main() && found != id.here {
+			missing[p.Home.aliasPath(name)] = id.here
+		}
+	}
+	return missing
+}
+
+func (p *Project) cardIsCurrent() bool {
+	var known card
+	return disk.ReadJSON(p.Path(cardFile), &known) && disk.Exists(known.Root)
+}

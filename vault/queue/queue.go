@@ -1,0 +1,133 @@
+// Package queue is the one folder that the watcher watches. A hook leaves a
+// small file there that says which transcript or project needs looking at.
+package queue
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"kedge/internal/disk"
+	"kedge/internal/ident"
+	"kedge/internal/proc"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+// Kind says how urgent a signal is.
+type Kind string
+
+// The kinds.
+const (
+	// Active stays in the queue until its session goes quiet.
+	Active Kind = "active"
+	// Flush asks for distilling now, as on compaction.
+	Flush Kind = "flush"
+	// Ended is Flush for a transcript that will not grow.
+	Ended Kind = "ended"
+	// Refresh asks only that the project's caches be brought up to date.
+	Refresh Kind = "refresh"
+
+	claimed = ".claimed"
+)
+
+// Signal is one file in the queue.
+type Signal struct {
+	Kind       Kind   `json:"kind"`
+	Dir        string `json:"dir"`
+	Session    string `json:"session,omitempty"`
+	Transcript string `json:"transcript,omitempty"`
+
+	// Sent is when it was last sent.
+	Sent time.Time `json:"-"`
+	path string
+}
+
+// Dir is the queue's folder.
+func Dir(home vault.Home) string { return home.Path("queue") }
+
+// WatcherLock is held by the one watcher, or by a command that stands in for it.
+func WatcherLock(home vault.Home) string { return home.Path("state", "watcher.lock") }
+
+// Send queues a signal. Sending the same one again only touches its file.
+func Send(home vault.Home, s Signal) error {
+	path := filepath.Join(Dir(home), ident.Of(s.Dir, s.Transcript)+"."+string(s.Kind))
+	if now := time.Now(); os.Chtimes(path, now, now) == nil {
+		return nil
+	}
+	data, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	return disk.WriteCache(path, data)
+}
+
+// List returns the waiting signals, latest first, and drops files that are none.
+func List(home vault.Home) []*Signal {
+	var signals []*Signal
+	for _, name := range disk.Names(Dir(home)) {
+		s := &Signal{path: filepath.Join(Dir(home), name)}
+		info, err := os.Stat(s.path)
+		if err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if !disk.ReadJSON(s.path, s) || s.Dir == "" {
+			_ = os.Remove(s.path)
+			continue
+		}
+		s.Sent = info.ModTime()
+		signals = append(signals, s)
+	}
+	slices.SortFunc(signals, func(a, b *Signal) int { return b.Sent.Compare(a.Sent) })
+	return signals
+}
+
+// Claim moves a signal aside before its work is done. The same signal sent
+// meanwhile is a new file, so finishing this one cannot swallow it; and a
+// claim left by a crash is listed like any other.
+func (s *Signal) Claim() error {
+	if s.Claimed() {
+		return nil
+	}
+	err := disk.Move(s.path, s.path+claimed, disk.Private)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	if err == nil {
+		s.path += claimed
+	}
+	return err
+}
+
+// Claimed reports whether work on the signal has begun.
+func (s *Signal) Claimed() bool { return strings.HasSuffix(s.path, claimed) }
+
+// Done removes a claimed signal.
+func (s *Signal) Done() error { return disk.Remove(s.path) }
+
+// Wake starts a watcher unless one runs.
+func Wake(home vault.Home) error {
+	if disk.Locked(WatcherLock(home)) {
+		return nil
+	}
+	kedge, err := proc.Sibling("kedge")
+	if err != nil {
+		return err
+	}
+	env := append(slices.DeleteFunc(os.Environ(), sessionsOwn), "KEDGE_HOME="+string(home))
+	return proc.Detach(kedge, string(home), env, "watch", "--background")
+}
+
+// sessionsOwn is true for all but an allow-list of variables. The watcher
+// serves every project, so it must not inherit one session's keys or provider.
+func sessionsOwn(variable string) bool {
+	return !text.HasAnyPrefix(strings.ToUpper(variable),
+		"HOME=", "USER=", "LOGNAME=", "PATH=", "SHELL=", "LANG=", "LC_", "TZ=", "TMPDIR=", "XDG_", "CLAUDE_CONFIG_DIR=", "KEDGE_WATCHER_",
+		"HTTP_PROXY=", "HTTPS_PROXY=", "NO_PROXY=", "SSL_CERT_", "NODE_EXTRA_CA_CERTS=",
+		"USERPROFILE=", "APPDATA=", "LOCALAPPDATA=", "SYSTEMROOT=", "COMSPEC=", "PATHEXT=", "TEMP=", "TMP=")
+}
