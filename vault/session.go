@@ -127,3 +127,7 @@ func (p *Project) Pending() map[string][]string {
 
 // CountPending is the number of anchors that wait for the distiller.
 func (p *Project) CountPending() int { return len(disk.Names(p.Path("state", "pending"))) }
+
+// CursorDir holds how far each transcript has been read. Its files' names start
+// with their session and a dot.
+func (p *Project) CursorDir() string { return p.Path("state", "cursors") }

@@ -38,8 +38,7 @@ func (j *Judge) Inside(file string) error {
 	if file == "" {
 		return nil
 	}
-	_, err := remember(j.files.texts, "\x00"+file, func(string) (string, error) { return "", j.files.tree.stat(file) })
-	if errors.Is(err, errOutside) {
+	if err := j.files.tree.stat(file); errors.Is(err, errOutside) {
 		return err
 	}
 	return nil

@@ -49,6 +49,9 @@ func NewJudge(ctx context.Context, p *vault.Project, get func(id string) *vault.
 	return j
 }
 
+// Head is the branch and commit that are being judged.
+func (j *Judge) Head() (branch, commit string) { return j.branch, j.head }
+
 // At returns a judge of the project as it was in a commit.
 func (j *Judge) At(commit string) *Judge {
 	past := NewJudge(j.ctx, j.project, j.get)

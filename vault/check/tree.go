@@ -36,7 +36,9 @@ type tree interface {
 	stat(name string) error
 }
 
-func missing(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
+func missing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
 
 // worktree reads through os.Root, which lets no path or link lead outside.
 type worktree struct {

@@ -1,0 +1,159 @@
+// Package corpus says what is searched and how a match is scored, apart from
+// the engine that holds the postings.
+package corpus
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"kedge/internal/prose"
+	"kedge/internal/terms"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+const (
+	// A passage is about one screen of text, from a few records at most.
+	passageLength  = 1400
+	passageRecords = 3
+
+	// argued is the weight from which a passage counts as part of an argument.
+	argued = 2
+)
+
+// Passage is a run of words from one anchor.
+type Passage struct {
+	ID      string    `json:"id"`
+	Session string    `json:"session"`
+	Anchor  string    `json:"anchor"`
+	Time    time.Time `json:"time"`
+	// Source is set for a passage from a summary or an abandoned branch.
+	Source string        `json:"source,omitempty"`
+	Parts  []vault.Entry `json:"parts"`
+	Cues   prose.Cue     `json:"cues"`
+	Weight float64       `json:"weight"`
+}
+
+// Text is the passage with each part under its speaker.
+func (p *Passage) Text() string {
+	var parts []string
+	for _, part := range p.Parts {
+		parts = append(parts, part.Speaker()+": "+part.Text)
+	}
+	return strings.Join(parts, "\n")
+}
+
+// Records lists the transcript records that it quotes.
+func (p *Passage) Records() []string {
+	var records []string
+	for _, part := range p.Parts {
+		records = append(records, part.Record)
+	}
+	return vault.Distinct(records)
+}
+
+// Terms are the passage's words.
+func (p *Passage) Terms() (all []string) {
+	for _, part := range p.Parts {
+		all = append(all, terms.Of(part.Text)...)
+	}
+	return all
+}
+
+// Tags are terms that no text can produce, for narrowing a search.
+func (p *Passage) Tags() (tags []string) {
+	if p.Source == "" && p.Weight >= argued {
+		tags = append(tags, ArguedIn(p.Session))
+		if p.Cues.Has(prose.Amends | prose.Settles) {
+			tags = append(tags, Settling)
+		}
+	}
+	return tags
+}
+
+// Settling tags the passages that settle or amend something.
+const Settling = "!settling"
+
+// ArguedIn tags the passages of a session that carry an argument.
+func ArguedIn(session string) string { return "!argued " + session }
+
+// Passages cuts an anchor's words, and the errors that its tools met, into passages.
+func Passages(a *vault.Anchor) []*Passage {
+	var passages []*Passage
+	var open *Passage
+	length := 0
+	for _, entry := range a.Entries {
+		if entry.Outcome == vault.Failed || entry.Outcome == vault.FailedQuietly {
+			entry = vault.Entry{Role: vault.RoleTool, Record: entry.Record, Text: text.Clip(entry.Text, 200) + "\n" + text.Clip(entry.Detail, 400)}
+		} else if !entry.Spoken() || a.Mark && entry.Role != vault.RoleMark {
+			continue
+		}
+		for _, piece := range pieces(entry.Text) {
+			if open == nil || length+len(piece) > passageLength || len(open.Parts) == passageRecords {
+				open, length = &Passage{
+					ID: fmt.Sprintf("%s/%s/%d", a.Session, a.ID, len(passages)), Session: a.Session, Anchor: a.ID,
+					Time: a.Time.Time, Source: a.Quote(entry, "").Source,
+				}, 0
+				passages = append(passages, open)
+			}
+			open.Parts = append(open.Parts, vault.Entry{Role: entry.Role, Record: entry.Record, Text: piece})
+			length += len(piece)
+			if cues, weight := prose.Weigh(piece); entry.Role != vault.RoleTool {
+				open.Cues, open.Weight = open.Cues|cues, max(open.Weight, weight*Trust(entry.Role))
+			}
+		}
+	}
+	return passages
+}
+
+// Trust is how likely words in a role are to be a settled statement. Thinking
+// tries things out, and briefs and summaries repeat what was said elsewhere.
+func Trust(role vault.Role) float64 {
+	switch role {
+	case vault.RoleUser, vault.RoleAssistant, vault.RoleMark:
+		return 1
+	case vault.RolePlan:
+		return 0.7
+	}
+	return 0.5
+}
+
+// pieces cuts a long text at paragraphs, lines or words, whichever is first possible.
+func pieces(s string) (found []string) {
+	for len(s) > passageLength {
+		cut := len(strings.ToValidUTF8(s[:passageLength], ""))
+		for _, gap := range []string{"\n\n", "\n", ". ", " "} {
+			if at := strings.LastIndex(s[:passageLength], gap); at > passageLength/3 {
+				cut = at + len(gap)
+				break
+			}
+		}
+		cut = max(cut, 1)
+		found, s = append(found, strings.TrimSpace(s[:cut])), s[cut:]
+	}
+	return append(found, strings.TrimSpace(s))
+}
+
+// ConclusionTerms are the words that find a conclusion. Its claim, cues and
+// rejected options count twice.
+func ConclusionTerms(c *vault.Conclusion) []string {
+	main := append([]string{c.Claim}, c.Cues...)
+	rest := []string{c.Why, c.Fix, c.Surprise}
+	for _, rejected := range c.Rejected {
+		main, rest = append(main, rejected.Option), append(rest, rejected.Because)
+	}
+	for _, premise := range c.AllPremises() {
+		rest = append(rest, premise.Text)
+	}
+	for _, evidence := range c.Evidence {
+		if !strings.Contains(c.Claim+" "+c.Why, prose.Plain(evidence.Quote)) {
+			rest = append(rest, evidence.Quote)
+		}
+	}
+	for _, list := range [][]string{c.Open, c.Tags, c.Refs, c.Paths(), c.Linked(vault.About)} {
+		rest = append(rest, list...)
+	}
+	twice := terms.Of(strings.Join(main, "\n"))
+	return append(append(twice, twice...), terms.Of(strings.Join(rest, "\n"))...)
+}

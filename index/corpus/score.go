@@ -1,0 +1,133 @@
+package corpus
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"kedge/internal/terms"
+	"kedge/vault"
+)
+
+// BM25's parameters. Bleve's own BM25 misjudges the average length and so
+// favours very short texts; docs/measurements.md compares them.
+const (
+	saturation   = 1.2
+	lengthEffect = 0.5
+
+	// MaxTerms is how many of a query's terms are looked up, the rarest first.
+	MaxTerms = 64
+
+	// Rarity is judged as if the vault had this many more documents, so that a
+	// word is not common merely because the vault has only one note.
+	imagined = 50
+)
+
+// everyday is the vocabulary of asking for any change to any program.
+var everyday = terms.SetOf(`add fix make change update create write run use check look see get set try need want help show tell
+	find give go work think know code file test function thing way like new good ok okay yes thanks now still also something
+	implement existing without break behaviour behavior one two first time sure right ahead continue done keep put explain`)
+
+// Hit is a conclusion or a passage that matches a query.
+type Hit struct {
+	// Exactly one of Conclusion and Passage is set.
+	Conclusion *vault.Conclusion
+	Passage    *Passage
+	Score      float64
+	// Matched has a bit for each of the query's terms that it holds.
+	Matched uint64
+}
+
+// Term is one word of a query.
+type Term struct {
+	Text string
+	// Weight runs from 0 for a word that is everywhere to 1 for one seen once.
+	Weight float64
+}
+
+// Query is a text's terms, weighed against the vault.
+type Query struct {
+	Terms []Term
+	// mass is the weight of all its words, those that the vault lacks too.
+	mass float64
+	// averageLength is that of a document, in terms.
+	averageLength float64
+}
+
+// NewQuery weighs a text's terms. frequency counts the documents that hold one.
+func NewQuery(words string, documents, totalLength int, frequency func(term string) int) *Query {
+	q := &Query{averageLength: max(1, float64(totalLength)/float64(max(1, documents)))}
+	rarity := func(n int) float64 { return math.Log(1 + (float64(documents+imagined-n)+0.5)/(float64(n)+0.5)) }
+	all := vault.Distinct(terms.Of(words))
+	for _, term := range all[:min(len(all), 8*MaxTerms)] {
+		n := frequency(term)
+		weight := rarity(max(1, min(n, documents))) / rarity(1)
+		if everyday[term] {
+			weight /= 4
+		}
+		if q.mass += weight; n > 0 {
+			q.Terms = append(q.Terms, Term{term, weight})
+		}
+	}
+	slices.SortStableFunc(q.Terms, func(a, b Term) int { return cmp.Compare(b.Weight, a.Weight) })
+	q.Terms = q.Terms[:min(len(q.Terms), MaxTerms)]
+	return q
+}
+
+// Score is what a term adds to a document of some length that holds it count times.
+func (q *Query) Score(term Term, count, length float64) float64 {
+	return term.Weight * count * (saturation + 1) / (count + saturation*(1-lengthEffect+lengthEffect*length/q.averageLength))
+}
+
+// Match scores a document that is not in the index.
+func (q *Query) Match(document []string) (hit Hit) {
+	counts := map[string]float64{}
+	for _, term := range document {
+		counts[term]++
+	}
+	for i, term := range q.Terms {
+		if count := counts[term.Text]; count > 0 {
+			hit.Score += q.Score(term, count, float64(len(document)))
+			hit.Matched |= 1 << i
+		}
+	}
+	return hit
+}
+
+// Strength says how far a set of matched terms is from chance, on one scale for
+// any vault and any length of query: a long text has more words to match by
+// accident. One telling word is never enough.
+func (q *Query) Strength(matched uint64) float64 {
+	sum, telling := 0.0, 0
+	for i, term := range q.Terms {
+		if matched&(1<<i) != 0 {
+			if sum += term.Weight; !everyday[term.Text] {
+				telling++
+			}
+		}
+	}
+	if telling < 2 {
+		return 0
+	}
+	return sum / math.Sqrt(max(q.mass, 2))
+}
+
+// Prior is how much a hit is worth apart from its words: a conclusion, or a
+// passage that argues something, is likelier to be the answer than narration.
+func (h Hit) Prior() float64 {
+	switch {
+	case h.Passage == nil:
+		return 1.3
+	case h.Passage.Source != "":
+		return 0.7
+	}
+	return 0.8 + 0.12*min(h.Passage.Weight, 4)
+}
+
+// Finder searches a project.
+type Finder interface {
+	// Find returns the best hits, best first; with a tag, only passages that carry it.
+	Find(words, tag string, limit int) (*Query, []Hit)
+	// Tagged returns the passages that carry a tag.
+	Tagged(tag string, limit int) []*Passage
+}

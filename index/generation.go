@@ -1,0 +1,162 @@
+// Package index keeps a project's conclusions and passages in Bleve.
+//
+// A Bleve writer locks out every reader in other processes, so the index is
+// never changed in place. A writer copies the current generation, whose segment
+// files are immutable and can be linked, updates the copy, and publishes it by
+// renaming one small file. Readers therefore never wait, and a crash leaves
+// nothing but a folder to delete.
+package index
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+
+	"kedge/internal/disk"
+	"kedge/vault"
+)
+
+const (
+	// Raise version when terms, passages or stored fields change.
+	version = 1
+
+	termsField  = "terms"
+	storedField = "passage"
+	sourcesFile = "sources.json"
+)
+
+// Bleve reports through the standard logger, which would reach a session.
+func init() { log.SetOutput(io.Discard) }
+
+// generation describes one published, immutable copy of the index.
+type generation struct {
+	Version int
+	Name    string
+	// Listing is the catalog's stamp at the time.
+	Listing     string
+	Documents   int
+	TotalLength int
+	Files       map[string]seal
+}
+
+// seal is how a file was when it was published.
+type seal struct {
+	Size int64
+	Sum  uint32
+}
+
+func indexPath(p *vault.Project, names ...string) string {
+	return p.Path("cache", "index", filepath.Join(names...))
+}
+
+var errAbsent = errors.New("the search index has not been built")
+
+// current returns the published generation if its files have their sizes, and
+// with thorough, their checksums. Bleve may panic on a damaged file, or quietly
+// open an older state.
+func current(p *vault.Project, thorough bool) (*generation, error) {
+	g := &generation{}
+	if !disk.ReadJSON(indexPath(p, "current.json"), g) || g.Version != version || !filepath.IsLocal(g.Name) {
+		return nil, errAbsent
+	}
+	for name, want := range g.Files {
+		if got, err := sealOf(indexPath(p, g.Name, name), thorough); err != nil || got.Size != want.Size || thorough && got != want {
+			return nil, fmt.Errorf("the search index is damaged in %s", name)
+		}
+	}
+	return g, nil
+}
+
+// Verify says what is wrong with a project's index, if anything.
+func Verify(p *vault.Project) error {
+	_, err := current(p, true)
+	return err
+}
+
+func sealOf(path string, withSum bool) (seal, error) {
+	if !withSum {
+		info, err := os.Stat(path)
+		if err != nil {
+			return seal{}, err
+		}
+		return seal{Size: info.Size()}, nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return seal{}, err
+	}
+	defer f.Close()
+	sum := crc32.NewIEEE()
+	size, err := io.Copy(sum, f)
+	return seal{size, sum.Sum32()}, err
+}
+
+// copyTo links the segments, and copies the files that a writer changes.
+func (g *generation) copyTo(p *vault.Project, dir string) error {
+	for name := range g.Files {
+		from, to := indexPath(p, g.Name, name), filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+			return err
+		}
+		if filepath.Ext(name) == ".zap" && os.Link(from, to) == nil {
+			continue
+		}
+		data, err := os.ReadFile(from)
+		if err == nil {
+			err = os.WriteFile(to, data, disk.Private)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// publish seals a generation, makes it the current one and deletes the others.
+func (g *generation) publish(p *vault.Project) error {
+	dir := indexPath(p, g.Name)
+	g.Files = map[string]seal{}
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if err := os.Chmod(path, disk.Private); err != nil {
+			return err
+		}
+		g.Files[path[len(dir)+1:]], err = sealOf(path, true)
+		return err
+	})
+	if err == nil {
+		err = disk.WriteJSON(indexPath(p, "current.json"), g)
+	}
+	if err == nil {
+		sweep(p, g.Name)
+	}
+	return err
+}
+
+// sweep is best effort: Windows keeps a generation while a reader has it open.
+func sweep(p *vault.Project, keep string) {
+	for _, name := range disk.Names(indexPath(p)) {
+		if name != keep && name != "current.json" {
+			_ = os.RemoveAll(indexPath(p, name))
+		}
+	}
+}
+
+// guarded turns a panic, or a fault in a mapped file, into an error.
+func guarded(work func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the search index is damaged: %v", cause)
+		}
+	}()
+	return work()
+}

@@ -1,0 +1,177 @@
+package pack
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kedge/index/corpus"
+	"kedge/internal/ident"
+	"kedge/internal/prose"
+	"kedge/internal/terms"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+const (
+	compactIntro = "From this session before compaction, word for word and in order; a later line overrides an earlier one. " +
+		"More: kedge search WORDS."
+
+	// The share of the budget that the session's own words may take.
+	ownShare        = 0.92
+	statementLength = 280
+	// Restoring a sentence this like one already restored adds nothing.
+	redundant = 0.55
+)
+
+// statement is a sentence of a session, and how much it is worth restoring.
+type statement struct {
+	prose.Sentence
+	entry  int
+	role   vault.Role
+	score  float64
+	chosen bool
+	// follows is true when it comes right after the statement before it.
+	follows bool
+}
+
+func (s *statement) words() string { return text.Clip(prose.Plain(s.Text), statementLength) }
+
+func (s *statement) ruledOut() bool {
+	return s.role != vault.RoleUser && s.Cues.Has(prose.Rejects) && prose.RulesOut(s.Text)
+}
+
+// Compaction restores the argument of a session, given as its anchors in order.
+// Spare room goes to the notes that compaction dropped from the context.
+func (b *Builder) Compaction(anchors []*vault.Anchor, told func(key string) int) Pack {
+	budget := b.Settings.Recall.CompactBudget
+	b.offerFindings(told)
+	b.hush(told)
+	room := int(ownShare*float64(budget)) - len(compactIntro)
+	for _, item := range b.items {
+		if !item.barred {
+			room -= min(text.Units(item.Text), budget/20)
+		}
+	}
+	var statements []*statement
+	entry := 0
+	for _, a := range anchors {
+		for _, e := range a.Entries {
+			entry++
+			switch {
+			case e.Role == vault.RoleMark:
+				line := "Marked: " + text.Clip(text.Line(e.Text), maxReason)
+				room -= text.Units(line)
+				b.offer(&Item{Key: a.ID, Text: line, Rank: 3 * urgent, Why: "it was marked", section: notes, order: int64(entry)})
+			case e.Spoken() && !a.Mark && !a.Abandoned && a.Source == vault.FromLive:
+				statements = append(statements, weigh(e, entry, len(statements) == 0)...)
+			}
+		}
+	}
+	// Of two that argue alike, the later is likelier to stand.
+	for _, s := range statements {
+		s.score *= 0.85 + 0.15*float64(s.entry)/float64(entry)
+	}
+	own := ""
+	for _, run := range runs(fit(statements, max(room, budget/2))) {
+		line := speakerLabel(run[0].role) + " " + joined(run)
+		if run[0].ruledOut() {
+			line = "Ruled out: " + joined(run)
+		}
+		own += line
+		b.offer(&Item{Key: ident.Of(line), Text: line, Rank: urgent - 1, Why: "it was said in this session", section: notes, order: int64(run[0].entry)})
+	}
+	b.offerOthers(text.Letters(own))
+	return b.finish(compactIntro, budget, len(b.items))
+}
+
+// offerOthers adds known conclusions after the session's own words.
+func (b *Builder) offerOthers(restored string) {
+	before := len(b.items)
+	b.offerFront(startNotes / 2)
+	for _, item := range b.items[before:] {
+		if c := b.Catalog.Get(item.ID); c != nil && item.section == notes {
+			if item.section = closing; c.Session == b.Session && (c.Origin == vault.ByRules || slices.Contains(c.Tags, "mark")) || strings.Contains(restored, text.Letters(c.Claim)) {
+				item.bar("the session's own words say it")
+			}
+		}
+	}
+}
+
+// weigh scores the sentences of one entry. Whatever the user said counts, since
+// it is instruction; the agent's words count as far as they argue.
+func weigh(e vault.Entry, entry int, first bool) (statements []*statement) {
+	sentences := prose.Sentences(e.Text)
+	for i, s := range sentences {
+		score := s.Cues.Weight() + prose.CuesIn(s.Heading).Weight()/3
+		if i > 0 && sentences[i-1].Paragraph == s.Paragraph {
+			score += max(0, sentences[i-1].Cues.Weight()) / 4
+		}
+		switch {
+		case e.Role == vault.RoleUser && i < 4 && first:
+			score = max(score, 0) + 3
+		case e.Role == vault.RoleUser && i < 4 && s.Words >= 4:
+			score += 1.25
+		case s.Words < 6:
+			score /= 3
+		}
+		statements = append(statements, &statement{Sentence: s, entry: entry, role: e.Role, score: score*corpus.Trust(e.Role) + 0.01})
+	}
+	return statements
+}
+
+// fit chooses the statements that are worth most for their length, and returns
+// them in their order.
+func fit(statements []*statement, room int) (chosen []*statement) {
+	cost := func(s *statement) int { return min(len(s.Text), statementLength) + len("Thinking: ") }
+	density := func(s *statement) float64 { return s.score / float64(cost(s)+300) }
+	var subjects []terms.Set
+	for _, s := range slices.SortedStableFunc(slices.Values(statements), func(a, b *statement) int { return cmp.Compare(density(b), density(a)) }) {
+		if room < 40 || s.score < 0 {
+			break
+		}
+		subject := terms.SetOf(s.Text)
+		size := text.Units(s.words()) + len("Agent: ")
+		if size > room || slices.ContainsFunc(subjects, func(other terms.Set) bool { return subject.Likeness(other) > redundant }) {
+			continue
+		}
+		s.chosen, room, subjects = true, room-size, append(subjects, subject)
+	}
+	for i, s := range statements {
+		if s.follows = i > 0 && statements[i-1].chosen; s.chosen {
+			chosen = append(chosen, s)
+		}
+	}
+	return chosen
+}
+
+// runs groups statements by entry. One that rules something out stands alone.
+func runs(statements []*statement) (all [][]*statement) {
+	for i, s := range statements {
+		if i == 0 || s.entry != statements[i-1].entry || s.ruledOut() || statements[i-1].ruledOut() {
+			all = append(all, nil)
+		}
+		all[len(all)-1] = append(all[len(all)-1], s)
+	}
+	return all
+}
+
+func joined(run []*statement) string {
+	line := run[0].words()
+	for _, s := range run[1:] {
+		if !s.follows {
+			line += " …"
+		}
+		line += " " + s.words()
+	}
+	return line
+}
+
+func speakerLabel(role vault.Role) string {
+	switch role {
+	case vault.RoleUser, vault.RoleThinking, vault.RolePlan:
+		return fmt.Sprintf("%s%s:", strings.ToUpper(string(role[:1])), role[1:])
+	}
+	return "Agent:"
+}

@@ -1,0 +1,168 @@
+// Package pack chooses, checks, ranks and words the text that a hook injects.
+// It does not import Bleve: a search is handed in.
+package pack
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"kedge/config/lean"
+	"kedge/index/corpus"
+	"kedge/internal/redact"
+	"kedge/internal/text"
+	"kedge/vault"
+	"kedge/vault/catalog"
+	"kedge/vault/check"
+)
+
+// section is a part of a pack. What changed comes first and the next step last,
+// since the middle of a long context is read worst.
+type section int
+
+const (
+	changed section = iota
+	notes
+	quotes
+	closing
+)
+
+// Item is one line that a pack may hold.
+type Item struct {
+	// Key names what it tells, so that it is told once in a context.
+	Key  string  `json:"key"`
+	Text string  `json:"text"`
+	In   bool    `json:"in"`
+	Rank float64 `json:"rank"`
+	// Why says how it was reached and, if it is out, what kept it out.
+	Why string `json:"why"`
+	// ID is the conclusion that it is about, if any.
+	ID string `json:"id,omitempty"`
+
+	section section
+	// order, when set, places it by time and not by rank.
+	order  int64
+	barred bool
+}
+
+// Pack is a finished text, and the account of how it was chosen.
+type Pack struct {
+	Text  string  `json:"text"`
+	Items []*Item `json:"items"`
+}
+
+// Shown returns the keys of the items that are in, and the conclusions among them.
+func (p Pack) Shown() (keys, ids []string) {
+	for _, item := range p.Items {
+		if item.In {
+			keys, ids = append(keys, item.Key), append(ids, item.ID)
+		}
+	}
+	return keys, vault.Distinct(ids)
+}
+
+// Findings returns the keys of all that is broken, reopened or contested, and of
+// those that the pack tells.
+func (p Pack) Findings() (open, told []string) {
+	for _, item := range p.Items {
+		if item.section == changed && item.ID != "" {
+			if open = append(open, item.Key); item.In {
+				told = append(told, item.Key)
+			}
+		}
+	}
+	return open, told
+}
+
+// Builder makes one pack.
+type Builder struct {
+	Catalog  *catalog.Catalog
+	Judge    *check.Judge
+	Finder   corpus.Finder
+	Settings lean.Settings
+	// Session is the one that the pack is for, and Shown what its context holds.
+	Session string
+	Shown   map[string]bool
+
+	items      []*Item
+	byKey      map[string]*Item
+	concepts   []*vault.Concept
+	passedOver []*Item
+}
+
+// offer adds an item, or raises the rank of the same one offered before.
+func (b *Builder) offer(item *Item) *Item {
+	if known := b.byKey[item.Key]; known != nil {
+		if item.Rank > known.Rank && !known.barred {
+			known.Rank, known.Why = item.Rank, item.Why
+		}
+		return known
+	}
+	if b.byKey == nil {
+		b.byKey = map[string]*Item{}
+	}
+	if b.Shown[item.Key] {
+		item.bar("this context has already been shown it")
+	}
+	b.items, b.byKey[item.Key] = append(b.items, item), item
+	return item
+}
+
+func (item *Item) bar(reason string) {
+	if !item.barred {
+		item.barred, item.Why = true, item.Why+"; "+reason
+	}
+}
+
+const (
+	opening = "<kedge>\n"
+	ending  = "</kedge>"
+)
+
+// finish fits at most limit whole items into a budget, best first.
+func (b *Builder) finish(intro string, budget, limit int) Pack {
+	redactor, err := b.Settings.Capture.Redactor()
+	if err != nil {
+		return Pack{}
+	}
+	slices.SortStableFunc(b.items, func(x, y *Item) int { return cmp.Compare(y.Rank, x.Rank) })
+	room := min(budget, lean.MaxBudget) - text.Units(opening+intro+"\n"+ending)
+	var chosen []*Item
+	for _, item := range b.items {
+		switch {
+		case item.barred:
+		case len(chosen) >= limit:
+			item.bar("enough ranked higher")
+		case len(item.Text) > 4*room || text.Units(item.Text) >= room:
+			item.bar("it does not fit the budget")
+		default:
+			if item.Text = framed(redactor, item.Text); text.Units(item.Text) < room {
+				item.In, room, chosen = true, room-text.Units(item.Text)-1, append(chosen, item)
+			}
+		}
+	}
+	if len(chosen) == 0 {
+		return Pack{Items: b.items}
+	}
+	slices.SortStableFunc(chosen, func(x, y *Item) int { return cmp.Or(int(x.section-y.section), cmp.Compare(x.order, y.order)) })
+	lines := []string{opening + intro}
+	for _, item := range chosen {
+		lines = append(lines, item.Text)
+	}
+	return Pack{Text: strings.Join(append(lines, ending), "\n"), Items: b.items}
+}
+
+// framed keeps stored text inside the frame: on one line, so that it cannot
+// forge a label, and with no tag that could close the frame or open the host's.
+func framed(redactor *redact.Redactor, line string) string {
+	parts := strings.Split(text.Line(redactor.Text(line)), "<")
+	out := parts[0]
+	for _, part := range parts[1:] {
+		if text.HasAnyPrefix(strings.ToLower(strings.TrimLeft(part, " ")), "/", "kedge", "system", "antml", "function", "human", "assistant") {
+			out += "‹" + part
+		} else {
+			out += "<" + part
+		}
+	}
+	return out
+}

@@ -1,0 +1,142 @@
+package pack
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+const (
+	startIntro = "Notes from earlier work on this project, checked against this checkout. " +
+		"More: kedge show ID, kedge search WORDS. The mark skill records a new decision."
+	laterIntro = "Notes from earlier work that bear on this, checked against this checkout. More: kedge show ID."
+	toolIntro  = "From earlier work on this project:"
+
+	// Announcements is how many sessions a break leads the pack of.
+	Announcements = 3
+
+	maxFindings   = 200
+	startNotes    = 24
+	subagentNotes = 6
+	handoverLife  = 30 * text.Day
+)
+
+// Start is the pack of a new session. changed lists the branch's changed files,
+// and may be slow. told says how many other sessions have led with a finding.
+func (b *Builder) Start(changed func() []string, told func(key string) int) Pack {
+	b.offerFindings(told)
+	for i, id := range b.Catalog.Routes() {
+		if c := b.Judge.Get(id); c != nil && i < maxAsides {
+			b.offerConclusion(c, 2, "it is a known route to a host", true)
+		}
+	}
+	b.offerFront(startNotes)
+	branch, _ := b.Judge.Head()
+	var roots []root
+	if h := b.Catalog.Project.LastHandover(branch); h != nil && h.ID != b.Session && time.Since(h.Time.Time) < handoverLife {
+		if h.Stopped != (vault.Stopped{}) {
+			b.barIfUnreviewed(b.offer(&Item{Key: "handover!" + h.ID, Text: handoverLine(h), Rank: urgent + 50, Why: "the last handover on this branch", section: closing}))
+		}
+		roots = b.onFiles(h.Files, 2, "the last session edited ")
+	}
+	b.spread(append(b.onFiles(changed(), 4, "this branch changes "), roots...), 1)
+	b.hush(told)
+	return b.finish(startIntro, b.Settings.Recall.StartBudget, maxFindings)
+}
+
+// offerFindings offers all that is broken, reopened or contested.
+func (b *Builder) offerFindings(told func(key string) int) {
+	found := b.Judge.Findings(b.Catalog, maxFindings)
+	for _, id := range b.Catalog.Contested() {
+		if c := b.Judge.Get(id); c != nil && len(found) < 2*maxFindings {
+			found = append(found, c)
+		}
+	}
+	for _, c := range found {
+		for _, item := range b.findings(c) {
+			item.Rank += b.worth(c) - float64(told(item.Key))/Announcements
+			b.offerOf(c, item)
+		}
+	}
+}
+
+// hush counts the findings that have been announced enough, in place of telling them.
+func (b *Builder) hush(told func(key string) int) {
+	var quiet []string
+	for _, item := range b.items {
+		if item.section == changed && !item.barred && told(item.Key) >= Announcements {
+			item.bar(fmt.Sprintf("it has led %d sessions' packs", Announcements))
+			quiet = append(quiet, item.ID)
+		}
+	}
+	if count := len(vault.Distinct(quiet)); count > 0 {
+		line := fmt.Sprintf("Reported before and still unresolved: %s. kedge check lists them.", text.Count(count, "note"))
+		b.offer(&Item{Key: "hushed", Text: line, Rank: urgent, Why: "findings that are only counted", section: changed})
+	}
+}
+
+// offerFront fills spare room with kept conclusions, then recent ones.
+func (b *Builder) offerFront(count int) {
+	for i, id := range b.Catalog.Front() {
+		if count == 0 {
+			return
+		}
+		if c := b.Judge.Get(id); c != nil && (c.Origin != vault.ByTools || c.Status == vault.Kept) {
+			b.offerConclusion(c, 1-float64(i)/200, "it is "+map[bool]string{true: "kept", false: "recent"}[c.Status == vault.Kept], false)
+			count--
+		}
+	}
+}
+
+func (b *Builder) onFiles(files []string, relevance float64, why string) (roots []root) {
+	for _, file := range files[:min(len(files), 100)] {
+		about, _ := b.Catalog.OnFile(file)
+		for _, id := range about[:min(len(about), perStep)] {
+			if len(roots) < startNotes {
+				roots = append(roots, root{id, relevance, why + file})
+			}
+		}
+	}
+	return roots
+}
+
+// Subagent is a small pack for an agent whose task kedge cannot see: what its
+// parent was told, else the most important of what is known.
+func (b *Builder) Subagent(parent map[string]bool) Pack {
+	for key := range parent {
+		id, _, _ := strings.Cut(key, "!")
+		if c := b.Judge.Get(id); c != nil {
+			b.offerConclusion(c, 2, "the parent session was shown it", true)
+		}
+	}
+	b.offerFront(subagentNotes)
+	return b.finish(laterIntro, b.Settings.Recall.PromptBudget, subagentNotes)
+}
+
+// Tool is the pack for one tool call: what the files that it touched carry,
+// what it broke among the checked conclusions, and fixes for its error.
+func (b *Builder) Tool(about, checked, fixes []string) Pack {
+	for _, c := range b.Judge.Spread(b.Catalog, checked, maxFindings) {
+		for _, item := range b.findings(c) {
+			b.offerOf(c, item)
+		}
+	}
+	for _, id := range slices.Concat(fixes, about[:min(len(about), 3*perStep)]) {
+		if c := b.Judge.Get(id); c != nil && slices.Contains(fixes, id) {
+			b.offerConclusion(c, 10, "this error was seen before", true)
+		} else if c != nil {
+			b.offerConclusion(c, 1, "it is about this file", true)
+		}
+	}
+	return b.finish(toolIntro, b.Settings.Recall.ToolBudget, maxAsides)
+}
+
+// Rooted is the pack around one conclusion or concept.
+func (b *Builder) Rooted(id string, hops int) Pack {
+	b.spread([]root{{id, 1, "it was asked for"}}, hops)
+	return b.finish(laterIntro, b.Settings.Recall.StartBudget, maxFindings)
+}

@@ -1,0 +1,227 @@
+package boundary
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"kedge/internal/prose"
+	"kedge/internal/terms"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+// How alike two claims' subjects must be, as a Jaccard index.
+const (
+	sameClaim   = 0.75
+	sameSubject = 0.5
+
+	// Looking only at the latest few under each key keeps adding linear.
+	perKey = 25
+)
+
+// neighbors finds the conclusions that share a claim, a record, a file or a word.
+type neighbors struct {
+	byKey map[string][]string
+	// Words are indexed on first use, since only distilled proposals need them.
+	unsplit []*vault.Conclusion
+}
+
+func (w *Writer) nearby() *neighbors {
+	if w.neighbors == nil {
+		w.neighbors = &neighbors{byKey: map[string][]string{}}
+		for _, c := range slices.Backward(w.catalog.All()) {
+			w.neighbors.add(c)
+		}
+	}
+	return w.neighbors
+}
+
+func claimKey(c *vault.Conclusion) string { return "claim " + vault.Fingerprint(c.Claim) }
+
+func placeKeys(c *vault.Conclusion) (keys []string) {
+	for _, e := range c.Evidence {
+		if e.Record != "" {
+			keys = append(keys, "record "+e.Record)
+		}
+	}
+	for _, file := range c.Paths() {
+		keys = append(keys, "file "+file)
+	}
+	return keys
+}
+
+func wordKeys(c *vault.Conclusion) []string {
+	words := []string{c.Claim}
+	for _, premise := range c.Premises {
+		words = append(words, premise.Text)
+	}
+	return slices.Sorted(maps.Keys(prose.Subject(words...)))
+}
+
+func (n *neighbors) add(c *vault.Conclusion) {
+	for _, key := range append(placeKeys(c), claimKey(c), "source "+c.Source) {
+		n.byKey[key] = append(n.byKey[key], c.ID)
+	}
+	n.unsplit = append(n.unsplit, &vault.Conclusion{Header: c.Header, Proposal: vault.Proposal{Claim: c.Claim, Premises: c.Premises}})
+}
+
+// around lists the ids that share most keys with c, closest first.
+func (n *neighbors) around(c *vault.Conclusion) []string {
+	for _, other := range n.unsplit {
+		for _, key := range wordKeys(other) {
+			n.byKey[key] = append(n.byKey[key], other.ID)
+		}
+	}
+	n.unsplit = nil
+	closeness := map[string]float64{}
+	for _, key := range slices.Concat(placeKeys(c), wordKeys(c), slices.Collect(maps.Keys(prose.Subject(c.Why)))) {
+		ids := n.byKey[key]
+		for _, id := range ids[max(0, len(ids)-perKey):] {
+			closeness[id] += 1 + 1/float64(len(ids))
+			if strings.HasPrefix(key, "record ") {
+				closeness[id] += 100
+			}
+		}
+	}
+	ids := slices.Sorted(maps.Keys(closeness))
+	slices.SortStableFunc(ids, func(a, b string) int { return int(1000 * (closeness[b] - closeness[a])) })
+	return ids[:min(len(ids), 2*perKey)]
+}
+
+// compare returns the conclusion that c repeats, if there is one. Otherwise it
+// gives c the links that its wording clearly calls for.
+func (w *Writer) compare(c *vault.Conclusion, from Source) (repeated *vault.Conclusion, err error) {
+	for _, id := range c.Linked(vault.Repeats) {
+		if repeated = w.get(id); repeated.Status == vault.Dropped {
+			return nil, ErrUnwanted
+		} else if repeated.Status.Live() {
+			return repeated, nil
+		}
+	}
+	c.Links = slices.DeleteFunc(c.Links, func(link vault.Link) bool { return link.Rel == vault.Repeats })
+	for _, id := range slices.Backward(w.nearby().byKey[claimKey(c)]) {
+		same := w.get(id)
+		switch {
+		case same == nil || slices.Contains(c.Linked(vault.Supersedes), id) || same.Source != c.Source && c.Source != "":
+		case same.Status.Live() || from.Origin == vault.ByImport:
+			return same, nil
+		}
+	}
+	if from.Origin == vault.ByImport {
+		// A document whose decision was reworded replaces what it said before.
+		for _, id := range w.nearby().byKey["source "+c.Source] {
+			c.Links = append(c.Links, vault.Link{Rel: vault.Supersedes, To: id})
+		}
+	}
+	if !from.distilled() {
+		return nil, nil
+	}
+	var others []*vault.Conclusion
+	for _, id := range w.nearby().around(c) {
+		if other := w.get(id); other != nil && !slices.ContainsFunc(c.Links, func(l vault.Link) bool { return l.To == id && l.Rel != vault.Extends }) {
+			others = append(others, other)
+		}
+	}
+	if repeated, err = w.sameAsOne(c, others); repeated != nil || err != nil {
+		return repeated, err
+	}
+	others = slices.DeleteFunc(others, func(other *vault.Conclusion) bool { return !other.Status.Live() })
+	linkByWording(c, others)
+	return nil, nil
+}
+
+// sameAsOne looks for a conclusion that says the same in other words, or was
+// drawn from the same words.
+func (w *Writer) sameAsOne(c *vault.Conclusion, others []*vault.Conclusion) (*vault.Conclusion, error) {
+	subject := prose.Subject(c.Claim)
+	for _, other := range others {
+		likeness := subject.Likeness(prose.Subject(other.Claim))
+		sameWords := w.changed[other.ID] == nil && sharesQuote(c, other)
+		saysSame := likeness >= sameClaim && prose.Agree(c.Claim, other.Claim)
+		switch {
+		case other.Status == vault.Dropped && (sameWords || likeness >= sameSubject && prose.Agree(c.Claim, other.Claim)):
+			return nil, ErrUnwanted
+		case (sameWords || saysSame) && c.Origin == vault.ByModel && other.Origin == vault.ByRules && other.Status == vault.Unreviewed:
+			c.Links = append(c.Links, vault.Link{Rel: vault.Supersedes, To: other.ID, Note: "the same words, read by a model"})
+		case sameWords && (other.Status != vault.Superseded || c.Origin == other.Origin), saysSame && other.Status.Live():
+			return other, nil
+		}
+	}
+	return nil, nil
+}
+
+// sharesQuote is true when the main quote of one conclusion overlaps a quote of the other.
+func sharesQuote(a, b *vault.Conclusion) bool {
+	overlaps := func(main, others []vault.Evidence) bool {
+		return len(main) > 0 && slices.ContainsFunc(others, func(e vault.Evidence) bool {
+			x, y := text.Letters(main[0].Quote), text.Letters(e.Quote)
+			return e.Record == main[0].Record && (strings.Contains(x, y) || strings.Contains(y, x))
+		})
+	}
+	return overlaps(a.Evidence, b.Evidence) && (a.Origin != b.Origin || overlaps(b.Evidence, a.Evidence))
+}
+
+// linkByWording finds the one conclusion that c amends, and those that it goes against.
+func linkByWording(c *vault.Conclusion, others []*vault.Conclusion) {
+	var amended *vault.Conclusion
+	best := 0.0
+	for _, other := range others {
+		if fit := amendment(c, other); c.Origin == vault.ByRules && fit > best && !other.Created.After(c.Created.Time) {
+			amended, best = other, fit
+		}
+	}
+	for _, other := range others {
+		if other == amended {
+			c.Links = append(c.Links, vault.Link{Rel: vault.Supersedes, To: other.ID, Note: "a stated amendment"})
+		} else if note := conflict(c, other); note != "" && !slices.Contains(c.Linked(vault.Supersedes), other.ID) {
+			c.Links = append(c.Links, vault.Link{Rel: vault.Contradicts, To: other.ID, Note: note})
+		}
+	}
+}
+
+// amendment says how surely c is meant to replace other; 0 is not at all.
+func amendment(c, other *vault.Conclusion) float64 {
+	said := c.Claim + "\n" + c.Why
+	for _, e := range c.Evidence {
+		said += "\n" + e.Quote
+	}
+	cues, _ := prose.Weigh(said)
+	old, subject := prose.Subject(other.Claim), prose.Subject(c.Claim)
+	overlap := max(old.Within(subject), subject.Within(old))
+	if cues.Has(prose.Amends) && old.Shared(subject) >= 2 && overlap >= 0.4 && !sharesRecord(c, other) {
+		return overlap
+	}
+	return 0
+}
+
+func sharesRecord(a, b *vault.Conclusion) bool {
+	return len(a.Evidence) > 0 && quotesSame(b, a.Evidence[0])
+}
+
+// conflict says how c goes against other, or is empty.
+func conflict(c, other *vault.Conclusion) string {
+	if c.Origin == vault.ByTools || sharesRecord(c, other) {
+		return ""
+	}
+	for _, premise := range other.Premises {
+		if premise.Check == nil && prose.Denies(c.Claim+"\n"+c.Why, premise.Text) {
+			return "it goes against the premise that " + premise.Text
+		}
+	}
+	if c.Origin != vault.ByRules || c.Kind == vault.Gotcha {
+		return ""
+	}
+	claim, _ := prose.Reason(c.Claim)
+	old, _ := prose.Reason(other.Claim)
+	if prose.Subject(claim).Likeness(prose.Subject(old)) >= sameSubject && (prose.Denies(claim, old) || swapped(claim, old)) {
+		return "the same subject with another answer"
+	}
+	return ""
+}
+
+// swapped is true for "A instead of B" against "B instead of A".
+func swapped(a, b string) bool {
+	lostA, lostB := terms.SetOf(prose.Loser(a)), terms.SetOf(prose.Loser(b))
+	return len(lostA) > 0 && len(lostB) > 0 && lostA.Likeness(lostB) < 0.5 && lostA.Within(terms.SetOf(b)) == 1 && lostB.Within(terms.SetOf(a)) == 1
+}

@@ -1,0 +1,161 @@
+package boundary
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kedge/internal/disk"
+	"kedge/internal/ident"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+const forgottenWords = "[forgotten]"
+
+// Forget removes a conclusion, its trace and its quotes from every file, and
+// logs fingerprints so that it is not drawn again.
+func (w *Writer) Forget(c *vault.Conclusion) error {
+	for _, e := range c.Evidence {
+		w.record(vault.OpForgotten, vault.Fingerprint(e.Quote), "", vault.InProject)
+		if err := w.unsay(c, e); err != nil {
+			return err
+		}
+	}
+	return w.erase(c)
+}
+
+func (w *Writer) erase(c *vault.Conclusion) error {
+	scopes := logsOf(false, c)
+	w.record(vault.OpForgotten, c.ID, "", scopes...)
+	w.record(vault.OpForgotten, vault.Fingerprint(c.Claim), "", scopes...)
+	w.remove(c.Path)
+	w.remove(w.project.TracePath(c.ID))
+	// A shared conclusion has a private original, and either may be retired.
+	for _, shelf := range w.project.Shelves() {
+		for _, folder := range []string{vault.LiveDir, vault.RetiredDir} {
+			files, _ := shelf.Files(folder)
+			for _, file := range files {
+				if strings.HasSuffix(file.Path, c.ID+".md") {
+					w.remove(file.Path)
+				}
+			}
+		}
+	}
+	w.removals = append(w.removals, w.project.HandoverPaths(cmp.Or(c.Session, c.ID))...)
+	return w.blankInjections(func(in vault.Injection) bool {
+		return slices.Contains(in.Keys, c.ID) || strings.Contains(text.Letters(in.Text), text.Letters(c.Claim))
+	})
+}
+
+// unsay takes a quote out of the anchor that it came from.
+func (w *Writer) unsay(c *vault.Conclusion, e vault.Evidence) error {
+	if e.Anchor == "" {
+		return nil
+	}
+	a, err := w.project.Anchor(c.Session, e.Anchor)
+	if err != nil {
+		if a = w.project.FindAnchor(e.Anchor); a == nil {
+			return nil
+		}
+	}
+	if a.Mark {
+		w.remove(w.project.AnchorPath(a.Session, a.ID))
+		return nil
+	}
+	for i := range a.Entries {
+		for _, said := range []*string{&a.Entries[i].Text, &a.Entries[i].Detail} {
+			for _, words := range []string{e.Quote, c.Claim} {
+				if start, end := FindQuote(*said, words); end > 0 {
+					*said = (*said)[:start] + forgottenWords + (*said)[end:]
+				}
+			}
+		}
+	}
+	// Written at once, since the next quote may be in the same anchor.
+	return w.project.WriteAnchor(a)
+}
+
+// ForgetAnchors removes anchors of one session, or with whole the session
+// itself, and what nobody reviewed that was drawn from them. It returns the
+// reviewed conclusions that were, which only lose their quotes.
+func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bool) (spared []*vault.Conclusion, err error) {
+	gone := map[string]bool{}
+	for _, a := range anchors {
+		gone[a.ID] = true
+		ids := []string{a.ID}
+		for _, e := range a.Entries {
+			if !a.Mark {
+				ids = append(ids, e.Record)
+			}
+		}
+		for _, id := range vault.Distinct(ids) {
+			w.record(vault.OpForgotten, id, "", vault.InProject)
+		}
+		w.remove(w.project.AnchorPath(session, a.ID))
+		if err := w.project.ClearPending(session, a.ID); err != nil {
+			return nil, err
+		}
+	}
+	w.removals = append(w.removals, w.project.HandoverPaths(session)...)
+	if whole {
+		w.forgetSession(session)
+	}
+	quoted := func(e vault.Evidence) bool { return gone[e.Anchor] }
+	for _, c := range w.catalog.All() {
+		switch {
+		case !slices.ContainsFunc(c.Evidence, quoted):
+		case c.Status == vault.Kept || !quoted(c.Evidence[0]):
+			spared = append(spared, c)
+			err = w.amend(c, func(c *vault.Conclusion) { c.Evidence = slices.DeleteFunc(c.Evidence, quoted) })
+		default:
+			err = w.erase(c)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	// Any pack may have quoted them.
+	return spared, w.blankInjections(func(vault.Injection) bool { return true })
+}
+
+func (w *Writer) forgetSession(session string) {
+	w.record(vault.OpForgotten, ident.Safe(session), "", vault.InProject)
+	for _, name := range disk.Names(w.project.CursorDir()) {
+		if strings.HasPrefix(name, ident.Safe(session)+".") && filepath.Ext(name) == ".json" {
+			w.remove(filepath.Join(w.project.CursorDir(), name))
+		}
+	}
+	files, _ := w.project.Shelf(vault.InProject).Files(vault.WorkDir)
+	for _, file := range files {
+		if item, err := vault.ReadWorkItem(file.Path); err == nil && item.Session == session {
+			w.remove(file.Path)
+		}
+	}
+}
+
+// blankInjections takes the text out of the records of what sessions were shown.
+func (w *Writer) blankInjections(holds func(vault.Injection) bool) error {
+	for _, name := range disk.Names(filepath.Dir(w.project.InjectionsPath("any"))) {
+		session := strings.TrimSuffix(name, ".jsonl")
+		injections := w.project.Injections(session)
+		if !slices.ContainsFunc(injections, func(in vault.Injection) bool { return in.Text != "" && in.Text != forgottenWords && holds(in) }) {
+			continue
+		}
+		path := w.project.InjectionsPath(session)
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+		for _, in := range injections {
+			if in.Text != "" && holds(in) {
+				in.Text = forgottenWords
+			}
+			if err := disk.AppendJSON(path, in); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

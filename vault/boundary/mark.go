@@ -1,0 +1,124 @@
+package boundary
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"kedge/internal/ident"
+	"kedge/internal/prose"
+	"kedge/internal/terms"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+// Mark is a decision recorded on purpose.
+type Mark struct {
+	Decided   string `json:"decided" jsonschema:"what was decided, in one sentence"`
+	Why       string `json:"why,omitempty" jsonschema:"the reason, and what was rejected"`
+	Uncertain string `json:"uncertain,omitempty" jsonschema:"what is still unsure"`
+	Concept   string `json:"concept,omitempty" jsonschema:"the service, table, job or term that it concerns"`
+}
+
+const (
+	// marksSession holds the marks made outside any session.
+	marksSession = "marks"
+
+	exchangeEntries = 4
+	exchangeLength  = 4000
+)
+
+// Mark stores an anchor that never expires, with the exchange that led to it,
+// and the conclusion that it states. from.Anchors are the session's.
+func (w *Writer) Mark(m Mark, from Source) (Result, error) {
+	w.redactor.All(&m)
+	said := text.Line(m.Decided)
+	if text.Letters(said) == "" {
+		return Result{}, errors.New(`a mark needs words: say what was decided and why, as in "chose B over A because X"`)
+	}
+	proposal := vault.Proposal{Kind: vault.Decision, Claim: said, Why: m.Why, Basis: vault.Stated, Open: []string{m.Uncertain}, Tags: []string{"mark"}}
+	if m.Why == "" {
+		proposal.Claim, proposal.Why = prose.Reason(said)
+	}
+	if loser := prose.Loser(said); loser != "" {
+		proposal.Rejected = []vault.Rejected{{Option: loser}}
+	}
+	if condition := prose.Condition(said + ". " + m.Why); condition != "" {
+		proposal.Premises = []vault.Premise{{Text: condition}}
+	}
+	if m.Concept != "" {
+		proposal.Links = []vault.Link{{Rel: vault.About, To: m.Concept}}
+	}
+	anchor := w.markAnchor(m, from)
+	proposal.Evidence = []vault.Evidence{{Quote: said, Record: anchor.ID}}
+	from.Anchors, from.Session = []*vault.Anchor{anchor}, anchor.Session
+	result, err := w.Propose(proposal, from)
+	if err != nil {
+		return result, err
+	}
+	data, err := anchor.Markdown()
+	w.put(w.project.AnchorPath(anchor.Session, anchor.ID), data)
+	if err == nil && m.Concept != "" {
+		_, err = w.Concept(vault.Concept{Name: m.Concept}, from)
+	}
+	return result, err
+}
+
+func (w *Writer) markAnchor(m Mark, from Source) *vault.Anchor {
+	words := text.Line(m.Decided)
+	for _, part := range [][2]string{{"Why", m.Why}, {"Uncertain", m.Uncertain}, {"Concept", m.Concept}} {
+		if part[1] != "" {
+			words += "\n" + part[0] + ": " + strings.TrimSpace(part[1])
+		}
+	}
+	a := &vault.Anchor{
+		Session: cmp.Or(from.Session, marksSession), Time: vault.Now(), Filed: vault.Now(),
+		Source: vault.FromLive, Mark: true, Worktree: w.project.Checkout.Root,
+	}
+	a.ID = ident.Of(a.Session, words)
+	a.Branch, a.Commit = w.judge.Head()
+	a.Entries = []vault.Entry{{Role: vault.RoleMark, Record: a.ID, Text: words}}
+	attachExchange(a, from.Anchors)
+	return a
+}
+
+// attachExchange copies the words that a mark is about. When those were said
+// before the last compaction, the agent knew them only from its summary.
+func attachExchange(mark *vault.Anchor, session []*vault.Anchor) {
+	subject := prose.Subject(mark.Entries[0].Text)
+	var best *vault.Anchor
+	bestFit, compactedSince := 0.0, false
+	for _, a := range session {
+		if a.Source == vault.FromSummary && a.Agent == "" {
+			compactedSince = best != nil
+		}
+		if a.Source != vault.FromLive || a.Mark || a.Abandoned || a.Agent != "" {
+			continue
+		}
+		said := ""
+		for _, e := range a.Entries {
+			if e.Spoken() && !strings.HasPrefix(e.Text, "/") {
+				said += e.Text + "\n"
+			}
+		}
+		// Of two that fit about as well, the later one is meant.
+		if fit := subject.Within(terms.SetOf(said)); said != "" && fit >= 0.8*bestFit {
+			best, bestFit, compactedSince = a, max(fit, bestFit), false
+		}
+	}
+	if best == nil {
+		return
+	}
+	if compactedSince {
+		mark.Source, mark.Anchors = vault.FromSummary, []string{best.ID}
+	}
+	spoken := slices.DeleteFunc(slices.Clone(best.Entries), func(e vault.Entry) bool { return !e.Spoken() })
+	if len(spoken) > exchangeEntries {
+		spoken = slices.Delete(spoken, 1, len(spoken)-exchangeEntries+1)
+	}
+	for _, e := range spoken {
+		e.Text = text.Clip(e.Text, exchangeLength)
+		mark.Entries = append(mark.Entries, e)
+	}
+}

@@ -1,0 +1,95 @@
+package boundary
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"kedge/internal/disk"
+	"kedge/internal/ident"
+	"kedge/internal/text"
+	"kedge/vault"
+	"kedge/vault/catalog"
+)
+
+// Concept defines a concept, or adds to the one of that name. A model or an
+// agent can add links and fill gaps, but not overwrite what a person wrote.
+func (w *Writer) Concept(proposed vault.Concept, from Source) (*vault.Concept, error) {
+	w.redactor.All(&proposed)
+	if err := proposed.Normalize(); err != nil {
+		return nil, err
+	}
+	for i := range proposed.Links {
+		proposed.Links[i].Source = cmp.Or(proposed.Links[i].Source, string(from.Origin))
+	}
+	concept := cmp.Or(w.concepts[proposed.ID], w.catalog.Concept(proposed.Name))
+	if concept == nil {
+		concept = &vault.Concept{Header: proposed.Header, Name: proposed.Name, Origin: from.Origin}
+	}
+	before, _ := concept.Markdown()
+	written := *concept
+	if concept.Absorb(&proposed); from.Origin == vault.ByPerson {
+		concept.Origin = vault.ByPerson
+	} else if written.Origin == vault.ByPerson {
+		concept.Absorb(&written)
+	}
+	if after, _ := concept.Markdown(); string(before) == string(after) && concept.Path != "" {
+		return concept, nil
+	}
+	concept.Revision++
+	concept.Scope, concept.Path = vault.InProject, w.project.Path(vault.ConceptsDir, text.Slug(concept.Name)+"-"+concept.ID+".md")
+	if own, err := vault.ReadConcept(concept.Path); err == nil {
+		concept.Unknown = own.Unknown
+	} else if disk.Exists(concept.Path) {
+		return nil, err
+	}
+	data, err := concept.Markdown()
+	w.put(concept.Path, data)
+	w.concepts[concept.ID] = concept
+	return concept, err
+}
+
+var workOps = map[string]vault.Op{catalog.WorkOpen: vault.OpWorkOpened, catalog.WorkDoing: vault.OpWorkBegun, catalog.WorkDone: vault.OpWorkDone}
+
+const maxTitle = 300
+
+// AddWork stores a work item. An agent's task is the same item whenever its
+// session names it again.
+func (w *Writer) AddWork(item vault.WorkItem) (*vault.WorkItem, error) {
+	w.redactor.All(&item)
+	if item.Title = text.Clip(text.Line(item.Title), maxTitle); item.Title == "" {
+		return nil, errors.New("a work item needs a title")
+	}
+	item.ID, item.Scope, item.Created = ident.New(), vault.InProject, cmp.Or(item.Created, vault.Now())
+	if item.Source == vault.WorkFromTask {
+		item.ID = ident.Of(item.Session, item.Title)
+	}
+	if item.Path = w.project.Path(vault.WorkDir, item.ID+".md"); !disk.Exists(item.Path) {
+		data, err := item.Markdown()
+		if err != nil {
+			return nil, err
+		}
+		w.put(item.Path, data)
+	}
+	w.SetWork(&item, cmp.Or(item.Status, catalog.WorkOpen))
+	return &item, nil
+}
+
+// SetWork logs a work item's status.
+func (w *Writer) SetWork(item *vault.WorkItem, status string) {
+	if item.Status = status; w.ledger[item.ID].Work != workOps[status] {
+		w.record(workOps[status], item.ID, "", slices.Compact([]vault.Scope{vault.InProject, item.Scope})...)
+	}
+}
+
+const maxHandoverLine = 400
+
+// Handover replaces a session's handover.
+func (w *Writer) Handover(h vault.Handover) error {
+	w.redactor.All(&h)
+	for _, part := range h.Parts() {
+		*part.Text = vault.Phrase(text.Clip(text.Line(string(*part.Text)), maxHandoverLine))
+	}
+	h.ID = ident.Safe(h.ID)
+	return w.project.WriteHandover(h)
+}

@@ -1,0 +1,117 @@
+package boundary
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"kedge/internal/ident"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+const (
+	// A shorter quote could be found anywhere, and would prove nothing.
+	minQuote = 12
+	maxQuote = 600
+)
+
+// locateQuotes finds where each quote was said, and returns the anchor of the
+// first. A distilled proposal is refused unless it has quotes and all are real.
+func locateQuotes(c *vault.Conclusion, from Source) (first *vault.Anchor, err error) {
+	c.Evidence = slices.DeleteFunc(c.Evidence, func(e vault.Evidence) bool { return strings.TrimSpace(e.Quote) == "" })
+	proven := false
+	for i, claimed := range c.Evidence {
+		if from.Origin == vault.ByModel {
+			claimed = vault.Evidence{Quote: claimed.Quote}
+		}
+		anchor, found := locate(claimed, from.Anchors)
+		switch {
+		case anchor != nil:
+			c.Evidence[i], proven = found, proven || len(text.Letters(found.Quote)) >= minQuote
+			if first == nil {
+				first = anchor
+			}
+		case from.distilled():
+			return nil, fmt.Errorf("the quote %q is not in the session", text.Clip(text.Line(claimed.Quote), 80))
+		case claimed.Anchor != "" && !ident.Valid(claimed.Anchor) || claimed.Record != "" && !ident.Valid(claimed.Record):
+			return nil, errors.New("evidence names an anchor or a record that is no id: give the quote alone")
+		}
+	}
+	if !from.distilled() {
+		return first, nil
+	}
+	if !proven {
+		return nil, errors.New("it has no quote long enough to show that it was said")
+	}
+	if c.Basis == vault.Stated && !slices.ContainsFunc(c.Evidence, func(e vault.Evidence) bool { return e.Speaker == string(vault.RoleUser) }) {
+		c.Basis = vault.Observed
+	}
+	c.Created = vault.Time{Time: first.Time.Truncate(1e9)}
+	return first, nil
+}
+
+// locate prefers words said live to the same words in a summary or on an
+// abandoned branch. The quote that it returns is the anchor's own text.
+func locate(claimed vault.Evidence, anchors []*vault.Anchor) (in *vault.Anchor, found vault.Evidence) {
+	for _, anchor := range anchors {
+		for _, entry := range anchor.Entries {
+			if claimed.Record != "" && claimed.Record != entry.Record {
+				continue
+			}
+			for _, said := range []string{entry.Text, entry.Detail} {
+				start, end := FindQuote(said, claimed.Quote)
+				if end == 0 {
+					continue
+				}
+				evidence := anchor.Quote(entry, text.Clip(said[start:end], maxQuote))
+				if evidence.Source == "" {
+					return anchor, evidence
+				} else if in == nil {
+					in, found = anchor, evidence
+				}
+			}
+		}
+	}
+	return in, found
+}
+
+// FindQuote returns where quote stands in said, allowing for white space,
+// Markdown, letter case and the style of quotation marks. end is 0 if it does not.
+func FindQuote(said, quote string) (start, end int) {
+	if quote = strings.Trim(quote, " \n…"); quote == "" || said == "" {
+		return 0, 0
+	}
+	if at := strings.Index(said, quote); at >= 0 {
+		return at, at + len(quote)
+	}
+	wanted := strings.Trim(strings.Map(bare, quote), ".,;:")
+	at := strings.Index(strings.Map(bare, said), wanted)
+	if at < 0 || wanted == "" {
+		return 0, 0
+	}
+	position := 0
+	for i, r := range said {
+		if bare(r) < 0 {
+			continue
+		}
+		if position == at {
+			start = i
+		}
+		if position += utf8.RuneLen(bare(r)); position >= at+len(wanted) {
+			_, size := utf8.DecodeRuneInString(said[i:])
+			return start, i + size
+		}
+	}
+	return 0, 0
+}
+
+func bare(r rune) rune {
+	if unicode.IsSpace(r) || strings.ContainsRune("*_`#>~\\-–—\"'“”‘’", r) {
+		return -1
+	}
+	return unicode.ToLower(r)
+}

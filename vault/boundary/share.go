@@ -1,0 +1,164 @@
+package boundary
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kedge/internal/disk"
+	"kedge/internal/ident"
+	"kedge/internal/redact"
+	"kedge/internal/text"
+	"kedge/vault"
+	"kedge/vault/catalog"
+)
+
+const (
+	sharedQuotes      = 3
+	sharedQuoteLength = 240
+	unionMerge        = "log/*.jsonl merge=union"
+)
+
+// prepareRepository sets .kedge/ up so that git merges it without conflicts.
+func (w *Writer) prepareRepository() error {
+	shelf := w.project.Shelf(vault.Shared)
+	attributes, err := shelf.Path(".gitattributes")
+	if err != nil {
+		return err
+	}
+	if has, _ := os.ReadFile(attributes); !strings.Contains(string(has), unionMerge) {
+		w.public[attributes] = []byte(strings.TrimLeft(strings.TrimRight(string(has), "\n")+"\n", "\n") + unionMerge + "\n")
+	}
+	// If retiring ever emptied a folder, git would take the folder as renamed,
+	// and object to a file that another branch adds to it.
+	for _, folder := range []string{vault.LiveDir, vault.RetiredDir} {
+		keeper, err := shelf.Path(folder, ".gitkeep")
+		if err != nil {
+			return err
+		}
+		if !disk.Exists(keeper) {
+			w.public[keeper] = []byte{}
+		}
+	}
+	return nil
+}
+
+// publish writes a note to the repository.
+func (w *Writer) publish(folder, name string, note interface{ Markdown() ([]byte, error) }) (string, error) {
+	w.redactor.All(note)
+	redact.Strings(note, w.withoutHomePaths())
+	data, err := note.Markdown()
+	if err != nil {
+		return "", err
+	}
+	path, err := w.project.Shelf(vault.Shared).Path(folder, name)
+	if err != nil {
+		return "", err
+	}
+	w.put(path, data)
+	return path, w.prepareRepository()
+}
+
+func (w *Writer) withoutHomePaths() func(string) string {
+	anyHome := regexp.MustCompile(`(^|[^\w./-])(?:/home/|/Users/|[A-Za-z]:\\Users\\)[^/\\\s]+`)
+	root := w.project.Checkout.Root
+	pairs := []string{root + string(filepath.Separator), "", root, "."}
+	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
+		pairs = append(pairs, home+string(filepath.Separator), "~/")
+	}
+	own := strings.NewReplacer(pairs...)
+	return func(s string) string { return anyHome.ReplaceAllString(own.Replace(s), "$1~") }
+}
+
+// Share keeps a conclusion and copies it into the repository, without what
+// points into its author's sessions.
+func (w *Writer) Share(c *vault.Conclusion) error {
+	if !c.Status.Live() {
+		return fmt.Errorf("%s is %s, and only a live conclusion can be shared", c.ID, c.Status)
+	}
+	if err := w.Keep(c); err != nil || c.Scope == vault.Shared {
+		return err
+	}
+	data, staged := w.private[c.Path]
+	if !staged {
+		data, _ = disk.Read(c.Path, vault.MaxNote)
+	}
+	public, err := vault.ParseConclusion(data, filepath.Base(c.Path))
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.Path, err)
+	}
+	public.Session, public.Project, public.Branch, public.Commit = "", "", "", ""
+	public.Author = cmp.Or(public.Author, w.project.Checkout.Author(w.ctx))
+	public.Evidence = public.Evidence[:min(len(public.Evidence), sharedQuotes)]
+	for i, e := range public.Evidence {
+		public.Evidence[i] = vault.Evidence{Quote: text.Clip(text.Line(w.redactor.Text(e.Quote)), sharedQuoteLength), Speaker: e.Speaker, Source: e.Source}
+	}
+	w.redactor.All(&public.Claim)
+	public.Claim = w.withoutHomePaths()(public.Claim)
+	if public.Path, err = w.publish(vault.LiveDir, public.FileName(), public); err != nil {
+		return err
+	}
+	public.Scope, public.Status = vault.Shared, vault.Kept
+	w.changed[c.ID] = public
+	w.record(vault.OpShared, c.ID, "", vault.InProject, vault.Shared)
+	return w.shareSuccessions(public)
+}
+
+// shareSuccessions tells the team which shared conclusions c has replaced,
+// directly or through private ones in between.
+func (w *Writer) shareSuccessions(c *vault.Conclusion) error {
+	replaced := map[string][]string{}
+	for id, state := range w.ledger {
+		for _, successor := range state.SupersededBy {
+			replaced[successor] = append(replaced[successor], id)
+		}
+	}
+	seen := map[string]bool{c.ID: true}
+	for next := replaced[c.ID]; len(next) > 0; next = next[1:] {
+		old := w.get(next[0])
+		if old == nil || seen[old.ID] {
+			continue
+		}
+		if seen[old.ID] = true; old.Scope != vault.Shared {
+			next = append(next, replaced[old.ID]...)
+		} else if err := w.setStatus(old, vault.OpSuperseded, c, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ShareConcept copies a concept into the repository. Each version is a file of
+// its own, so that two people never edit the same one.
+func (w *Writer) ShareConcept(concept *vault.Concept) error {
+	if concept.Scope == vault.Shared {
+		return nil
+	}
+	public := *concept
+	public.Links = slices.Clone(concept.Links)
+	w.redactor.All(&public)
+	data, err := public.Markdown()
+	if err == nil {
+		_, err = w.publish(vault.ConceptsDir, text.Slug(public.Name)+"-"+ident.Of(string(data))+".md", &public)
+	}
+	return err
+}
+
+// ShareWork copies a work item, and its status, into the repository.
+func (w *Writer) ShareWork(item *vault.WorkItem) error {
+	if item.Scope == vault.Shared {
+		return nil
+	}
+	public := *item
+	public.Session = ""
+	if _, err := w.publish(vault.WorkDir, item.ID+".md", &public); err != nil {
+		return err
+	}
+	item.Scope = vault.Shared
+	w.record(workOps[cmp.Or(item.Status, catalog.WorkOpen)], item.ID, "", vault.InProject, vault.Shared)
+	return nil
+}
