@@ -158,7 +158,7 @@ func (r *Reader) Find(words, tag string, limit int) (*corpus.Query, []corpus.Hit
 		return err
 	})
 	for _, u := range r.unindexed {
-		if hit := query.Match(u.terms); hit.Score > 0 && tag == "" {
+		if hit := query.Match(u.terms); hit.Score > 0 && (tag == "" || tag == corpus.Concluded) {
 			hit.Conclusion = u.conclusion
 			hits = append(hits, hit)
 		}

@@ -4,6 +4,7 @@ package corpus
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,8 +73,12 @@ func (p *Passage) Tags() (tags []string) {
 	return tags
 }
 
-// Settling tags the passages that settle or amend something.
-const Settling = "!settling"
+const (
+	// Settling tags the passages that settle or amend something.
+	Settling = "!settling"
+	// Concluded tags every conclusion.
+	Concluded = "!concluded"
+)
 
 // ArguedIn tags the passages of a session that carry an argument.
 func ArguedIn(session string) string { return "!argued " + session }
@@ -155,5 +160,5 @@ func ConclusionTerms(c *vault.Conclusion) []string {
 		rest = append(rest, list...)
 	}
 	twice := terms.Of(strings.Join(main, "\n"))
-	return append(append(twice, twice...), terms.Of(strings.Join(rest, "\n"))...)
+	return slices.Concat(twice, twice, terms.Of(strings.Join(rest, "\n")), []string{Concluded})
 }

@@ -126,7 +126,7 @@ func (h Hit) Prior() float64 {
 
 // Finder searches a project.
 type Finder interface {
-	// Find returns the best hits, best first; with a tag, only passages that carry it.
+	// Find returns the best hits, best first; with a tag, only those that carry it.
 	Find(words, tag string, limit int) (*Query, []Hit)
 	// Tagged returns the passages that carry a tag.
 	Tagged(tag string, limit int) []*Passage

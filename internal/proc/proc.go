@@ -42,3 +42,7 @@ func Group(ctx context.Context, path string, args ...string) *exec.Cmd {
 	cmd.WaitDelay = time.Second
 	return cmd
 }
+
+// GuardVariable is set for a client that kedge itself starts. Should that client
+// fire hooks all the same, they do nothing.
+const GuardVariable = "KEDGE_GUARD"

@@ -110,3 +110,12 @@ func Agree(a, b string) bool {
 	}
 	return slices.Equal(Values(a), Values(b)) && CuesIn(a).Has(Negates) == CuesIn(b).Has(Negates)
 }
+
+var pleasantries = terms.SetOf(`yes yeah yep ok okay sure thanks thank great good nice perfect cool fine right lgtm looks sounds continue
+	proceed go ahead carry try retry commit push done hello hi hey morning next stop wait undo works worked awesome`)
+
+// SmallTalk is true for words that name no subject.
+func SmallTalk(s string) bool {
+	subject := Subject(s)
+	return subject.Shared(pleasantries) == len(subject)
+}

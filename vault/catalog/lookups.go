@@ -84,14 +84,13 @@ func (c *Catalog) OnFile(file string) (about, checked []string) {
 // OnDependencies lists the live conclusions with a dependency check.
 func (c *Catalog) OnDependencies() []string { return c.list(keyChecked + ":" + vault.CheckDependency) }
 
+// KnowsErrors reports whether OnError could find anything.
+func (c *Catalog) KnowsErrors() bool { return len(c.raw(keySymptoms)) > 0 }
+
 // OnError lists the live gotchas whose symptom is in a tool's output.
 func (c *Catalog) OnError(output string) (ids []string) {
-	known := string(c.raw(keySymptoms))
-	if known == "" {
-		return nil
-	}
 	seen := " " + vault.Symptom(output) + " "
-	for line := range strings.Lines(known) {
+	for line := range strings.Lines(string(c.raw(keySymptoms))) {
 		if id, symptom, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); strings.Contains(seen, " "+symptom+" ") {
 			ids = append(ids, id)
 		}

@@ -1,0 +1,10 @@
+// Command kedge-capture is the hook that runs on every tool call and at the end
+// of every turn. It must stay quick to start: see the depguard rules.
+package main
+
+import (
+	"kedge/hooks"
+	"kedge/hooks/capture"
+)
+
+func main() { hooks.Run(hooks.CaptureBinary, capture.Handle) }

@@ -1,0 +1,191 @@
+package capture
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"kedge/hooks/transcript"
+	"kedge/internal/ident"
+	"kedge/internal/shell"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+const (
+	maxTarget = 400
+	maxDetail = 240
+	// Only this much of an edit or an output is redacted, and so only this much is used.
+	editHead   = 2 << 10
+	outputSpan = 64 << 10
+	maxFiles   = 100
+
+	excluded = "[excluded]"
+)
+
+// line redacts before it shortens, since half a secret is not recognised.
+func (f *filer) line(s string, limit int) string {
+	return text.Clip(text.Line(f.redactor.Text(head(s, editHead))), limit)
+}
+
+// head cuts at white space, so that no token is left in part.
+func head(s string, size int) string {
+	if len(s) <= size {
+		return s
+	}
+	return s[:strings.LastIndexAny(s[:size], " \n\t")+1]
+}
+
+// relative spells a path from the project's root, and says if it is inside.
+func (f *filer) relative(file string) (string, bool) {
+	if rel, inside := f.project.Checkout.Relative(file); inside {
+		return rel, true
+	}
+	// An imported session may be from another machine.
+	return strings.CutPrefix(file, f.record.Dir+"/")
+}
+
+func (f *filer) call(part transcript.Part) {
+	action := transcript.ActionOf(part.Tool, part.Input)
+	entry := vault.Entry{Role: vault.RoleTool, Tool: ident.Safe(part.Tool), Outcome: vault.NoResult}
+	target, inside := cmp.Or(part.Text, action.Target), false
+	if action.File != "" {
+		target, inside = f.relative(action.File)
+	}
+	waiting := call{ID: ident.Safe(part.CallID), Tool: entry.Tool, Record: f.record.ID}
+	switch {
+	case action.Tasks != nil:
+		waiting.Task = f.tasks(action.Tasks)
+	case f.excludes(target):
+		entry.Text = excluded
+	default:
+		entry.Text = cmp.Or(f.line(target, maxTarget), "-")
+		if action.Edits && !holdsKeys(target) {
+			entry.Detail = f.excerpt(action.Old, action.New)
+		}
+	}
+	f.sayOnce(vault.RolePlan, action.Plan)
+	if waiting.Target = entry.Text; entry.Text != "" {
+		f.add(entry)
+		waiting.Anchor = f.open.ID
+	}
+	if inside && entry.Text != excluded && len(f.open.Files) < maxFiles {
+		f.open.Files = vault.Distinct(append(f.open.Files, entry.Text))
+	}
+	f.sayOnce(vault.RoleBrief, action.Brief)
+	f.cursor.Calls = latest(append(f.cursor.Calls, waiting))
+}
+
+// excludes is true for an excluded file, and for a command that names one.
+func (f *filer) excludes(target string) bool {
+	return len(f.settings.ExcludePaths) > 0 &&
+		(f.settings.ExcludesPath(target) || slices.ContainsFunc(slices.Concat(shell.Steps(target)...), f.settings.ExcludesPath))
+}
+
+// holdsKeys is true for a file that exists to hold secrets, of any shape.
+func holdsKeys(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return text.HasAnyPrefix(name, ".env", "id_rsa", "id_ed25519", ".netrc", ".npmrc", ".pypirc", "credentials") ||
+		slices.Contains([]string{".env", ".pem", ".key"}, path.Ext(name))
+}
+
+// excerpt shows an edit from the first line that it changes.
+func (f *filer) excerpt(old, updated string) string {
+	before, after := strings.Split(f.redactor.Text(head(old, editHead)), "\n"), strings.Split(f.redactor.Text(head(updated, editHead)), "\n")
+	for len(before) > 0 && len(after) > 0 && before[0] == after[0] {
+		before, after = before[1:], after[1:]
+	}
+	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
+		before, after = before[:len(before)-1], after[:len(after)-1]
+	}
+	var sides []string
+	for i, side := range [][]string{before, after} {
+		if words := text.Line(strings.Join(side, " ")); words != "" {
+			sides = append(sides, []string{"- ", "+ "}[i]+text.Clip(words, maxDetail*(i+1)/3))
+		}
+	}
+	return strings.Join(sides, "\n")
+}
+
+// tasks files the tasks whose status changed, and returns the title of the last.
+func (f *filer) tasks(changes []transcript.Task) (title string) {
+	c := f.cursor
+	for _, change := range changes {
+		title = f.line(change.Title, maxDetail)
+		at := slices.IndexFunc(c.Tasks, func(t task) bool { return t.Title == title || title == "" && t.ID == change.ID })
+		if at < 0 && title != "" {
+			c.Tasks = latest(append(c.Tasks, task{Title: title}))
+			at = len(c.Tasks) - 1
+		}
+		if at >= 0 && change.Status != "" && c.Tasks[at].Status != change.Status {
+			c.Tasks[at].Status = change.Status
+			f.add(vault.Entry{Role: vault.RoleTask, Text: c.Tasks[at].Title, Outcome: change.Status})
+		}
+	}
+	return title
+}
+
+func (f *filer) result(part transcript.Part) {
+	c := f.cursor
+	answered := call{Tool: "unknown", Target: "-", Record: f.record.ID}
+	if at := slices.IndexFunc(c.Calls, func(c call) bool { return c.ID == ident.Safe(part.CallID) }); at >= 0 {
+		answered, c.Calls = c.Calls[at], slices.Delete(c.Calls, at, at+1)
+	}
+	if !part.Failed && transcript.Inert(answered.Tool) {
+		f.conclude(answered, vault.Succeeded, "")
+		return
+	}
+	output := part.Output()
+	said, refused := transcript.Refusal(output)
+	switch {
+	case part.Failed && refused:
+		f.conclude(answered, vault.Refused, "")
+		f.say(vault.RoleUser, said)
+	case part.Failed:
+		f.conclude(answered, vault.Failed, f.errorLines(answered, output))
+	case transcript.QuietFailure(answered.Tool, answered.Target, output):
+		f.conclude(answered, vault.FailedQuietly, f.errorLines(answered, output))
+	default:
+		f.conclude(answered, vault.Succeeded, "")
+		f.say(vault.RoleUser, transcript.Answers(answered.Tool, output))
+		f.sayOnce(vault.RoleReport, transcript.AgentReport(answered.Tool, output))
+		if at := slices.IndexFunc(c.Tasks, func(t task) bool { return t.Title == answered.Task }); at >= 0 {
+			c.Tasks[at].ID = ident.Safe(transcript.CreatedTask(output))
+		}
+	}
+}
+
+func (f *filer) errorLines(failed call, output string) string {
+	if failed.Target == excluded {
+		return ""
+	}
+	// A long log has its errors at one end or the other. Its middle can be left
+	// out only if no private section or key could begin there.
+	if tail := len(output) - outputSpan/2; len(output) > outputSpan && !text.ContainsAny(strings.ToLower(output), "<private>", "-----begin") {
+		_, end, _ := strings.Cut(output[tail:], "\n")
+		output = head(output, outputSpan/2) + "\n" + end
+	}
+	lines := transcript.ErrorLines(f.redactor.Text(output))
+	for i, line := range lines {
+		lines[i] = text.Clip(text.Line(line), maxDetail)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// conclude writes a call's outcome on its line. If that line has been distilled
+// meanwhile, the outcome gets a line of its own.
+func (f *filer) conclude(c call, outcome, detail string) {
+	if a := f.unclosed(c.Anchor); a != nil {
+		for i, e := range a.Entries {
+			if e.Record == c.Record && e.Outcome == vault.NoResult && e.Text == c.Target {
+				a.Entries[i].Outcome, a.Entries[i].Detail, f.changed[a.ID] = outcome, cmp.Or(detail, e.Detail), a
+				f.size += len(detail)
+				return
+			}
+		}
+	}
+	if c.Target != "" && (c.Anchor != "" || outcome != vault.Succeeded) {
+		f.add(vault.Entry{Role: vault.RoleTool, Tool: c.Tool, Text: c.Target, Outcome: outcome, Detail: detail})
+	}
+}

@@ -1,0 +1,141 @@
+// Package capture turns transcripts into anchors, keeping each record exactly
+// once, and is the kedge-capture hook.
+//
+// Exactly once rests on two things. A set of the records seen makes any reading
+// repeatable: a fork, a replaced file, a second import. And each step is
+// written as one journal before any of it is applied, so a crash cannot leave
+// anchors, the set and the offset at odds.
+package capture
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"kedge/internal/disk"
+	"kedge/internal/ident"
+	"kedge/vault"
+)
+
+// cursor is how far one transcript has been read, and what was in the air there.
+// All text in it has been redacted.
+type cursor struct {
+	Transcript string `json:"transcript"`
+	Session    string `json:"session"`
+	Offset     int64  `json:"offset"`
+	Line       int    `json:"line"`
+	// Tail is a hash of the bytes before Offset, which shows a replaced file.
+	Tail string `json:"tail"`
+	// Open is the anchor that the running turn is added to.
+	Open  string    `json:"open,omitempty"`
+	Clock time.Time `json:"clock"`
+	// Muted is true from a pause until the first prompt after it.
+	Muted bool `json:"muted,omitempty"`
+
+	Calls  []call   `json:"calls,omitempty"`
+	Queued []queued `json:"queued,omitempty"`
+	// Echoes are prompts filed from the queue, whose own records may yet come.
+	Echoes []string `json:"echoes,omitempty"`
+	Turns  []turn   `json:"turns,omitempty"`
+	Tasks  []task   `json:"tasks,omitempty"`
+
+	ForkOf   string    `json:"fork_of,omitempty"`
+	ForkedAt time.Time `json:"forked_at,omitzero"`
+
+	Stats Stats `json:"stats"`
+}
+
+// call is a tool call whose result has not been read.
+type call struct {
+	ID, Tool, Target, Record, Anchor string
+	// Task is the title of the task that it creates.
+	Task string `json:",omitempty"`
+}
+
+type queued struct{ Record, Text string }
+
+// turn is a prompt's place in the tree of records, and the anchors that followed.
+type turn struct {
+	Parent  string
+	Anchors []string
+}
+
+type task struct{ ID, Title, Status string }
+
+// These lists keep only their latest items, so that a cursor stays small.
+const maxRemembered = 200
+
+func latest[T any](list []T) []T { return list[max(0, len(list)-maxRemembered):] }
+
+// Stats counts what reading met.
+type Stats struct {
+	Anchors int `json:"anchors"`
+	// Skipped counts the malformed and unknown lines; FirstSkip describes one.
+	Skipped   int    `json:"skipped"`
+	FirstSkip string `json:"first_skip,omitempty"`
+	// Thinking counts the thinking blocks with text, and EmptyThinking those without.
+	Thinking      int `json:"thinking"`
+	EmptyThinking int `json:"empty_thinking"`
+}
+
+// Add adds other to s.
+func (s *Stats) Add(other Stats) {
+	s.Anchors, s.Skipped = s.Anchors+other.Anchors, s.Skipped+other.Skipped
+	s.Thinking, s.EmptyThinking = s.Thinking+other.Thinking, s.EmptyThinking+other.EmptyThinking
+	if s.FirstSkip == "" {
+		s.FirstSkip = other.FirstSkip
+	}
+}
+
+func cursorPath(p *vault.Project, t Target) string {
+	return filepath.Join(p.CursorDir(), ident.Safe(t.Session)+"."+ident.Of(t.Transcript)+".json")
+}
+
+func tailOf(f io.ReaderAt, offset int64) string {
+	tail := make([]byte, min(offset, 512))
+	n, _ := f.ReadAt(tail, offset-int64(len(tail)))
+	return ident.Of(string(tail[:n]))
+}
+
+// Progress is the state of one transcript that has been read.
+type Progress struct {
+	Target
+	Stats Stats
+	Read  time.Time
+	// Behind is true when the file has grown since, and capture was not paused.
+	Behind bool
+}
+
+// Known lists the transcripts that a project has read.
+func Known(p *vault.Project) (all []Progress) {
+	for _, name := range disk.Names(p.CursorDir()) {
+		var c cursor
+		path := filepath.Join(p.CursorDir(), name)
+		if info, err := os.Stat(path); err == nil && strings.HasSuffix(name, ".json") && disk.ReadJSON(path, &c) {
+			source, err := os.Stat(c.Transcript)
+			all = append(all, Progress{Target{c.Transcript, c.Session}, c.Stats, info.ModTime(), err == nil && source.Size() > c.Offset && !c.Muted})
+		}
+	}
+	return all
+}
+
+// Expire forgets the transcripts and records that were last read before a time.
+// The caller holds the project's lock.
+func Expire(p *vault.Project, before time.Time) error {
+	for _, name := range disk.Names(p.CursorDir()) {
+		path := filepath.Join(p.CursorDir(), name)
+		state := strings.TrimSuffix(path, ".lock")
+		info, err := os.Stat(state)
+		if err != nil {
+			info, err = os.Stat(path)
+		}
+		if err == nil && info.ModTime().Before(before) || !disk.Exists(state) && !disk.Locked(path) {
+			if err := disk.Remove(path); err != nil {
+				return err
+			}
+		}
+	}
+	return newSeen(p).expire(before)
+}

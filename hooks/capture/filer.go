@@ -1,0 +1,316 @@
+package capture
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"kedge/config/lean"
+	"kedge/hooks/transcript"
+	"kedge/internal/ident"
+	"kedge/internal/redact"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+const (
+	// A long turn is cut into several anchors of about this size.
+	anchorSize = 24 << 10
+	// maxWords bounds one entry, in characters; only a pasted log is longer.
+	maxWords = 200_000
+	// Words this long that come twice in a session are one text stored twice: a
+	// plan, or a subagent's brief or report.
+	repeatedLength = 120
+)
+
+// filer adds records to anchors, in memory.
+type filer struct {
+	project   *vault.Project
+	settings  lean.Capture
+	redactor  *redact.Redactor
+	cursor    *cursor
+	seen      *seen
+	forgotten map[string]bool
+	stats     Stats
+
+	// record is the one being filed.
+	record  transcript.Record
+	open    *vault.Anchor
+	size    int
+	changed map[string]*vault.Anchor
+	// inherited is the hash of the session that skipped records were filed in.
+	inherited uint32
+
+	branch, commit string
+}
+
+func newFiler(p *vault.Project, settings lean.Capture, c *cursor) (*filer, error) {
+	redactor, err := settings.Redactor()
+	f := &filer{
+		project: p, settings: settings, redactor: redactor, cursor: c,
+		seen: newSeen(p), forgotten: p.Forgotten(), changed: map[string]*vault.Anchor{},
+	}
+	f.branch, f.commit = p.Checkout.Head()
+	if f.open = f.unclosed(c.Open); f.open != nil {
+		for _, e := range f.open.Entries {
+			f.size += sizeOf(e)
+		}
+	}
+	return f, err
+}
+
+// anchor returns the one copy of an anchor that this step works on, or nil.
+func (f *filer) anchor(id string) *vault.Anchor {
+	if f.open != nil && f.open.ID == id {
+		return f.open
+	} else if f.changed[id] != nil {
+		return f.changed[id]
+	}
+	a, _ := f.project.Anchor(f.cursor.Session, id)
+	return a
+}
+
+// unclosed is anchor for one that may still grow, which is until it is distilled.
+func (f *filer) unclosed(id string) *vault.Anchor {
+	if id == "" || f.changed[id] == nil && !f.project.IsPending(f.cursor.Session, id) {
+		return nil
+	}
+	return f.anchor(id)
+}
+
+func sizeOf(e vault.Entry) int { return len(e.Text) + len(e.Detail) + 60 }
+
+func (f *filer) take(record transcript.Record) {
+	f.record = record
+	if record.Boundary {
+		// Prompts before a compaction can no longer be rewound to by having no parent.
+		f.open = nil
+		f.cursor.Turns = slices.DeleteFunc(f.cursor.Turns, func(t turn) bool { return t.Parent == "null" })
+	}
+	if len(record.Parts) == 0 {
+		return
+	}
+	// A queue record is judged when its prompt is filed; until then it only moves the queue.
+	if first := record.Parts[0]; record.Conversation || first.Kind == transcript.Interjected {
+		isNew, by := f.seen.first(f.cursor.Session, record.ID, first.CallID, first.Text)
+		if !isNew && by != sessionHash(f.cursor.Session) {
+			f.inherited, f.cursor.ForkedAt = by, record.Time
+		}
+		if !isNew || f.forgotten[record.ID] {
+			return
+		}
+	}
+	for _, part := range record.Parts {
+		f.cursor.Muted = f.settings.Paused || f.forgotten[f.cursor.Session] || f.cursor.Muted && part.Kind != transcript.Prompt ||
+			record.Sidechain && record.Agent != "" && part.Text == "Warmup"
+		if f.cursor.Muted {
+			f.open, f.cursor.Queued = nil, nil
+		} else {
+			f.takePart(part)
+		}
+	}
+}
+
+func (f *filer) takePart(part transcript.Part) {
+	switch part.Kind {
+	case transcript.Prompt:
+		f.prompt(part.Text)
+	case transcript.Text:
+		if f.record.Sidechain {
+			f.sayOnce(vault.RoleReport, part.Text)
+		} else {
+			f.say(vault.RoleAssistant, part.Text)
+		}
+	case transcript.Thinking:
+		if part.Text == "" {
+			f.stats.EmptyThinking++
+		} else {
+			f.stats.Thinking++
+			f.say(vault.RoleThinking, part.Text)
+		}
+	case transcript.Report:
+		f.sayOnce(vault.RoleReport, part.Text)
+	case transcript.Summary:
+		f.open = nil
+		if f.say(vault.RoleSummary, part.Text); f.open != nil {
+			f.open.Source, f.open = vault.FromSummary, nil
+		}
+	case transcript.Call:
+		f.call(part)
+	case transcript.Result:
+		f.result(part)
+	default:
+		f.moveQueue(part)
+	}
+}
+
+func (f *filer) prompt(words string) {
+	if f.record.Sidechain {
+		f.sayOnce(vault.RoleBrief, words)
+		return
+	}
+	c := f.cursor
+	// A prompt with the parent of an earlier one takes its place: the user rewound.
+	if at := slices.IndexFunc(c.Turns, func(t turn) bool { return t.Parent == f.record.Parent }); at >= 0 && f.record.Parent != "" {
+		for _, rewound := range c.Turns[at:] {
+			f.abandon(rewound.Anchors)
+		}
+		c.Turns = c.Turns[:at]
+	}
+	f.open, c.Turns = nil, latest(append(c.Turns, turn{Parent: f.record.Parent}))
+	redacted := f.redactor.Text(words)
+	c.Queued = slices.DeleteFunc(c.Queued, func(q queued) bool { return q.Text == redacted })
+	if plan, isPlan := strings.CutPrefix(words, "Implement the following plan:"); isPlan {
+		plan, _, _ = strings.Cut(plan, "If you need specific details from before")
+		f.say(vault.RolePlan, plan)
+	} else if !f.echoed(redacted) {
+		f.say(vault.RoleUser, words)
+	}
+}
+
+func (f *filer) abandon(ids []string) {
+	for _, id := range ids {
+		if a := f.anchor(id); a != nil {
+			a.Abandoned, f.changed[id] = true, a
+		}
+	}
+}
+
+// moveQueue follows the prompts typed during a turn. One that the running turn
+// absorbs may stand nowhere else in the transcript.
+func (f *filer) moveQueue(part transcript.Part) {
+	c, words := f.cursor, f.redactor.Text(part.Text)
+	at := max(0, slices.IndexFunc(c.Queued, func(q queued) bool { return q.Text == words }))
+	switch {
+	case part.Kind == transcript.Enqueued:
+		c.Queued = latest(append(c.Queued, queued{f.record.ID, words}))
+	case part.Kind == transcript.Withdrawn:
+		c.Queued = nil
+	case part.Kind == transcript.Interjected:
+		if len(c.Queued) > 0 && c.Queued[at].Text == words {
+			c.Queued[at].Text = ""
+		}
+		if !f.echoed(words) {
+			f.say(vault.RoleUser, words)
+		}
+	case len(c.Queued) > 0:
+		if part.Kind == transcript.Absorbed {
+			f.fileQueued(c.Queued[at])
+		}
+		c.Queued = slices.Delete(c.Queued, at, at+1)
+	}
+}
+
+func (f *filer) fileQueued(q queued) {
+	if isNew, _ := f.seen.first(f.cursor.Session, q.Record); isNew && q.Text != "" && !f.forgotten[q.Record] {
+		f.record.ID = q.Record
+		f.say(vault.RoleUser, q.Text)
+		f.cursor.Echoes = latest(append(f.cursor.Echoes, ident.Of(q.Text)))
+	}
+}
+
+func (f *filer) flushQueue() {
+	for _, q := range f.cursor.Queued {
+		f.fileQueued(q)
+	}
+	f.cursor.Queued = nil
+}
+
+// echoed reports, once, that these words were already filed from the queue.
+func (f *filer) echoed(words string) bool {
+	at := slices.Index(f.cursor.Echoes, ident.Of(words))
+	if at >= 0 {
+		f.cursor.Echoes = slices.Delete(f.cursor.Echoes, at, at+1)
+	}
+	return at >= 0
+}
+
+func (f *filer) say(role vault.Role, words string) {
+	if words = strings.TrimSpace(f.redactor.Text(words)); words != "" {
+		f.add(vault.Entry{Role: role, Text: text.Clip(words, maxWords)})
+	}
+}
+
+func (f *filer) sayOnce(role vault.Role, words string) {
+	if words = strings.TrimSpace(words); len(words) >= repeatedLength {
+		if isNew, _ := f.seen.first(f.cursor.Session, f.cursor.Session, words); !isNew {
+			return
+		}
+	}
+	f.say(role, words)
+}
+
+// add takes an entry whose text has been redacted.
+func (f *filer) add(e vault.Entry) {
+	e.Record = cmp.Or(e.Record, f.record.ID)
+	if f.open == nil || f.size > anchorSize {
+		f.begin(e)
+	}
+	f.open.Entries, f.size = append(f.open.Entries, e), f.size+sizeOf(e)
+	f.changed[f.open.ID] = f.open
+}
+
+func (f *filer) begin(first vault.Entry) {
+	c, record := f.cursor, f.record
+	// Timestamps can be missing or go backwards; an anchor's time gives its order.
+	if when := cmp.Or(record.Time, time.Now()).UTC().Truncate(time.Millisecond); when.After(c.Clock) {
+		c.Clock = when
+	} else {
+		c.Clock = c.Clock.Add(time.Millisecond)
+	}
+	a := &vault.Anchor{
+		Header:  vault.Header{ID: ident.Of(f.record.ID, first.Record, string(first.Role), first.Text, first.Outcome)},
+		Session: c.Session, Time: vault.Time{Time: c.Clock}, Filed: vault.Now(), Source: vault.FromLive,
+		Worktree: f.project.Checkout.Root, Branch: f.redactor.Text(text.Clip(text.Line(cmp.Or(record.Branch, f.branch)), 200)),
+	}
+	if record.Sidechain {
+		a.Agent = record.Agent
+	}
+	if a.Branch == "HEAD" {
+		a.Branch = ""
+	}
+	// HEAD is known only as it is now, which says nothing of an old session.
+	if a.Branch == f.branch && time.Since(c.Clock) < text.Day {
+		a.Commit = f.commit
+	}
+	if f.resolveFork(); c.ForkOf != "" {
+		a.ForkOf, a.ForkedAt = c.ForkOf, vault.Time{Time: c.ForkedAt}
+	}
+	if len(c.Turns) > 0 {
+		last := &c.Turns[len(c.Turns)-1]
+		last.Anchors = latest(append(last.Anchors, a.ID))
+	}
+	f.open, f.size = a, 0
+	f.stats.Anchors++
+}
+
+func (f *filer) resolveFork() {
+	if f.inherited == 0 {
+		return
+	}
+	for _, session := range f.project.Sessions() {
+		if sessionHash(session) == f.inherited {
+			f.cursor.ForkOf = session
+		}
+	}
+	f.inherited = 0
+}
+
+func (f *filer) journal() (*journal, error) {
+	f.resolveFork()
+	c := f.cursor
+	if c.Open = ""; f.open != nil {
+		c.Open = f.open.ID
+	}
+	c.Stats.Add(f.stats)
+	j := &journal{Anchors: map[string]string{}, Seen: f.seen.added, Cursor: c}
+	for id, a := range f.changed {
+		content, err := a.Markdown()
+		if err != nil {
+			return nil, err
+		}
+		j.Anchors[id] = string(content)
+	}
+	return j, nil
+}

@@ -1,0 +1,211 @@
+// Package recall is the kedge-recall hook: it picks the moment's pack, and keeps
+// the record of what each context has been shown.
+package recall
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"kedge/hooks"
+	"kedge/hooks/capture"
+	"kedge/hooks/transcript"
+	"kedge/index"
+	"kedge/index/pack"
+	"kedge/internal/prose"
+	"kedge/internal/text"
+	"kedge/vault"
+	"kedge/vault/catalog"
+	"kedge/vault/check"
+	"kedge/vault/queue"
+)
+
+const (
+	// Knowing the changed files only improves the ranking, so git gets little time.
+	gitPatience = 150 * time.Millisecond
+	// A prompt is searched by its start; the rest of a long one is pasted material.
+	promptLength = 4000
+	maxForks     = 5
+)
+
+// Handle is the kedge-recall hook.
+func Handle(ctx context.Context, call *hooks.Call) (reply hooks.Reply, err error) {
+	moment, known := momentOf(call)
+	if !known {
+		return reply, nil
+	}
+	var problems []error
+	switch moment {
+	case vault.AtStart:
+		problems = append(problems, call.Signal(queue.Refresh))
+	case vault.AtCompaction:
+		catching, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+		problems = append(problems, capture.CatchUp(catching, call))
+		cancel()
+	case vault.AtPrompt:
+		// A turn that the user interrupts fires no other hook.
+		problems = append(problems, capture.Signal(call, queue.Active))
+	}
+	if call.Unsettled() {
+		return reply, errors.Join(problems...)
+	}
+	reply, err = inject(ctx, call, moment)
+	if moment == vault.AtStart {
+		if outage := call.Home.UntoldOutage(); outage != nil {
+			reply.Notice = strings.TrimSpace(fmt.Sprintf("%s\nkedge: distilling has failed since %s: %s. Nothing is lost; see `kedge status`.",
+				reply.Notice, text.ShortDate(outage.Since.Local()), text.Clip(outage.Cause, 160)))
+		}
+	}
+	return reply, errors.Join(append(problems, err)...)
+}
+
+func momentOf(call *hooks.Call) (vault.Moment, bool) {
+	switch call.Event {
+	case hooks.SessionStart:
+		if call.Get("source").Str == "compact" {
+			return vault.AtCompaction, true
+		}
+		return vault.AtStart, true
+	case hooks.UserPromptSubmit:
+		return vault.AtPrompt, true
+	case hooks.SubagentStart:
+		return vault.AtSubagent, true
+	}
+	return vault.AtTool, call.Event == hooks.PostToolUse || call.Event == hooks.PostToolUseFailure
+}
+
+func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply hooks.Reply, err error) {
+	words := promptWords(call)
+	if moment == vault.AtPrompt && words == "" {
+		return reply, nil
+	}
+	p, known := call.Home.Find(call.Dir)
+	if !known {
+		if p, err = call.Home.Open(ctx, call.Dir); err != nil {
+			return reply, err
+		}
+	}
+	changed := changedFiles(ctx, p, moment)
+	cat, err := catalog.Open(ctx, p)
+	if err != nil {
+		return reply, err
+	}
+	defer cat.Close()
+	finder := index.NewReader(ctx, cat)
+	defer finder.Close()
+	b := &pack.Builder{
+		Catalog: cat, Judge: check.NewJudge(ctx, p, cat.Get), Finder: finder, Settings: call.Settings,
+		Session: call.Session, Shown: p.InContext(call.Session, call.Agent),
+	}
+	var made pack.Pack
+	switch moment {
+	case vault.AtStart:
+		made = b.Start(changed, p.Announcements().Besides(call.Session))
+		open, told := made.Findings()
+		reply.Notice, err = notice(made), p.Announce(call.Session, open, told)
+	case vault.AtCompaction:
+		b.Shown = nil
+		made = b.Compaction(history(p, call.Session, call.Agent), p.Announcements().Besides(call.Session))
+	case vault.AtPrompt:
+		floor, compacted := promptStanding(p.Injections(call.Session))
+		if made = b.Prompt(words, floor, 1, compacted); finder.Behind() || cat.Stale {
+			err = call.Signal(queue.Refresh)
+		}
+	case vault.AtSubagent:
+		made = b.Subagent(p.InContext(call.Session, ""))
+	case vault.AtTool:
+		found := capture.Lookup(call.Payload, cat)
+		made = b.Tool(found.About, found.Checked, found.Fixes)
+	}
+	reply.Context = made.Text
+	return reply, errors.Join(err, remember(p, call, moment, made))
+}
+
+// promptWords is empty for small talk, a bare command and a prompt that a machine made.
+func promptWords(call *hooks.Call) string {
+	words := transcript.Typed(call.Get("prompt").Str)
+	if command, arguments, _ := strings.Cut(words, " "); strings.HasPrefix(command, "/") && strings.Count(command, "/") == 1 {
+		if words = arguments; strings.HasSuffix(command, "mark") || strings.HasSuffix(command, "distill") {
+			return ""
+		}
+	}
+	if words = text.Clip(words, promptLength); prose.SmallTalk(words) {
+		return ""
+	}
+	return words
+}
+
+// promptStanding gives the floor for a session's next prompt, and the time of
+// its last compaction.
+func promptStanding(injections []vault.Injection) (floor pack.Floor, compacted time.Time) {
+	floor = pack.FirstPrompt
+	for _, in := range injections {
+		if in.Moment == vault.AtPrompt {
+			floor = pack.LaterPrompt
+		} else if in.Moment == vault.AtCompaction && in.Agent == "" {
+			compacted = in.Time
+		}
+	}
+	return floor, compacted
+}
+
+// changedFiles starts git now, so that it runs while the premises are checked.
+func changedFiles(ctx context.Context, p *vault.Project, moment vault.Moment) func() []string {
+	if moment != vault.AtStart {
+		return nil
+	}
+	result := make(chan []string, 1)
+	go func() {
+		defer close(result)
+		defer func() { _ = recover() }()
+		ctx, cancel := context.WithTimeout(ctx, gitPatience)
+		defer cancel()
+		result <- p.Checkout.Changed(ctx)
+	}()
+	return func() []string { return <-result }
+}
+
+// history returns an agent's anchors, after those of the sessions that it was forked from.
+func history(p *vault.Project, session, agent string) (all []*vault.Anchor) {
+	var until time.Time
+	for range maxForks {
+		anchors, _ := p.Anchors(session)
+		anchors = slices.DeleteFunc(anchors, func(a *vault.Anchor) bool { return a.Agent != agent || !until.IsZero() && a.Time.After(until) })
+		all = append(anchors, all...)
+		at := slices.IndexFunc(anchors, func(a *vault.Anchor) bool { return a.ForkOf != "" })
+		if at < 0 {
+			break
+		}
+		session, until = anchors[at].ForkOf, anchors[at].ForkedAt.Time
+	}
+	return all
+}
+
+// remember records a pack. An empty one matters too: it was the first prompt,
+// or a compaction, after which anything may be shown again.
+func remember(p *vault.Project, call *hooks.Call, moment vault.Moment, made pack.Pack) error {
+	keys, ids := made.Shown()
+	if len(keys) == 0 && moment != vault.AtPrompt && moment != vault.AtCompaction {
+		return nil
+	}
+	err := p.RecordInjection(call.Session, vault.Injection{Moment: moment, Agent: call.Agent, Keys: keys, Text: made.Text})
+	if len(keys) > 0 {
+		err = errors.Join(err, p.RecordUsage(vault.Usage{Moment: moment, Recalled: ids}))
+	}
+	return err
+}
+
+func notice(made pack.Pack) string {
+	keys, _ := made.Shown()
+	if len(keys) == 0 {
+		return ""
+	}
+	line := "kedge: " + text.Count(len(keys), "note") + " from earlier work"
+	if _, told := made.Findings(); len(told) > 0 {
+		line += fmt.Sprintf(", %d of them broken, reopened or contested (kedge check)", len(told))
+	}
+	return line
+}

@@ -1,0 +1,66 @@
+package vault
+
+import (
+	"os"
+	"time"
+
+	"kedge/internal/disk"
+	"kedge/internal/text"
+)
+
+// Spend is the state of the model provider, for the whole vault. Only the holder
+// of the watcher's lock writes it.
+type Spend struct {
+	// Tokens were spent on Day.
+	Day    string `json:"day"`
+	Tokens int    `json:"tokens"`
+
+	// Provider identifies the settings that the rest was learned under.
+	Provider string `json:"provider"`
+	// Outage is set while the provider fails for every request.
+	Outage *Setback `json:"outage,omitempty"`
+	// Stuck has the sessions with a batch that fails on its own.
+	Stuck map[string]*Setback `json:"stuck,omitempty"`
+	// Quirks are the features that the provider turned out to lack.
+	Quirks []string `json:"quirks,omitempty"`
+}
+
+// Setback is a run of failures, and when to try again.
+type Setback struct {
+	Since    time.Time `json:"since"`
+	Retry    time.Time `json:"retry"`
+	Failures int       `json:"failures"`
+	Cause    string    `json:"cause"`
+}
+
+// Waiting reports whether it is too early to try again. A wait of over a day
+// can only come from a clock that jumped.
+func (s *Setback) Waiting() bool {
+	return s != nil && time.Until(s.Retry) > 0 && time.Until(s.Retry) <= text.Day
+}
+
+// Spend reads the provider's state, with Tokens counting today's.
+func (h Home) Spend() *Spend {
+	s := &Spend{}
+	disk.ReadJSON(h.Path("state", "spend.json"), s)
+	if today := time.Now().Format(time.DateOnly); s.Day != today {
+		s.Day, s.Tokens = today, 0
+	}
+	return s
+}
+
+// SaveSpend writes the provider's state.
+func (h Home) SaveSpend(s *Spend) error { return disk.WriteJSON(h.Path("state", "spend.json"), s) }
+
+// UntoldOutage returns an outage the first time that it is asked for, and then nil.
+func (h Home) UntoldOutage() *Setback {
+	outage, path := h.Spend().Outage, h.Path("state", "outage-told")
+	if outage == nil {
+		return nil
+	}
+	since := outage.Since.UTC().Format(time.RFC3339Nano)
+	if told, _ := os.ReadFile(path); string(told) == since || disk.WriteCache(path, []byte(since)) != nil {
+		return nil
+	}
+	return outage
+}
