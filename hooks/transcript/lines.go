@@ -42,6 +42,9 @@ func (l Lines) Next() (line string, size int64, err error) {
 	}
 }
 
+// ErrNotAFile means that a path can never be read as a transcript.
+var ErrNotAFile = errors.New("not a regular file")
+
 // Open opens a transcript, unless it is something that could block a reader.
 func Open(path string) (*os.File, int64, error) {
 	info, err := os.Stat(path)
@@ -49,7 +52,7 @@ func Open(path string) (*os.File, int64, error) {
 		return nil, 0, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, 0, fmt.Errorf("%s is not a regular file", path)
+		return nil, 0, fmt.Errorf("%s is %w", path, ErrNotAFile)
 	}
 	f, err := os.Open(path)
 	return f, info.Size(), err

@@ -1,0 +1,221 @@
+package distiller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"kedge/config"
+	"kedge/distiller/model"
+	"kedge/distiller/offline"
+	"kedge/internal/ident"
+	"kedge/internal/terms"
+	"kedge/internal/text"
+	"kedge/vault"
+	"kedge/vault/boundary"
+)
+
+const (
+	firstWait   = time.Minute
+	longestWait = 6 * time.Hour
+	// A provider that fails on this many batches in a row is taken to fail on all.
+	badInARow = 3
+)
+
+// ErrWaiting means that work stays queued on purpose: after a failure, or at the daily cap.
+var ErrWaiting = errors.New("distilling waits")
+
+// SpendUnder returns the provider's state. What was learned under other
+// settings is dropped, so that mending them ends a wait.
+func SpendUnder(home vault.Home, settings config.Distiller) *vault.Spend {
+	spend := home.Spend()
+	if id := ident.Of(settings.Provider, settings.BaseURL, settings.Model, settings.Command, settings.APIKeyFile, fmt.Sprint(settings.ContextTokens)); spend.Provider != id {
+		spend = &vault.Spend{Day: spend.Day, Tokens: spend.Tokens, Provider: id}
+	}
+	return spend
+}
+
+// Ping says why the provider cannot be used, if it cannot.
+func Ping(ctx context.Context, home vault.Home, settings config.Distiller) error {
+	if settings.Provider == config.Offline {
+		return nil
+	}
+	return provider(home, settings, &vault.Spend{}).Ping(ctx)
+}
+
+func provider(home vault.Home, settings config.Distiller, spend *vault.Spend) model.Provider {
+	return model.New(settings, model.Quirks{List: &spend.Quirks}, home.Path("state", "client"))
+}
+
+func (d Distiller) waiting(session string) error {
+	spend := SpendUnder(d.Project.Home, d.Config.Distiller)
+	if d.Config.Distiller.Provider == config.Offline && d.Project.Home.Spend().Outage != nil {
+		return d.Project.Home.SaveSpend(spend)
+	}
+	for _, setback := range []*vault.Setback{spend.Outage, spend.Stuck[session]} {
+		if setback.Waiting() && !d.Insist {
+			return fmt.Errorf("%w until %s (`kedge distill` tries now), because %s", ErrWaiting, setback.Retry.Local().Format("15:04"), setback.Cause)
+		}
+	}
+	return nil
+}
+
+// Plan returns the requests that distilling would make, and makes none.
+func (d Distiller) Plan(ctx context.Context, session string, ids []string) (requests []model.Request, err error) {
+	j, err := d.newJob(ctx, session, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer j.close()
+	batches := j.batches()
+	for i, b := range batches {
+		requests = append(requests, j.request(b, i == len(batches)-1))
+	}
+	return requests, nil
+}
+
+// batches leaves out a stretch in which nobody said anything.
+func (j *job) batches() []batch {
+	if !slices.ContainsFunc(j.fresh, func(a *vault.Anchor) bool { return !a.Mark && slices.ContainsFunc(a.Entries, vault.Entry.Spoken) }) {
+		return nil
+	}
+	return linesOf(j.fresh).split(j.budget.session)
+}
+
+// byModel asks about each batch, completing anchors as it goes. A bad reply
+// holds back only its own anchors; an outage stops everything.
+func (j *job) byModel(ended bool) error {
+	spend := SpendUnder(j.project.Home, j.config.Distiller)
+	held := map[*vault.Anchor]bool{}
+	var bad error
+	for todo, failures := j.batches(), 0; len(todo) > 0 && failures < badInARow; {
+		b := todo[0]
+		err := j.ask(spend, b, ended && len(todo) == 1)
+		todo = todo[1:]
+		switch size := len(b.String()); {
+		case errors.Is(err, model.ErrTooLong) && size > leastBatch && j.halvings < 8:
+			j.halvings++
+			todo = slices.Concat(append([]batch{b}, todo...)...).split(max(size*3/5, leastBatch))
+			continue
+		case errors.Is(err, model.ErrTooLong) || errors.Is(err, model.ErrBadReply):
+			bad, failures = err, failures+1
+			for _, a := range b.anchors() {
+				held[a] = true
+			}
+			continue
+		case errors.Is(err, ErrWaiting) || j.ctx.Err() != nil:
+			return errors.Join(err, j.ctx.Err())
+		case err != nil:
+			spend.Outage = setback(spend.Outage, err)
+			return errors.Join(err, j.project.Home.SaveSpend(spend))
+		}
+		var done []string
+		for _, a := range b.anchors() {
+			if !held[a] && (len(todo) == 0 || todo[0][0].anchor != a) {
+				done = append(done, a.ID)
+			}
+		}
+		if failures, spend.Outage = 0, nil; j.complete(done) != nil {
+			break
+		}
+	}
+	return errors.Join(bad, j.noteStuck(spend, bad))
+}
+
+func (j *job) noteStuck(spend *vault.Spend, bad error) error {
+	for session, old := range spend.Stuck {
+		if time.Since(old.Retry) > 7*text.Day || session == j.session && bad == nil {
+			delete(spend.Stuck, session)
+		}
+	}
+	if bad != nil {
+		if spend.Stuck == nil {
+			spend.Stuck = map[string]*vault.Setback{}
+		}
+		// A model that gets every session wrong is as good as down, and the user should hear of it.
+		if spend.Stuck[j.session] = setback(spend.Stuck[j.session], bad); len(spend.Stuck) >= badInARow && j.outcome.Anchors == 0 && spend.Outage == nil {
+			spend.Outage = &vault.Setback{Since: time.Now(), Cause: bad.Error()}
+		}
+	}
+	return j.project.Home.SaveSpend(spend)
+}
+
+// setback doubles the wait after each failure, or waits as long as the provider asks.
+func setback(last *vault.Setback, err error) *vault.Setback {
+	next := &vault.Setback{Since: time.Now(), Failures: 1, Cause: err.Error()}
+	if last != nil {
+		next.Since, next.Failures = last.Since, last.Failures+1
+	}
+	wait := min(firstWait<<min(next.Failures-1, 16), longestWait)
+	if busy, ok := errors.AsType[*model.Busy](err); ok && busy.RetryAfter > 0 {
+		wait = min(busy.RetryAfter, text.Day)
+	}
+	next.Retry = time.Now().Add(wait)
+	return next
+}
+
+// ask makes one call and stores what it yields. Its most possible cost is
+// booked first, so that neither a long reply nor a crash can pass the cap.
+func (j *job) ask(spend *vault.Spend, b batch, last bool) error {
+	if err := j.reopen(); err != nil {
+		return err
+	}
+	request, limit := j.request(b, last), j.config.Distiller.DailyTokens
+	booked := request.Tokens() + model.Estimate(string(request.Schema)) + request.ReplyTokens
+	if spend.Tokens+booked > limit {
+		return fmt.Errorf("%w until tomorrow: %d of the day's %d tokens are spent, and the next call may take %d; raise distiller.daily_tokens to go on",
+			ErrWaiting, spend.Tokens, limit, booked)
+	}
+	spend.Tokens += booked
+	if err := j.project.Home.SaveSpend(spend); err != nil {
+		return err
+	}
+	answer, err := provider(j.project.Home, j.config.Distiller, spend).Ask(j.ctx, request)
+	spend.Tokens += answer.Tokens - booked
+	usage := vault.Usage{Tokens: answer.Tokens}
+	var r reply
+	if err == nil {
+		r, err = parseReply(answer.Text)
+	}
+	if err == nil {
+		err = j.write(func(w *boundary.Writer) (err error) {
+			usage.Refused, err = j.store(w, r, b)
+			return err
+		})
+	}
+	j.outcome.Add(Outcome{Refused: usage.Refused, Tokens: usage.Tokens})
+	if usage.Tokens > 0 {
+		j.project.Home.Report("distiller", j.project.RecordUsage(usage))
+	}
+	return errors.Join(err, j.project.Home.SaveSpend(spend))
+}
+
+func (j *job) store(w *boundary.Writer, r reply, b batch) (refused int, err error) {
+	anchors, said := b.anchors(), terms.SetOf(b.String())
+	refused = r.malformed + j.propose(w, r.conclusions, vault.ByModel, anchors)
+	for _, id := range r.retract {
+		if err := w.Retract(id, j.session); err != nil {
+			return 0, err
+		}
+	}
+	for _, concept := range r.concepts[:min(len(r.concepts), perReply)] {
+		if name := terms.SetOf(concept.Name); len(concept.Name) >= 3 && name.Within(said) == 1 && drawnFrom(concept.Definition, said) {
+			if _, err := w.Concept(concept, boundary.Source{Origin: vault.ByModel}); err != nil {
+				refused++
+			}
+		}
+	}
+	for _, part := range r.handover.Parts() {
+		if !drawnFrom(string(*part.Text), said) {
+			*part.Text = ""
+		}
+	}
+	h := offline.Handover(j.all)
+	if old := j.project.HandoverOf(j.session); r.handover == (vault.Stopped{}) || h.ID == "" || old != nil && old.Origin == vault.ByAgent {
+		return refused, nil
+	}
+	h.Stopped, h.Origin = r.handover, vault.ByModel
+	return refused, w.Handover(h)
+}

@@ -1,0 +1,262 @@
+// Package distiller turns a session's anchors into proposals, by rules or with a
+// model, and hands them to the write boundary. An anchor stops being pending only
+// after its proposals are stored, so no failure loses work.
+package distiller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kedge/config"
+	"kedge/distiller/offline"
+	"kedge/index"
+	"kedge/index/corpus"
+	"kedge/internal/disk"
+	"kedge/internal/redact"
+	"kedge/vault"
+	"kedge/vault/boundary"
+	"kedge/vault/catalog"
+	"kedge/vault/check"
+)
+
+// Distiller works on one project. Its caller holds the watcher's lock, so that
+// only one model call runs at a time and the day's spend has one writer.
+type Distiller struct {
+	Project *vault.Project
+	Config  config.Config
+	// Insist ignores the wait after a failure, though never the daily cap.
+	Insist bool
+}
+
+// Outcome counts what distilling did.
+type Outcome struct {
+	Anchors int `json:"anchors"`
+	Added   int `json:"added"`
+	Refused int `json:"refused"`
+	Tokens  int `json:"tokens"`
+}
+
+// Add adds other to o.
+func (o *Outcome) Add(other Outcome) {
+	*o = Outcome{o.Anchors + other.Anchors, o.Added + other.Added, o.Refused + other.Refused, o.Tokens + other.Tokens}
+}
+
+// job is the distilling of one session.
+type job struct {
+	ctx      context.Context
+	project  *vault.Project
+	config   config.Config
+	redactor *redact.Redactor
+	session  string
+	// all is the whole session, and fresh the part that is pending.
+	all, fresh []*vault.Anchor
+	// stamps say how the fresh anchors' files were when they were read.
+	stamps map[string]string
+
+	catalog *catalog.Catalog
+	finder  *index.Reader
+	judge   *check.Judge
+	derived *offline.Deriver
+	// own lists the session's conclusions, oldest first.
+	own      []string
+	budget   budget
+	halvings int
+	outcome  Outcome
+}
+
+func (d Distiller) newJob(ctx context.Context, session string, ids []string) (*job, error) {
+	j := &job{ctx: ctx, project: d.Project, config: d.Config, session: session, stamps: map[string]string{}, budget: budgetFor(d.Config.Distiller)}
+	for _, id := range ids {
+		j.stamps[id] = disk.Stamp(d.Project.AnchorPath(session, id))
+	}
+	var unreadable, err error
+	j.all, unreadable = d.Project.Anchors(session)
+	// A file that does not parse is reported and left alone; it cannot hold up the rest.
+	d.Project.Home.Report("distiller", unreadable)
+	j.fresh = slices.DeleteFunc(slices.Clone(j.all), func(a *vault.Anchor) bool { return !j.isFresh(a) })
+	if j.redactor, err = d.Config.Capture.Redactor(); err != nil {
+		return nil, err
+	}
+	return j, j.reopen()
+}
+
+func (j *job) isFresh(a *vault.Anchor) bool { return j.stamps[a.ID] != "" }
+
+// reopen takes a new look at the vault, after a write.
+func (j *job) reopen() (err error) {
+	j.close()
+	if j.catalog, err = catalog.Refresh(j.ctx, j.project); err != nil {
+		return err
+	}
+	j.finder, j.judge, j.own = index.NewReader(j.ctx, j.catalog), check.NewJudge(j.ctx, j.project, j.catalog.Get), nil
+	for _, a := range j.all {
+		for _, e := range a.Entries {
+			j.own = append(j.own, j.catalog.Quoting(e.Record)...)
+		}
+	}
+	j.own = vault.Distinct(j.own)
+	return nil
+}
+
+func (j *job) close() {
+	if j.finder != nil {
+		j.finder.Close()
+	}
+	j.catalog.Close()
+}
+
+func (j *job) deriver() *offline.Deriver {
+	if j.derived == nil {
+		j.derived = offline.NewDeriver(j.judge, j.all)
+	}
+	return j.derived
+}
+
+// Session distills the pending anchors of a session. ended says that no more will come.
+func (d Distiller) Session(ctx context.Context, session string, ids []string, ended bool) (Outcome, error) {
+	if err := d.waiting(session); err != nil {
+		return Outcome{}, err
+	}
+	j, err := d.newJob(ctx, session, ids)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer j.close()
+	if err = j.byCode(); err == nil && d.Config.Distiller.Provider != config.Offline {
+		err = j.byModel(ended)
+	}
+	if err == nil {
+		err = j.complete(ids)
+	}
+	if err != nil {
+		err = fmt.Errorf("distilling session %s: %w", session, err)
+	}
+	return j.outcome, err
+}
+
+// byCode stores what needs no model: lessons, tasks, a handover, and offline the conclusions too.
+func (j *job) byCode() error {
+	if len(j.fresh) == 0 {
+		return nil
+	}
+	lessons := offline.Lessons(j.all, j.isFresh)
+	var picked []vault.Proposal
+	if j.config.Distiller.Provider == config.Offline {
+		picked = offline.Proposals(j.fresh, j.premisesAtStake())
+		for i := range picked {
+			j.deriver().Enrich(&picked[i])
+		}
+	}
+	return j.write(func(w *boundary.Writer) error {
+		j.propose(w, lessons, vault.ByTools, j.all)
+		j.propose(w, picked, vault.ByRules, j.fresh)
+		return errors.Join(j.retractAbandoned(w), j.tasks(w), j.handover(w))
+	})
+}
+
+func (j *job) write(change func(*boundary.Writer) error) error {
+	return boundary.Write(j.ctx, j.project, j.config.Capture, change)
+}
+
+func (j *job) propose(w *boundary.Writer, proposals []vault.Proposal, origin vault.Origin, anchors []*vault.Anchor) (refused int) {
+	accepted := 0
+	for _, proposal := range proposals {
+		if origin == vault.ByModel && accepted == perReply {
+			refused++
+			continue
+		}
+		result, err := w.Propose(proposal, boundary.Source{Origin: origin, Session: j.session, Anchors: anchors})
+		if err != nil {
+			refused++
+			continue
+		}
+		if accepted++; result.New {
+			j.outcome.Added++
+		}
+	}
+	return refused
+}
+
+// premisesAtStake returns the premises in words of the conclusions that the fresh anchors come near.
+func (j *job) premisesAtStake() (premises []string) {
+	for _, a := range j.fresh {
+		var said strings.Builder
+		for _, e := range a.Entries {
+			if e.Role == vault.RoleUser || e.Role == vault.RoleAssistant {
+				said.WriteString(e.Text + "\n")
+			}
+		}
+		_, hits := j.finder.Find(said.String(), corpus.Concluded, relatedNotes)
+		for _, hit := range hits {
+			for _, premise := range hit.Conclusion.Premises {
+				if premise.Check == nil && hit.Conclusion.Status.Live() && hit.Conclusion.Session != j.session {
+					premises = append(premises, premise.Text)
+				}
+			}
+		}
+	}
+	return vault.Distinct(premises)
+}
+
+// retractAbandoned takes back what was drawn from a branch before the user rewound it.
+func (j *job) retractAbandoned(w *boundary.Writer) error {
+	for _, id := range j.own {
+		c := j.catalog.Get(id)
+		if c == nil || len(c.Evidence) == 0 || c.Evidence[0].Source != "" {
+			continue
+		}
+		if slices.ContainsFunc(j.fresh, func(a *vault.Anchor) bool { return a.Abandoned && a.ID == c.Evidence[0].Anchor }) {
+			if err := w.Retract(id, j.session); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (j *job) tasks(w *boundary.Writer) error {
+	latest := map[string]vault.WorkItem{}
+	for _, a := range j.fresh {
+		for _, e := range a.Entries {
+			if e.Role == vault.RoleTask && !a.Abandoned && a.Agent == "" {
+				latest[e.Text] = vault.WorkItem{Title: e.Text, Status: e.Outcome, Source: vault.WorkFromTask, Session: j.session, Created: a.Time}
+			}
+		}
+	}
+	for _, item := range latest {
+		if _, err := w.AddWork(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// handover writes one by rules, unless the agent has just written its own.
+func (j *job) handover(w *boundary.Writer) error {
+	h := offline.Handover(j.all)
+	if old := j.project.HandoverOf(j.session); h.ID == "" || old != nil && old.Origin != vault.ByRules && !old.Time.Before(h.Time.Time) {
+		return nil
+	}
+	return w.Handover(h)
+}
+
+// complete clears the anchors that have not grown since they were read.
+func (j *job) complete(ids []string) error {
+	unlock, err := j.project.Lock(j.ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	for _, id := range ids {
+		if disk.Stamp(j.project.AnchorPath(j.session, id)) == j.stamps[id] && j.project.IsPending(j.session, id) {
+			if err := j.project.ClearPending(j.session, id); err != nil {
+				return err
+			}
+			j.outcome.Anchors++
+		}
+	}
+	return nil
+}

@@ -1,0 +1,205 @@
+package offline
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"kedge/internal/shell"
+	"kedge/internal/text"
+	"kedge/vault"
+	"kedge/vault/catalog"
+)
+
+const (
+	// A success this many calls after a failure is no longer an answer to it.
+	attemptWindow = 6
+	// A host's limits and blocks change without notice.
+	rateLimitLife = 14 * text.Day
+	quirkLife     = 90 * text.Day
+)
+
+// attempt is a tool call and its anchor.
+type attempt struct {
+	vault.Entry
+	anchor *vault.Anchor
+}
+
+func (a attempt) failed() bool { return a.Outcome == vault.Failed || a.Outcome == vault.FailedQuietly }
+
+func (a attempt) edits() bool { return text.ContainsAny(a.Tool, "Edit", "Write") }
+
+func (a attempt) cause() string {
+	line, _, _ := strings.Cut(a.Detail, "\n")
+	return line
+}
+
+// Lessons pairs each failure with a later success at the same thing by another
+// route. A failure alone teaches nothing. Only successes in fresh anchors count.
+func Lessons(session []*vault.Anchor, fresh func(*vault.Anchor) bool) (lessons []vault.Proposal) {
+	var attempts []attempt
+	for _, a := range session {
+		for _, e := range a.Entries {
+			if e.Role == vault.RoleTool && !a.Abandoned {
+				attempts = append(attempts, attempt{e, a})
+			}
+		}
+	}
+	taught := map[int]bool{}
+	for i, failure := range attempts {
+		if !failure.failed() || len(vault.Symptom(failure.cause())) < 8 {
+			continue
+		}
+		edited := false
+		for n := i + 1; n < min(len(attempts), i+1+attemptWindow); n++ {
+			next := attempts[n]
+			if edited = edited || next.edits(); next.Outcome != vault.Succeeded || next.anchor.Agent != failure.anchor.Agent {
+				continue
+			}
+			lesson, same := hostLesson(failure, next)
+			// After an edit, the edit is what helped, and the repository shows it.
+			if !same && !edited {
+				lesson, same = commandLesson(failure, next, attempts[i+1:n])
+			}
+			if same && lesson != nil && fresh(next.anchor) && !taught[n] {
+				lesson.Kind, lesson.Basis, lesson.Cues = vault.Gotcha, vault.Observed, []string{failure.cause()}
+				lesson.Evidence = []vault.Evidence{failure.anchor.Quote(failure.Entry, failure.cause()), next.anchor.Quote(next.Entry, next.Text)}
+				lessons, taught[n] = append(lessons, *lesson), true
+			}
+			if same {
+				break
+			}
+		}
+	}
+	return lessons
+}
+
+func addressIn(a attempt) *url.URL {
+	for _, word := range slices.Concat(shell.Steps(strings.ReplaceAll(a.Text, "&", "%26"))...) {
+		if u, err := url.Parse(word); err == nil && u.Host != "" && strings.HasPrefix(u.Scheme, "http") {
+			return u
+		}
+	}
+	return nil
+}
+
+func routeOf(a attempt) string {
+	if a.Tool != "Bash" {
+		return a.Tool
+	}
+	return path.Base(append(mainStep(a.Text), "Bash")[0])
+}
+
+// hostLesson is for a host that refused one tool and answered another, or the
+// same one called differently. same is true if both calls were for one thing.
+func hostLesson(failure, next attempt) (lesson *vault.Proposal, same bool) {
+	wanted, got := addressIn(failure), addressIn(next)
+	if wanted == nil || wanted.Hostname() == "localhost" || strings.HasPrefix(wanted.Host, "127.") {
+		return nil, false
+	}
+	host, cause := strings.TrimPrefix(wanted.Hostname(), "www."), strings.ToLower(failure.cause())
+	// A site's own command-line tool names the thing without its address.
+	pieces := slices.DeleteFunc(strings.Split(wanted.Path, "/"), func(piece string) bool { return len(piece) < 2 || !strings.Contains(next.Text, piece) })
+	sameHost := got != nil && strings.HasSuffix(got.Hostname(), host)
+	if !sameHost && len(pieces) < 2 || next.Tool != "Bash" && got == nil {
+		return nil, false
+	}
+	limited := text.ContainsAny(cause, "429", "rate limit", "too many requests")
+	otherRoute := routeOf(failure) != routeOf(next)
+	if !otherRoute && (failure.Text == next.Text || got == nil || got.Path != wanted.Path) || text.ContainsAny(cause, "404", "not found") && !otherRoute {
+		return nil, failure.Text == next.Text
+	}
+	life := quirkLife
+	if limited {
+		life = rateLimitLife
+	}
+	return &vault.Proposal{
+		Claim:       fmt.Sprintf("%s fails on %s with %q; %s gets through.", routeOf(failure), host, text.Clip(failure.cause(), 120), map[bool]string{true: routeOf(next), false: "a changed call"}[otherRoute]),
+		Fix:         fmt.Sprintf("Use %s: `%s`", next.Tool, text.Clip(next.Text, 200)),
+		Operational: true, Tags: []string{catalog.RouteTag, host},
+		Premises: []vault.Premise{{
+			Text:  host + " still behaves so",
+			Check: &vault.Check{Kind: vault.CheckUntil, Value: vault.Loose(next.anchor.Time.Add(life).Format(time.DateOnly))},
+		}},
+	}, true
+}
+
+// mainStep is the last command of a line that does more than look, from its program on.
+func mainStep(line string) []string {
+	for _, step := range slices.Backward(shell.Steps(line)) {
+		if !shell.Looks(step) {
+			return shell.Program(step)
+		}
+	}
+	return nil
+}
+
+// commandLesson is for a command that worked once it was changed, or once
+// something else had been run first.
+func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Proposal, same bool) {
+	before, after := mainStep(failure.Text), mainStep(next.Text)
+	if failure.Tool != "Bash" || next.Tool != "Bash" || before == nil || after == nil {
+		return nil, false
+	}
+	kept := func(word string) bool { return slices.Contains(slices.Concat(shell.Steps(next.Text)...), word) }
+	lost := slices.DeleteFunc(slices.Clone(before), kept)
+	if len(lost)*2 > len(before) || len(before) > 1 && !kept(before[1]) && !strings.HasPrefix(before[1], "-") {
+		return nil, false
+	}
+	fix := next.Text
+	if failure.Text == next.Text {
+		at := slices.IndexFunc(between, func(a attempt) bool {
+			return a.Tool == "Bash" && a.Outcome == vault.Succeeded && preparesGround(a.Text)
+		})
+		if at < 0 {
+			return nil, true
+		}
+		fix = between[at].Text + " && " + next.Text
+	} else if !changesRoute(failure.Text, next.Text, lost) {
+		return nil, true
+	}
+	if !aboutRoute(failure.Detail) || strings.Contains(failure.Text+fix, "…") || len(fix) > 240 {
+		return nil, true
+	}
+	return &vault.Proposal{
+		Claim:       fmt.Sprintf("`%s` fails with %q.", text.Clip(strings.Join(before, " "), 100), text.Clip(failure.cause(), 160)),
+		Fix:         "`" + fix + "` worked.",
+		Operational: text.ContainsAny(strings.ToLower(failure.cause()), "command not found", "permission denied"),
+	}, true
+}
+
+func preparesGround(line string) bool {
+	step := mainStep(line)
+	return len(step) > 1 && slices.ContainsFunc(step[:min(len(step), 4)], func(word string) bool {
+		return text.ContainsAny(word, "install", "generate", "migrate", "setup", "tidy", "download", "chmod", "trust", "deps") || word == "up" || word == "start" || word == "ci" || word == "sync"
+	})
+}
+
+// changesRoute is true if the second line adds a flag, a variable, a folder or
+// a program. Mending a typo does not, nor does aiming at something else.
+func changesRoute(failed, worked string, lost []string) bool {
+	old := slices.Concat(shell.Steps(failed)...)
+	var added []string
+	for _, step := range shell.Steps(worked) {
+		for i, word := range step {
+			route := i == 0 || strings.HasPrefix(word, "-") || strings.Contains(word, "=") && !strings.Contains(word, " ")
+			if !slices.Contains(old, word) && route && (!shell.Looks(step) || step[0] == "cd") {
+				added = append(added, word)
+			}
+		}
+	}
+	typo := len(lost) == 1 && len(added) == 1 && text.Nearest(lost[0], added) != "" && !strings.HasPrefix(added[0], lost[0]) && !strings.HasPrefix(lost[0], added[0])
+	droppedFlag := len(added) == 0 && len(lost) > 0 && !slices.ContainsFunc(lost, func(word string) bool { return !strings.HasPrefix(word, "-") })
+	return len(added) > 0 && !typo || droppedFlag
+}
+
+// aboutRoute is false for a failure that is the code's own: a red test, a
+// compile error, a lint finding.
+func aboutRoute(detail string) bool {
+	lower := strings.ToLower(detail)
+	environment := text.ContainsAny(lower, "connection refused", "not set", "must be set", "no module named", "not found", "permission denied", "out of memory", "requires", "timed out")
+	return environment || !text.ContainsAny(lower, "--- fail", "fail\t", "fail ", "failed ", "assert", "expected", "undefined", "syntax", "tests failed", "failures", "issues:", "did you mean", "most similar")
+}

@@ -1,0 +1,179 @@
+package offline
+
+import (
+	"cmp"
+	"slices"
+
+	"kedge/internal/prose"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+const (
+	// worthKeeping takes about two cues: a decision and its reason, say.
+	worthKeeping = 3.0
+	perTurn      = 2
+	// A batch yields at most this many, and one more for each stretch of sentences.
+	perBatch     = 3
+	stretch      = 45
+	samePoint    = 0.4
+	nearbyTurns  = 3
+	maxQuotes    = 3
+	supportShare = 0.3
+)
+
+// Proposals picks the few statements in some anchors that are worth keeping.
+// premises are those, in words, of known conclusions: a statement that goes
+// against one is worth keeping for that alone.
+func Proposals(anchors []*vault.Anchor, premises []string) (proposals []vault.Proposal) {
+	all := statements(anchors)
+	for _, s := range all {
+		if s.score < worthKeeping && s.deniesOne(premises) {
+			s.score = worthKeeping
+		}
+	}
+	chosen := choose(all)
+	for i, s := range all {
+		if slices.Contains(chosen, s) {
+			proposals = append(proposals, s.proposal(all, i))
+		}
+	}
+	return proposals
+}
+
+func (s *statement) deniesOne(premises []string) bool {
+	spoken := s.entry.Role == vault.RoleUser || s.entry.Role == vault.RoleAssistant
+	return spoken && len(s.subject) >= 2 && slices.ContainsFunc(premises, func(premise string) bool { return prose.Denies(s.claim, premise) })
+}
+
+// choose takes the best statements, each making a point of its own.
+func choose(all []*statement) (chosen []*statement) {
+	ranked := slices.DeleteFunc(slices.Clone(all), func(s *statement) bool { return s.score < worthKeeping })
+	slices.SortStableFunc(ranked, func(a, b *statement) int { return cmp.Compare(b.score, a.score) })
+	inTurn := map[int]int{}
+	for _, s := range ranked {
+		said := slices.ContainsFunc(chosen, func(other *statement) bool {
+			overlapping := other.entry.Record == s.entry.Record && (other.claim == s.claim || other.sequel != "" && text.ContainsAny(s.words(), other.sequel) || s.sequel != "" && text.ContainsAny(other.words(), s.sequel))
+			// A later change of mind is on the same subject, and must not be taken for a repeat.
+			changed := other.turn != s.turn && (s.cues | other.cues).Has(prose.Amends) && !prose.Agree(s.claim, other.claim)
+			return overlapping || !changed && (s.subject.Likeness(other.subject) >= samePoint || s.turn == other.turn && s.subject.Within(other.subject) >= 0.6)
+		})
+		if !said && len(chosen) < perBatch+len(all)/stretch && (inTurn[s.turn] < perTurn || s.cues.Has(prose.Settles|prose.Decides)) && !overturned(s, all) {
+			chosen = append(chosen, s)
+			inTurn[s.turn]++
+		}
+	}
+	return chosen
+}
+
+// overturned is true for a diagnosis that a later statement takes back.
+func overturned(s *statement, all []*statement) bool {
+	return s.cues.Has(prose.Diagnoses) && !s.cues.Has(prose.Rejects|prose.Amends) && slices.ContainsFunc(all[slices.Index(all, s)+1:], func(later *statement) bool {
+		takesBack := later.cues.Has(prose.Amends) || later.cues.Has(prose.Rejects) && prose.RulesOut(later.claim)
+		return takesBack && later.entry.Record != s.entry.Record && later.subject.Shared(s.subject) >= 2 && later.subject.Within(s.subject) >= 0.25
+	})
+}
+
+func (s *statement) kind() string {
+	switch {
+	case s.cues.Has(prose.Settles | prose.Decides | prose.Amends):
+		return vault.Decision
+	case s.cues.Has(prose.Rejects) && prose.RulesOut(s.claim):
+		return vault.DeadEnd
+	case s.cues.Has(prose.Prescribes) && s.entry.Role == vault.RoleUser:
+		return vault.Convention
+	case s.cues.Has(prose.Diagnoses | prose.Warns):
+		return vault.Gotcha
+	case s.cues.Has(prose.Rejects) || s.entry.Role == vault.RoleUser:
+		return vault.Decision
+	}
+	return vault.Gotcha
+}
+
+func (s *statement) proposal(all []*statement, at int) vault.Proposal {
+	p := vault.Proposal{Kind: s.kind(), Claim: prose.Plain(s.claim), Why: prose.Plain(s.sequel), Basis: vault.Observed}
+	if claim, why := prose.Reason(p.Claim); why != "" && len(prose.Subject(claim)) >= 4 && !prose.CuesIn(claim).Has(prose.Diagnoses) && p.Kind != vault.Gotcha {
+		p.Claim, p.Why = claim+".", text.Line(why+". "+p.Why)
+	}
+	if s.entry.Role == vault.RoleUser {
+		p.Basis = vault.Stated
+	}
+	if s.cues.Has(prose.Hedges) {
+		p.Basis = vault.Suspected
+	}
+	p.Evidence = []vault.Evidence{s.anchor.Quote(s.entry, s.words())}
+	for _, other := range s.support(all, at) {
+		p.Evidence = append(p.Evidence, other.anchor.Quote(other.entry, other.words()))
+		if p.Why == "" && other.cues.Has(prose.Explains) && other.score > 0 {
+			p.Why = prose.Plain(other.words())
+		}
+	}
+	s.addConditions(&p)
+	p.Trace = s.trace(p)
+	return p
+}
+
+func (s *statement) addConditions(p *vault.Proposal) {
+	for _, sentence := range []string{prose.Plain(s.claim), prose.Plain(s.sequel)} {
+		var premises []vault.Premise
+		if condition := prose.Condition(sentence); len(prose.Subject(condition)) > 0 {
+			premises = []vault.Premise{{Text: condition}}
+		}
+		loser := prose.Loser(sentence)
+		if loser != "" && p.Kind != vault.Gotcha {
+			_, because := prose.Reason(sentence)
+			p.Rejected = append(p.Rejected, vault.Rejected{Option: loser, Because: because})
+		}
+		// The condition in a sentence that only turns something down is that rejection's.
+		if n := len(p.Rejected); loser != "" && n > 0 && prose.RulesOut(sentence) && p.Kind != vault.DeadEnd {
+			p.Rejected[n-1].Premises = premises
+		} else {
+			p.Premises = append(p.Premises, premises...)
+		}
+	}
+}
+
+// support finds where the same point is made in other records nearby: the
+// user's question, the reason given earlier, the summing up afterwards.
+func (s *statement) support(all []*statement, at int) (found []*statement) {
+	fit := func(other *statement) float64 {
+		shared := other.subject.Shared(s.subject)
+		if shared < 2 || len(text.Letters(other.claim)) < 20 || len(other.claim) > 500 {
+			return 0
+		}
+		weight := 1 + max(0, other.cues.Weight())/4
+		if other.entry.Role == vault.RoleUser {
+			weight += 0.5
+		} else if other.entry.Role == vault.RoleThinking {
+			weight /= 2
+		}
+		return weight * float64(shared) / float64(min(len(s.subject), len(other.subject))+2)
+	}
+	near := slices.DeleteFunc(slices.Clone(all[max(0, at-400):min(len(all), at+400)]), func(other *statement) bool {
+		return other.entry.Record == s.entry.Record || max(other.turn-s.turn, s.turn-other.turn) > nearbyTurns || fit(other) < supportShare ||
+			other.turn > s.turn && other.cues.Has(prose.Amends)
+	})
+	slices.SortStableFunc(near, func(a, b *statement) int { return cmp.Compare(fit(b), fit(a)) })
+	for _, other := range near {
+		if len(found) < maxQuotes-1 && !slices.ContainsFunc(found, func(f *statement) bool { return f.entry.Record == other.entry.Record }) {
+			found = append(found, other)
+		}
+	}
+	return found
+}
+
+func (s *statement) trace(p vault.Proposal) (steps []vault.Step) {
+	for _, premise := range p.Premises {
+		steps = append(steps, vault.Step{Step: "premise", Text: premise.Text})
+	}
+	for _, rejected := range p.Rejected {
+		steps = append(steps, vault.Step{Step: "alternative", Text: rejected.Option})
+	}
+	if p.Why != "" {
+		steps = append(steps, vault.Step{Step: "reason", Text: p.Why})
+	}
+	if steps == nil {
+		return nil
+	}
+	return append(steps, vault.Step{Step: "resolution", Text: p.Claim})
+}

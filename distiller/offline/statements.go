@@ -1,0 +1,163 @@
+// Package offline distills by code alone: rules that pick out stated decisions,
+// reasons and root causes, lessons from failed tool calls, premises from what a
+// reason names, and a handover. Everything that it proposes is quoted verbatim.
+package offline
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"kedge/index/corpus"
+	"kedge/internal/prose"
+	"kedge/internal/terms"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+const (
+	minWords = 6
+	maxWords = 70
+
+	argues = prose.Decides | prose.Settles | prose.Explains | prose.Rejects | prose.Diagnoses | prose.Warns | prose.Prescribes | prose.Amends
+)
+
+// statement is a sentence, with the neighbours that it needs in order to stand alone.
+type statement struct {
+	anchor *vault.Anchor
+	entry  vault.Entry
+	// turn counts the user's prompts before it.
+	turn int
+	// claim and sequel are verbatim; the sequel is the next sentence, if that gives the reason.
+	claim, sequel string
+	cues          prose.Cue
+	subject       terms.Set
+	score         float64
+}
+
+func (s *statement) words() string { return strings.TrimSpace(s.claim + " " + s.sequel) }
+
+// statements returns every sentence of the live conversation, scored.
+func statements(anchors []*vault.Anchor) (all []*statement) {
+	turn := 0
+	for _, a := range anchors {
+		if a.Source != vault.FromLive || a.Abandoned || a.Mark {
+			continue
+		}
+		for i, entry := range a.Entries {
+			if !entry.Spoken() || entry.Role == vault.RoleBrief || strings.HasPrefix(entry.Text, "/mark") {
+				continue
+			}
+			if entry.Role == vault.RoleUser {
+				turn++
+			}
+			sentences := prose.Sentences(entry.Text)
+			// Words before a tool call are mostly a guess at what it will show.
+			midTurn := entry.Role != vault.RoleUser && slices.ContainsFunc(a.Entries[i+1:], func(e vault.Entry) bool { return e.Role == vault.RoleTool })
+			for n := range sentences {
+				s := &statement{anchor: a, entry: entry, turn: turn}
+				standsAlone := s.read(sentences, n)
+				if s.subject = prose.Subject(s.words()); standsAlone {
+					s.score = s.rate(sentences, n, midTurn)
+				}
+				all = append(all, s)
+			}
+		}
+	}
+	return all
+}
+
+// read takes sentence n, and reports whether it makes sense out of its context.
+func (s *statement) read(sentences []prose.Sentence, n int) bool {
+	own := sentences[n]
+	s.claim, s.cues = withoutOpener(own.Text), own.Cues
+	beside := func(i int) bool { return i >= 0 && i < len(sentences) && sentences[i].Paragraph == own.Paragraph }
+	if refersBack(s.claim) {
+		if !beside(n-1) || refersBack(withoutOpener(sentences[n-1].Text)) || sentences[n-1].Words < minWords || sentences[n-1].Cues.Has(prose.Narrates|prose.Asks) {
+			return false
+		}
+		s.claim, s.sequel, s.cues = withoutOpener(sentences[n-1].Text), own.Text, s.cues|sentences[n-1].Cues
+	} else if beside(n + 1) {
+		next := sentences[n+1]
+		if !next.Cues.Has(prose.Narrates|prose.Asks) && !strings.HasSuffix(next.Text, ":") && next.Words >= 4 &&
+			(next.Cues.Has(argues) || refersBack(next.Text) || own.Cues.Has(prose.Decides|prose.Settles|prose.Rejects|prose.Prescribes|prose.Diagnoses)) {
+			s.sequel, s.cues = next.Text, s.cues|next.Cues&(prose.Explains|prose.Rejects|prose.Assumes|prose.Hedges)
+		}
+	}
+	length := len(strings.Fields(s.claim))
+	return (length >= minWords || own.Words >= minWords && length < 3 || length >= 3 && s.sequel != "") && length <= maxWords &&
+		!strings.HasSuffix(strings.TrimRight(s.words(), "* "), ":") && !strings.HasSuffix(strings.TrimRight(s.claim, "* "), ":") && looksLikeProse(s.claim)
+}
+
+var openers = []string{
+	"yes", "no", "ok", "okay", "right", "good point", "good catch", "good question", "great", "you're right", "you're absolutely right",
+	"exactly", "sure", "got it", "understood", "makes sense", "ah", "oh", "hmm", "so", "well", "i see", "found it", "actually", "fair point", "correct", "thanks",
+}
+
+// withoutOpener drops the courtesies in front of a statement.
+func withoutOpener(s string) string {
+	for _, opener := range openers {
+		if len(s) > len(opener) && strings.EqualFold(s[:len(opener)], opener) && text.HasAnyPrefix(s[len(opener):], ", ", " - ", " — ", "—", ": ", " – ") {
+			return withoutOpener(strings.TrimLeft(s[len(opener):], ",:-—– "))
+		}
+	}
+	return s
+}
+
+func refersBack(s string) bool {
+	first := strings.Fields(strings.ToLower(strings.NewReplacer(",", " ", "'", " ", "’", " ", "*", "").Replace(s)) + " _ _")
+	if first[0] == "this" && strings.Contains(" project repo repository codebase service team app ", " "+first[1]+" ") {
+		return false
+	}
+	return strings.Contains(" this that it they these those so which otherwise both but however and or also then instead either same its their because therefore neither ", " "+first[0]+" ")
+}
+
+// looksLikeProse is false for code, logs and lists of names.
+func looksLikeProse(s string) bool {
+	letters, others, inCode := 0, 0, false
+	for _, r := range s {
+		switch {
+		case r == '`':
+			inCode = !inCode
+		case inCode:
+		case unicode.IsLetter(r) || r == ' ':
+			letters++
+		default:
+			others++
+		}
+	}
+	return !inCode && letters > 3*others && !text.HasAnyPrefix(s, "//", "#", "/", "(", "[")
+}
+
+// rate says how likely a statement is to be worth keeping for months.
+func (s *statement) rate(sentences []prose.Sentence, n int, midTurn bool) float64 {
+	own, role := sentences[n], s.entry.Role
+	if !own.Cues.Has(argues) || s.cues.Has(prose.Asks) || len(s.subject) < 3 {
+		return 0
+	}
+	score := s.cues.Weight() + min(1, prose.CuesIn(own.Heading).Weight()/3)
+	adjust := func(applies bool, by float64) {
+		if applies {
+			score += by
+		}
+	}
+	lower := " " + strings.ToLower(s.words()) + " "
+	adjust(len(s.subject) >= 8, 0.5)
+	adjust(len(s.subject) < 5 && role != vault.RoleUser, -0.5)
+	adjust(strings.Contains(s.words(), "`") || len(prose.Values(s.words())) > 0, 0.25)
+	// The user's word is the decision, unless it is a pasted text.
+	adjust(role == vault.RoleUser && len(sentences) <= 12, 0.75)
+	adjust(role == vault.RoleUser && len(sentences) <= 12 && text.ContainsAny(lower, " always ", " never ", "from now on"), 1)
+	adjust(midTurn && !s.cues.Has(prose.Decides|prose.Settles), -0.5)
+	// These tie a statement to the moment in which it was made.
+	adjust(text.ContainsAny(lower, " line ", " lines ", " above", " below", " here ", " here.", " option ", " step ", " my ", " this pr", " this branch", " this test", " this commit", " this change"), -0.75)
+	adjust(text.ContainsAny(lower, " the test ", " the tests ", " linter", " lint ", " unused ", " compil", " typo", " assertion"), -0.75)
+	adjust(role != vault.RoleUser && text.ContainsAny(lower, " your ", " you ", " you'"), -0.25)
+	adjust(text.ContainsAny(lower, " now ") && !text.ContainsAny(lower, "for now", "now on") && !s.cues.Has(prose.Amends|prose.Settles), -0.5)
+	trust := corpus.Trust(role)
+	if role == vault.RoleThinking && s.cues.Has(prose.Decides|prose.Settles) && len(sentences) <= 3 {
+		// Current models say what they do between tool calls in short thinking blocks.
+		trust = 0.9
+	}
+	return score * trust
+}

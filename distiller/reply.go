@@ -1,0 +1,62 @@
+package distiller
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+
+	"kedge/distiller/model"
+	"kedge/internal/terms"
+	"kedge/vault"
+)
+
+const perReply = 3
+
+// reply is a model's answer, parsed but not yet trusted.
+type reply struct {
+	conclusions []vault.Proposal
+	// malformed counts the conclusions that were not of the right shape.
+	malformed int
+	handover  vault.Stopped
+	retract   []string
+	concepts  []vault.Concept
+}
+
+// parseReply needs a list of conclusions. Whatever else is missing or of the
+// wrong shape is left out.
+func parseReply(answer string) (r reply, err error) {
+	object, err := model.Object(answer, func(object string) bool { return gjson.Get(object, "conclusions").IsArray() })
+	if err != nil {
+		return r, err
+	}
+	root := gjson.Parse(object)
+	for _, item := range root.Get("conclusions").Array() {
+		var p vault.Proposal
+		// A field of the wrong type is skipped, and the others are still filled.
+		if _ = json.Unmarshal([]byte(item.Raw), &p); p.Claim == "" {
+			r.malformed++
+			continue
+		}
+		for i, quote := range item.Get("evidence").Array() {
+			if quote.Str != "" {
+				p.Evidence = append(p.Evidence[:min(i, len(p.Evidence))], vault.Evidence{Quote: quote.Str})
+			}
+		}
+		r.conclusions = append(r.conclusions, p)
+	}
+	if r.malformed > 0 && len(r.conclusions) == 0 {
+		return r, fmt.Errorf("%w: none of its conclusions has a claim", model.ErrBadReply)
+	}
+	_ = json.Unmarshal([]byte(root.Get("handover").Raw), &r.handover)
+	_ = json.Unmarshal([]byte(root.Get("retract").Raw), &r.retract)
+	_ = json.Unmarshal([]byte(root.Get("concepts").Raw), &r.concepts)
+	return r, nil
+}
+
+// drawnFrom is the test for what comes without quotes: a good part of its
+// words must be the session's own.
+func drawnFrom(words string, session terms.Set) bool {
+	own := terms.SetOf(words)
+	return own.Shared(session) >= 1 && own.Within(session) >= 0.4 && len(words) <= 20*len(own)
+}
