@@ -51,11 +51,15 @@ type seal struct {
 	Sum  uint32
 }
 
+// LockPath is the lock that the index's one writer holds.
+func LockPath(p *vault.Project) string { return p.Path("state", "index.lock") }
+
 func indexPath(p *vault.Project, names ...string) string {
 	return p.Path("cache", "index", filepath.Join(names...))
 }
 
-var errAbsent = errors.New("the search index has not been built")
+// ErrAbsent means that there is no index yet.
+var ErrAbsent = errors.New("the search index has not been built")
 
 // current returns the published generation if its files have their sizes, and
 // with thorough, their checksums. Bleve may panic on a damaged file, or quietly
@@ -63,7 +67,7 @@ var errAbsent = errors.New("the search index has not been built")
 func current(p *vault.Project, thorough bool) (*generation, error) {
 	g := &generation{}
 	if !disk.ReadJSON(indexPath(p, "current.json"), g) || g.Version != version || !filepath.IsLocal(g.Name) {
-		return nil, errAbsent
+		return nil, ErrAbsent
 	}
 	for name, want := range g.Files {
 		if got, err := sealOf(indexPath(p, g.Name, name), thorough); err != nil || got.Size != want.Size || thorough && got != want {

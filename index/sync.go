@@ -48,7 +48,7 @@ func Sync(ctx context.Context, p *vault.Project) error { return write(ctx, p, fa
 func Rebuild(ctx context.Context, p *vault.Project) error { return write(ctx, p, true) }
 
 func write(ctx context.Context, p *vault.Project, afresh bool) error {
-	unlock, err := disk.Lock(ctx, p.Path("state", "index.lock"))
+	unlock, err := disk.Lock(ctx, LockPath(p))
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,8 @@ func (b *Builder) spread(roots []root, hops int) {
 				continue
 			}
 			best[r.id] = r.relevance
-			for _, c := range b.current(r.id, map[string]bool{}) {
+			for _, c := range b.Catalog.Current(r.id) {
+				b.Judge.Apply(c)
 				why := r.why
 				if c.ID != r.id {
 					why += ", by way of [" + ident.Short(r.id) + "], which it supersedes"
@@ -55,21 +56,6 @@ func (b *Builder) spread(roots []root, hops int) {
 		}
 		roots = next
 	}
-}
-
-// current returns a conclusion, judged, or in place of a superseded one its successors.
-func (b *Builder) current(id string, seen map[string]bool) (found []*vault.Conclusion) {
-	c := b.Judge.Get(id)
-	if c == nil || seen[id] {
-		return nil
-	}
-	if seen[id] = true; c.Status != vault.Superseded {
-		return []*vault.Conclusion{c}
-	}
-	for _, successor := range c.SupersededBy {
-		found = append(found, b.current(successor, seen)...)
-	}
-	return found
 }
 
 func (b *Builder) linked(c *vault.Conclusion, relevance float64) (next []root) {

@@ -19,7 +19,6 @@ type Floor float64
 
 // The floors. A first prompt sets the task; later ones mostly steer it.
 const (
-	Asked       Floor = 0
 	FirstPrompt Floor = 0.62
 	LaterPrompt Floor = 0.9
 )

@@ -162,6 +162,23 @@ func (c *Catalog) Get(id string) *vault.Conclusion {
 	return cached
 }
 
+// Current returns a conclusion, or in place of a superseded one its successors.
+func (c *Catalog) Current(id string) (found []*vault.Conclusion) {
+	seen := map[string]bool{}
+	for next := []string{id}; len(next) > 0; next = next[1:] {
+		conclusion := c.Get(next[0])
+		if conclusion == nil || seen[conclusion.ID] {
+			continue
+		}
+		if seen[conclusion.ID] = true; conclusion.Status == vault.Superseded {
+			next = append(next, conclusion.SupersededBy...)
+		} else {
+			found = append(found, conclusion)
+		}
+	}
+	return found
+}
+
 // Revision changes whenever a conclusion's words or status do.
 func (c *Catalog) Revision(id string) string { return ident.Of(string(c.raw(keyConclusion + id))) }
 

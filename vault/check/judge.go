@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"kedge/internal/git"
@@ -121,22 +122,30 @@ func (j *Judge) premise(c *vault.Conclusion, check *vault.Check) result {
 // follow runs a check where git says that its file has moved to.
 func (j *Judge) follow(check vault.Check) result {
 	r := j.files.run(check)
-	absent := func() bool {
-		return r.gone || check.Kind == vault.CheckLacks && r.verdict == vault.Holds && missing(j.files.tree.stat(check.File))
-	}
-	for moves := 0; !j.historic && moves < maxMoves && !vault.IsGlob(check.File) && absent(); moves++ {
-		to, known := j.moves[check.File]
-		if !known {
-			to = j.checkout.MovedTo(j.ctx, check.File)
-			j.moves[check.File] = to
-		}
-		if to == "" {
-			break
-		}
-		check.File = to
+	if !j.historic && (r.gone || check.Kind == vault.CheckLacks && r.verdict == vault.Holds) {
+		check.File = j.Whereabouts(check.File)
 		r = j.files.run(check)
 	}
 	return r
+}
+
+// Whereabouts is where a file is now: where it was, unless git shows it moved.
+func (j *Judge) Whereabouts(file string) string {
+	if _, known := j.moves[file]; !known {
+		now := file
+		for range maxMoves {
+			if !missing(j.files.tree.stat(now)) || strings.ContainsAny(now, "*?") {
+				break
+			}
+			to := j.checkout.MovedTo(j.ctx, now)
+			if to == "" {
+				break
+			}
+			now = to
+		}
+		j.moves[file] = now
+	}
+	return j.moves[file]
 }
 
 // workHasReached tells a premise that broke from one that was never true here,

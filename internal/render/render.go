@@ -1,0 +1,148 @@
+// Package render words conclusions for a terminal. Its output is styled; write
+// it through a colour profile, or Plain it. Stored text is cleaned, so that it
+// cannot carry escape sequences of its own.
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"kedge/internal/ident"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+// The styles. Colour only ever repeats what a word says.
+var (
+	Bold  = lipgloss.NewStyle().Bold(true).Render
+	Faint = lipgloss.NewStyle().Faint(true).Render
+	Good  = lipgloss.NewStyle().Foreground(lipgloss.Green).Render
+	Bad   = lipgloss.NewStyle().Foreground(lipgloss.Red).Render
+	Warn  = lipgloss.NewStyle().Foreground(lipgloss.Yellow).Render
+)
+
+// Plain is s without its styles.
+func Plain(s string) string { return ansi.Strip(s) }
+
+// Words is stored text on one line.
+func Words(s string) string { return text.Line(text.Clean(s)) }
+
+// Verdict is a verdict in its colour, in a column of fixed width.
+func Verdict(v vault.Verdict) string {
+	style := map[vault.Verdict]func(...string) string{vault.Holds: Good, vault.Broken: Bad}[v]
+	if style == nil {
+		style = Faint
+	}
+	return style(string(v)) + strings.Repeat(" ", max(0, len(vault.Unchecked)-len(v)))
+}
+
+func flags(c *vault.Conclusion) (found []string) {
+	for _, flag := range []struct {
+		set  bool
+		word string
+	}{{c.Contested, "contested"}, {c.Reopened(), "reopened"}, {c.Due(), "due"}} {
+		if flag.set {
+			found = append(found, Warn(flag.word))
+		}
+	}
+	return found
+}
+
+// Row is a conclusion on one line.
+func Row(c *vault.Conclusion) string {
+	labels := flags(c)
+	if c.Scope != vault.InProject {
+		labels = append(labels, Faint(string(c.Scope)))
+	}
+	row := fmt.Sprintf("%s  %s  %-10s  %s", Bold(ident.Short(c.ID)), Verdict(c.Verdict), c.Status, text.Clip(Words(c.Claim), 160))
+	if len(labels) > 0 {
+		row += "  (" + strings.Join(labels, ", ") + ")"
+	}
+	return row
+}
+
+// Conclusion is all of a judged conclusion.
+func Conclusion(c *vault.Conclusion) string {
+	var out strings.Builder
+	facts := vault.Distinct(append([]string{
+		c.ID, c.Kind, strings.TrimSpace(Verdict(c.Verdict)), string(c.Status), string(c.Scope) + " scope", c.Basis, Words(c.Author), text.ShortDate(c.Created.Time),
+	}, flags(c)...))
+	fmt.Fprintf(&out, "%s\n%s\n", Bold(Words(c.Claim)), strings.Join(facts, " · "))
+	section := func(title string, lines ...string) {
+		if lines = vault.Distinct(lines); len(lines) > 0 {
+			fmt.Fprintf(&out, "\n%s\n  %s\n", Faint(title), strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n  "))
+		}
+	}
+	if c.Operational {
+		section("Note", Warn("This is about operating the agent or this machine, not about the project."))
+	}
+	section("Why", text.Clean(c.Why))
+	section("Fix", text.Clean(c.Fix))
+	section("Surprise", text.Clean(c.Surprise))
+	section("Premises", each(c.Premises, premise)...)
+	section("Rejected", each(c.Rejected, rejected)...)
+	section("Open", each(c.Open, Words)...)
+	section("Evidence", each(c.Evidence, evidence)...)
+	section("Trace (a reconstruction)", each(c.Trace, func(s vault.Step) string { return Words(s.Step + ": " + s.Text) })...)
+	section("Links", each(c.Links, func(l vault.Link) string { return Words(l.Rel + " " + l.To + "  " + l.Note) })...)
+	section("Contested by", c.Contests...)
+	section("Superseded by", c.SupersededBy...)
+	section("Files", Words(strings.Join(c.Files, ", ")))
+	return out.String()
+}
+
+func each[T any](items []T, line func(T) string) (lines []string) {
+	for _, item := range items {
+		lines = append(lines, line(item))
+	}
+	return lines
+}
+
+func premise(p vault.Premise) string {
+	line := Verdict(p.Verdict) + "  " + Words(p.Text)
+	indent := "\n" + strings.Repeat(" ", len(vault.Unchecked)+2)
+	if p.Verdict == vault.Broken {
+		line += indent + "expected: " + Words(p.Check.String()) + indent + "found:    " + Words(p.Found)
+	} else if p.Found != "" {
+		line += indent + Faint(Words(p.Found))
+	}
+	return line
+}
+
+func rejected(r vault.Rejected) string {
+	line := Words(r.Option)
+	if r.Reopened {
+		line = Warn("reopened") + " " + line
+	}
+	if r.Because != "" {
+		line += ": " + Words(r.Because)
+	}
+	for _, p := range r.Premises {
+		line += "\n  " + strings.ReplaceAll(premise(p), "\n", "\n  ")
+	}
+	return line
+}
+
+func evidence(e vault.Evidence) string {
+	line := `"` + Words(e.Quote) + `"`
+	if from := vault.Distinct([]string{e.Speaker, e.Source, ident.Short(e.Anchor)}); len(from) > 0 {
+		line += " " + Faint("("+Words(strings.Join(from, ", "))+")")
+	}
+	return line
+}
+
+// Anchor is an anchor's entries, for reading.
+func Anchor(a *vault.Anchor) string {
+	lines := []string{Faint(fmt.Sprintf("anchor %s · session %s · %s · %s", a.ID, a.Session, a.Time.Local().Format("2 Jan 2006 15:04"), a.Source))}
+	for _, e := range a.Entries {
+		if e.Spoken() {
+			lines = append(lines, "\n"+Bold(Words(string(e.Role))), text.Clean(e.Text))
+		} else {
+			lines = append(lines, strings.TrimSpace(Faint(Words(fmt.Sprintf("%s (%s): %s", e.Tool, e.Outcome, e.Text)))+"\n"+text.Clean(e.Detail)))
+		}
+	}
+	return strings.Join(lines, "\n") + "\n"
+}

@@ -1,0 +1,126 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"kedge/index"
+	"kedge/index/corpus"
+	"kedge/index/pack"
+	"kedge/internal/disk"
+	"kedge/vault"
+)
+
+// Result is one hit of a search.
+type Result struct {
+	ID string `json:"id"`
+	// Type is "conclusion" or "passage".
+	Type string `json:"type"`
+	Text string `json:"text"`
+	// Records are the transcript records that it quotes.
+	Records []string  `json:"records"`
+	Time    time.Time `json:"time"`
+	Score   float64   `json:"score"`
+	// Session is set for a passage, whose id is that of its anchor.
+	Session string        `json:"session,omitempty"`
+	Source  string        `json:"source,omitempty"`
+	Status  vault.Status  `json:"status,omitempty"`
+	Verdict vault.Verdict `json:"verdict,omitempty"`
+}
+
+// Index brings the index up to date, unless another process is doing so; what
+// is then found is a moment old.
+func (w *Workspace) Index(ctx context.Context) {
+	if w.Known() && !disk.Locked(index.LockPath(w.Project)) {
+		w.Project.Home.Report("index", index.Sync(ctx, w.Project))
+	}
+}
+
+// finding runs work with an index that is up to date. If the index fails under
+// it, the index is rebuilt and work runs again.
+func (w *Workspace) finding(ctx context.Context, work func(*View, corpus.Finder) error) error {
+	w.Index(ctx)
+	for attempt := 0; ; attempt++ {
+		view, err := w.View(ctx)
+		if err != nil {
+			return err
+		}
+		finder := index.NewReader(ctx, view.Catalog)
+		err = work(view, finder)
+		finder.Close()
+		view.Close()
+		if finder.Err == nil || errors.Is(finder.Err, index.ErrAbsent) || attempt > 0 || index.Rebuild(ctx, w.Project) != nil {
+			return err
+		}
+	}
+}
+
+// Search returns the best conclusions and passages for some words.
+func (w *Workspace) Search(ctx context.Context, words string, limit int) (results []Result, err error) {
+	err = w.finding(ctx, func(view *View, finder corpus.Finder) error {
+		results = view.Search(finder, words, limit)
+		return nil
+	})
+	return results, err
+}
+
+// Search is Workspace.Search with an open index. A superseded conclusion gives
+// way to its successor, and other retired ones are left out.
+func (v *View) Search(finder corpus.Finder, words string, limit int) []Result {
+	_, hits := finder.Find(words, "", 2*limit+10)
+	results, seen := []Result{}, map[string]bool{}
+	for _, hit := range hits {
+		if p := hit.Passage; p != nil {
+			results = append(results, Result{
+				ID: p.Anchor, Type: "passage", Text: p.Text(), Records: p.Records(), Time: p.Time, Score: hit.Score, Session: p.Session, Source: p.Source,
+			})
+			continue
+		}
+		for _, c := range v.Current(hit.Conclusion.ID) {
+			if !c.Status.Live() || seen[c.ID] {
+				continue
+			}
+			r := Result{ID: c.ID, Type: "conclusion", Text: strings.TrimSpace(c.Claim + "\n" + c.Why), Records: []string{}, Time: c.Created.Time, Score: hit.Score, Status: c.Status}
+			for _, e := range c.Evidence {
+				r.Records = append(r.Records, e.Record)
+			}
+			r.Records, r.Verdict = append([]string{}, vault.Distinct(r.Records)...), v.Judge.Apply(c).Verdict
+			results, seen[c.ID] = append(results, r), true
+		}
+	}
+	return results[:min(len(results), limit)]
+}
+
+// PackRequest asks for the pack of a session's start, of a prompt, or around one thing.
+type PackRequest struct {
+	Words string
+	// Root is a conclusion's id or a concept's name.
+	Root string
+	Hops int
+}
+
+// Pack returns what a session would get, and records nothing.
+func (w *Workspace) Pack(ctx context.Context, request PackRequest) (made pack.Pack, err error) {
+	err = w.finding(ctx, func(view *View, finder corpus.Finder) error {
+		b := &pack.Builder{Catalog: view.Catalog, Judge: view.Judge, Finder: finder, Settings: w.Config.Settings}
+		switch concept := view.Concept(request.Root); {
+		case request.Root != "" && concept != nil:
+			made = b.Rooted(concept.ID, request.Hops)
+		case request.Root != "":
+			c, err := view.Resolve(request.Root)
+			if err != nil {
+				return fmt.Errorf("no concept has that name, and %w", err)
+			}
+			made = b.Rooted(c.ID, request.Hops)
+		case request.Words != "":
+			made = b.Prompt(request.Words, pack.FirstPrompt, request.Hops, time.Time{})
+		default:
+			made = b.Start(func() []string { return w.Project.Checkout.Changed(ctx) }, w.Project.Announcements().Besides(""))
+		}
+		return nil
+	})
+	return made, err
+}

@@ -1,0 +1,144 @@
+// Package workspace is one project as the command line, the MCP server, the
+// review and the web page all use it.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"kedge/config"
+	"kedge/internal/disk"
+	"kedge/vault"
+	"kedge/vault/boundary"
+	"kedge/vault/catalog"
+	"kedge/vault/check"
+	"kedge/vault/queue"
+)
+
+// Workspace is a project and the settings that apply in it.
+type Workspace struct {
+	Project *vault.Project
+	Config  config.Config
+	// Ignored lists what the repository's settings asked for and may not.
+	Ignored []string
+}
+
+// Open finds the project of a folder. It writes nothing; the first write adds
+// the project to the vault.
+func Open(dir string, flags map[string]string) (*Workspace, error) {
+	home, err := vault.FindHome()
+	if err != nil {
+		return nil, err
+	}
+	settings, err := config.Load(flags)
+	if err != nil {
+		return nil, err
+	}
+	project, _ := home.Find(dir)
+	return Of(project, settings)
+}
+
+// Of narrows the user's settings by those of a project's repository.
+func Of(project *vault.Project, settings config.Config) (w *Workspace, err error) {
+	w = &Workspace{Project: project, Config: settings}
+	w.Config.Settings, w.Ignored, err = settings.In(project.Checkout.Root)
+	return w, err
+}
+
+// Known reports whether the project is in the vault.
+func (w *Workspace) Known() bool { return disk.Exists(w.Project.Path()) }
+
+// Register adds the project to the vault, or brings its aliases up to date.
+func (w *Workspace) Register(ctx context.Context) error {
+	if !disk.Exists(w.Project.Checkout.Root) {
+		return nil
+	}
+	project, err := w.Project.Home.Open(ctx, w.Project.Checkout.Root)
+	if err == nil && project.ID != w.Project.ID {
+		w.Project = project
+	}
+	return err
+}
+
+// Write makes changes through the write boundary, and has the watcher index them.
+func (w *Workspace) Write(ctx context.Context, change func(*boundary.Writer) error) error {
+	if err := w.Register(ctx); err != nil {
+		return err
+	}
+	if err := boundary.Write(ctx, w.Project, w.Config.Capture, change); err != nil {
+		return err
+	}
+	w.Nudge()
+	return nil
+}
+
+// Nudge asks the watcher to look at the project. Reading does not depend on it.
+func (w *Workspace) Nudge() {
+	if home := w.Project.Home; w.Config.Watcher.Autostart {
+		home.Report("kedge", errors.Join(queue.Send(home, queue.Signal{Kind: queue.Refresh, Dir: w.Project.Checkout.Root}), queue.Wake(home)))
+	}
+}
+
+// View is a project's conclusions at one moment, and a judge of them.
+type View struct {
+	*catalog.Catalog
+	Judge *check.Judge
+}
+
+// View looks at the files as they are now. Close it when done.
+func (w *Workspace) View(ctx context.Context) (*View, error) {
+	cat, err := catalog.Refresh(ctx, w.Project)
+	if err != nil {
+		return nil, err
+	}
+	return &View{cat, check.NewJudge(ctx, w.Project, cat.Get)}, nil
+}
+
+// Judged returns the live conclusions, or with retired all, newest first.
+func (v *View) Judged(retired bool) []*vault.Conclusion {
+	all := slices.DeleteFunc(v.All(), func(c *vault.Conclusion) bool { return !retired && !c.Status.Live() })
+	for _, c := range all {
+		v.Judge.Apply(c)
+	}
+	return all
+}
+
+// Show returns one conclusion, judged and with its trace.
+func (v *View) Show(prefix string) (*vault.Conclusion, error) {
+	c, err := v.Resolve(prefix)
+	if err != nil {
+		return nil, err
+	}
+	c.Trace = v.Project.Trace(c.ID)
+	return v.Judge.Apply(c), nil
+}
+
+// Dependents returns the live conclusions that rest on one, at any depth, judged.
+func (v *View) Dependents(id string) (found []*vault.Conclusion) {
+	seen := map[string]bool{id: true}
+	for next := []string{id}; len(next) > 0; next = next[1:] {
+		for _, edge := range v.Into(next[0]) {
+			if c := v.Judge.Get(edge.From); c != nil && edge.Rel == catalog.RestsOn && !seen[c.ID] {
+				seen[c.ID], next, found = true, append(next, c.ID), append(found, c)
+			}
+		}
+	}
+	return found
+}
+
+// Why returns the live conclusions that are about a file or a folder, or rest on it.
+func (v *View) Why(path string) ([]*vault.Conclusion, error) {
+	file, inside := v.Project.Checkout.Relative(path)
+	if !inside {
+		return nil, fmt.Errorf("%s is outside the project at %s: give a path inside it", path, v.Project.Checkout.Root)
+	}
+	about, checked := v.OnFile(file)
+	return slices.DeleteFunc(v.Judged(false), func(c *vault.Conclusion) bool {
+		below := slices.ContainsFunc(c.Paths(), func(own string) bool {
+			return file == "." || vault.Covers(file, own) || vault.Covers(file, v.Judge.Whereabouts(own))
+		})
+		return !below && !slices.Contains(about, c.ID) && !slices.Contains(checked, c.ID)
+	}), nil
+}
