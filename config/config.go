@@ -46,23 +46,27 @@ func defaults() Config {
 	return Config{lean.Default(), Distiller{Provider: Offline, Command: "claude", DailyTokens: 500_000, TimeoutSeconds: 180}}
 }
 
+// Saved is the defaults and the user's file alone. Values are parsed by the
+// hooks' own reader, so that both take the same spellings and an error names its line.
+func Saved() (Config, error) {
+	saved := defaults()
+	file, err := lean.Read(lean.File())
+	if err == nil {
+		err = lean.Apply(lean.File(), file, lean.Fields(&saved), saved.validate)
+	}
+	return saved, err
+}
+
 // Load layers the defaults, the user's file, the environment and then flags,
 // which are given by key.
 func Load(flags map[string]string) (Config, error) {
 	var loaded Config
-	file, err := lean.Read(lean.File())
+	layer, err := Saved()
 	if err != nil {
 		return loaded, err
 	}
-	// Values are parsed by the hooks' own reader, so that both take the same
-	// spellings and an error names its line. Viper ranks the layers.
-	layer := defaults()
-	known := lean.Fields(&layer)
-	if err := lean.Apply(lean.File(), file, known, layer.validate); err != nil {
-		return loaded, err
-	}
 	v := viper.New()
-	for _, field := range known {
+	for _, field := range lean.Fields(&layer) {
 		v.SetDefault(field.Key, valueOf(field))
 		set, err := field.Override()
 		if flag := flags[field.Key]; err == nil && flag != "" {

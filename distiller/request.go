@@ -187,3 +187,10 @@ func (j *job) knownNotes(session string) (notes []string) {
 	}
 	return notes
 }
+
+// EstimateTokens guesses what distilling some bytes of one session would cost.
+func EstimateTokens(settings config.Distiller, bytes int) int {
+	b := budgetFor(settings)
+	calls := (bytes + b.session - 1) / b.session
+	return bytes/3 + calls*(model.Estimate(b.system)+b.background/6+b.reply/4)
+}

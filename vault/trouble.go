@@ -33,7 +33,7 @@ func (h Home) Report(source string, err error) {
 
 // LastTrouble returns the latest logged error, or nil.
 func (h Home) LastTrouble() *Trouble {
-	all := readRotated[Trouble](h.Path(troubleFile))
+	all := disk.ReadLines[Trouble](h.Path(troubleFile))
 	if len(all) == 0 {
 		return nil
 	}
@@ -50,4 +50,9 @@ func appendRotating(path string, v any, limit int64) error {
 
 func readRotated[T any](path string) []T {
 	return append(disk.ReadLines[T](path+".1"), disk.ReadLines[T](path)...)
+}
+
+// SetTroubleAside starts the log afresh, and keeps the old one beside it.
+func (h Home) SetTroubleAside() error {
+	return disk.Move(h.Path(troubleFile), h.Path(troubleFile+".1"), disk.Private)
 }

@@ -66,8 +66,10 @@ func (m *memory) report(home vault.Home, err error) {
 type Options struct {
 	// Insist ignores the wait after a provider's failure.
 	Insist bool
-	// Only, when set, leaves other projects alone.
-	Only *vault.Project
+	// Here is the caller's project, which is seen from the caller's checkout.
+	Here *vault.Project
+	// OnlyHere leaves other projects alone.
+	OnlyHere bool
 	// NoDistill captures and indexes, and leaves the anchors pending.
 	NoDistill bool
 	Log       func(string)
@@ -149,9 +151,11 @@ func (p *pass) workFor(project *vault.Project, byProject map[string]*work) *work
 	if w, known := byProject[project.ID]; known {
 		return w
 	}
-	if only := p.options.Only; only != nil && only.ID == project.ID {
-		project = only
-	} else if only != nil || p.config.Capture.Excludes(project.Checkout.Root) {
+	here := p.options.Here != nil && p.options.Here.ID == project.ID
+	if here {
+		project = p.options.Here
+	}
+	if p.options.OnlyHere && !here || p.config.Capture.Excludes(project.Checkout.Root) {
 		byProject[project.ID] = nil
 		return nil
 	}

@@ -174,3 +174,29 @@ func (r Reader) consume(ctx context.Context, filed *filer, source io.Reader) (mo
 	}
 	return true, nil
 }
+
+// UnreadWords estimates the bytes that the unread part of a transcript would add
+// to anchors, and files nothing.
+func UnreadWords(p *vault.Project, t Target) (bytes int) {
+	const perCall = 200
+	t.Transcript = git.Resolve(t.Transcript)
+	f, size, err := transcript.Open(t.Transcript)
+	if err != nil {
+		return 0
+	}
+	defer f.Close()
+	offset := load(cursorPath(p, t), t, f, size).Offset
+	for lines := transcript.NewLines(io.NewSectionReader(f, offset, size-offset)); err == nil || errors.Is(err, transcript.ErrLong); {
+		var line string
+		line, _, err = lines.Next()
+		records, _ := transcript.Parse(line)
+		for _, record := range records {
+			for _, part := range record.Parts {
+				if bytes += len(part.Text); part.Kind == transcript.Call {
+					bytes += perCall
+				}
+			}
+		}
+	}
+	return bytes
+}

@@ -11,6 +11,9 @@ import (
 	"kedge/index/corpus"
 	"kedge/index/pack"
 	"kedge/internal/disk"
+	"kedge/internal/ident"
+	"kedge/internal/terms"
+	"kedge/internal/text"
 	"kedge/vault"
 )
 
@@ -29,6 +32,13 @@ type Result struct {
 	Source  string        `json:"source,omitempty"`
 	Status  vault.Status  `json:"status,omitempty"`
 	Verdict vault.Verdict `json:"verdict,omitempty"`
+}
+
+// Label says what a result is, and how far it can be trusted.
+func (r Result) Label() string {
+	return strings.Join(vault.Distinct([]string{
+		r.Type + " " + ident.Short(r.ID), string(r.Verdict), string(r.Status), r.Source, text.ShortDate(r.Time),
+	}), " · ")
 }
 
 // Index brings the index up to date, unless another process is doing so; what
@@ -123,4 +133,18 @@ func (w *Workspace) Pack(ctx context.Context, request PackRequest) (made pack.Pa
 		return nil
 	})
 	return made, err
+}
+
+const excerptLength = 360
+
+// Excerpt is the part of a result that matches some words best.
+func (r Result) Excerpt(words string) string {
+	asked, lines := terms.SetOf(words), strings.Split(r.Text, "\n")
+	best := 0
+	for i, line := range lines {
+		if r.Type == "passage" && asked.Shared(terms.SetOf(line)) > asked.Shared(terms.SetOf(lines[best])) {
+			best = i
+		}
+	}
+	return text.Clip(strings.Join(lines[best:], "\n"), excerptLength)
 }

@@ -142,3 +142,24 @@ func (v *View) Why(path string) ([]*vault.Conclusion, error) {
 		return !below && !slices.Contains(about, c.ID) && !slices.Contains(checked, c.ID)
 	}), nil
 }
+
+// BrokenSince returns the live conclusions with a premise that is broken now and
+// was not at a revision.
+func (v *View) BrokenSince(ctx context.Context, revision string) ([]*vault.Conclusion, error) {
+	commit, err := v.Project.Checkout.Commit(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	past := v.Judge.At(commit)
+	return slices.DeleteFunc(v.Judged(false), func(c *vault.Conclusion) bool {
+		for i, premise := range c.AllPremises() {
+			if premise.Verdict != vault.Broken {
+				continue
+			}
+			if then := past.Get(c.ID); then != nil && then.AllPremises()[i].Verdict != vault.Broken {
+				return false
+			}
+		}
+		return true
+	}), nil
+}

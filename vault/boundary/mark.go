@@ -15,10 +15,11 @@ import (
 
 // Mark is a decision recorded on purpose.
 type Mark struct {
-	Decided   string `json:"decided" jsonschema:"what was decided, in one sentence"`
-	Why       string `json:"why,omitempty" jsonschema:"the reason, and what was rejected"`
-	Uncertain string `json:"uncertain,omitempty" jsonschema:"what is still unsure"`
-	Concept   string `json:"concept,omitempty" jsonschema:"the service, table, job or term that it concerns"`
+	Decided    string `json:"decided" jsonschema:"what was decided, in one sentence"`
+	Why        string `json:"why,omitempty" jsonschema:"the reason, and what was rejected"`
+	Uncertain  string `json:"uncertain,omitempty" jsonschema:"what is still unsure"`
+	Concept    string `json:"concept,omitempty" jsonschema:"the service, table, job or term that it concerns"`
+	Supersedes string `json:"supersedes,omitempty" jsonschema:"the id of the note that it replaces"`
 }
 
 const (
@@ -49,6 +50,9 @@ func (w *Writer) Mark(m Mark, from Source) (Result, error) {
 	}
 	if m.Concept != "" {
 		proposal.Links = []vault.Link{{Rel: vault.About, To: m.Concept}}
+	}
+	if m.Supersedes != "" {
+		proposal.Links = append(proposal.Links, vault.Link{Rel: vault.Supersedes, To: m.Supersedes})
 	}
 	anchor := w.markAnchor(m, from)
 	proposal.Evidence = []vault.Evidence{{Quote: said, Record: anchor.ID}}

@@ -49,6 +49,21 @@ func (w *Writer) Retract(id, session string) error {
 	return nil
 }
 
+// Retire does what an imported record says of itself: it is superseded, or
+// without a successor, withdrawn.
+func (w *Writer) Retire(id, successorID string) error {
+	c, successor := w.get(id), w.get(successorID)
+	switch {
+	case c == nil || !c.Status.Live():
+		return nil
+	case successor == nil:
+		return w.setStatus(c, vault.OpDropped, nil, false)
+	case slices.Contains(w.ledger[successorID].SupersededBy, id):
+		return fmt.Errorf("%s and %s each say that the other supersedes it: mend one", c.Source, successor.Source)
+	}
+	return w.setStatus(c, vault.OpSuperseded, successor, false)
+}
+
 // Lapse retires a conclusion that nobody has reviewed.
 func (w *Writer) Lapse(id string) error {
 	if c := w.get(id); c != nil && c.Status == vault.Unreviewed && c.Scope != vault.Shared {

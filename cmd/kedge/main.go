@@ -1,0 +1,10 @@
+// Command kedge is the command line, the watcher, the MCP server and the web page.
+package main
+
+import (
+	"os"
+
+	"kedge/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

@@ -1,0 +1,260 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"kedge/index"
+	"kedge/internal/ident"
+	"kedge/internal/render"
+	"kedge/internal/review"
+	"kedge/internal/workspace"
+	"kedge/vault"
+	"kedge/vault/boundary"
+	"kedge/vault/catalog"
+)
+
+func (a *app) reviewCommands() []*cobra.Command {
+	each := func(verb review.Verb) func([]string) error {
+		return a.inProject(func(w *workspace.Workspace, ids []string) error { return a.act(w, review.Action{Verb: verb}, ids...) })
+	}
+	commands := []*cobra.Command{
+		command("keep ID...", "Approve conclusions, or bring back dropped ones", "kedge keep 7k3m", cobra.MinimumNArgs(1), each(review.Keep)),
+		command("drop ID...", "Retire conclusions; the distiller will not propose them again", "kedge drop 7k3m", cobra.MinimumNArgs(1), each(review.Drop)),
+		a.share(), a.edit(), a.move(), a.reaffirm(), a.settle(), a.forget(),
+	}
+	for _, cmd := range commands {
+		cmd.ValidArgsFunction = a.completeIDs
+	}
+	return append(commands, a.review())
+}
+
+// outcome is the report of a review command.
+type outcome struct {
+	ID   string `json:"id"`
+	Done string `json:"done"`
+}
+
+func (a *app) act(w *workspace.Workspace, action review.Action, ids ...string) error {
+	var actions []review.Action
+	for _, id := range ids {
+		action.ID = id
+		actions = append(actions, action)
+	}
+	done, err := review.Do(a.ctx, w, actions...)
+	if err != nil {
+		return err
+	}
+	var outcomes []outcome
+	for _, d := range done {
+		outcomes = append(outcomes, outcome{d.ID, d.Said})
+	}
+	return a.printOutcomes(outcomes)
+}
+
+func (a *app) printOutcomes(outcomes []outcome) error {
+	return a.report(outcomes, func() {
+		for _, o := range outcomes {
+			a.say("%s %s", o.ID, o.Done)
+		}
+	})
+}
+
+func (a *app) review() *cobra.Command {
+	var limit int
+	cmd := command("review", "Go through what needs a person, one key for each", "kedge review\nkedge review --limit 50\nkedge review --json", cobra.NoArgs,
+		a.inProject(func(w *workspace.Workspace, args []string) error {
+			if limit < 1 {
+				return usage("--limit must be at least 1")
+			}
+			if !a.json && isTerminal(os.Stdin) && isTerminal(os.Stdout) {
+				summary, err := review.Terminal(a.ctx, w, limit)
+				a.say("%s", summary)
+				return err
+			}
+			return a.viewing(func(view *workspace.View, _ []string) error {
+				queue := review.Queue(view.Judged(false), w.Project.Usage())
+				queue = queue[:min(len(queue), limit)]
+				return a.report(whole(view, queue), func() {
+					for _, c := range queue {
+						a.say("%s", render.Row(c))
+					}
+					a.note("Without a terminal, act on these with keep, drop, share, reaffirm or settle.")
+				})
+			})(args)
+		}))
+	cmd.Flags().IntVarP(&limit, "limit", "n", 10, "how many to go through")
+	return cmd
+}
+
+func (a *app) share() *cobra.Command {
+	return command("share ID...", "Copy conclusions, concepts or work items into the repository's .kedge/",
+		"kedge share 7k3m && git add .kedge\nkedge share billing", cobra.MinimumNArgs(1), a.inProject(func(w *workspace.Workspace, names []string) error {
+			view, err := w.View(a.ctx)
+			if err != nil {
+				return err
+			}
+			defer view.Close()
+			var outcomes []outcome
+			err = w.Write(a.ctx, func(writer *boundary.Writer) error {
+				for _, name := range names {
+					id, err := shareOne(writer, view, name)
+					if err != nil {
+						return err
+					}
+					outcomes = append(outcomes, outcome{id, "shared"})
+				}
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+			a.note("Commit .kedge/ to give it to your team; kedge never commits or pushes.")
+			return a.printOutcomes(outcomes)
+		}))
+}
+
+func shareOne(writer *boundary.Writer, view *workspace.View, name string) (id string, err error) {
+	c, err := writer.Resolve(name)
+	if err == nil {
+		return c.ID, writer.Share(c)
+	} else if !errors.Is(err, catalog.ErrUnknown) {
+		return "", err
+	}
+	if concept := view.Concept(name); concept != nil {
+		return concept.ID, writer.ShareConcept(concept)
+	}
+	if item, unknown := workItem(view, name); unknown == nil {
+		return item.ID, writer.ShareWork(item)
+	}
+	return "", err
+}
+
+func (a *app) edit() *cobra.Command {
+	return command("edit ID", "Edit a conclusion in $EDITOR, and keep it", "kedge edit 7k3m", cobra.ExactArgs(1),
+		a.inProject(func(w *workspace.Workspace, args []string) error {
+			var draft *review.Draft
+			err := a.viewing(func(view *workspace.View, _ []string) error {
+				c, err := view.Resolve(args[0])
+				if err == nil {
+					draft, err = review.NewDraft(c)
+				}
+				return err
+			})(nil)
+			if err != nil {
+				return err
+			}
+			editor := draft.Editor()
+			editor.Stdin, editor.Stdout, editor.Stderr = os.Stdin, os.Stdout, os.Stderr
+			if err := editor.Run(); err != nil {
+				return fmt.Errorf("the editor failed (%w): set $EDITOR", err)
+			}
+			return draft.Finish(func(action review.Action) error { return a.act(w, action, action.ID) })
+		}))
+}
+
+func (a *app) move() *cobra.Command {
+	return command("move ID user|project", "Keep a conclusion for all your projects, or for this one alone", "kedge move 7k3m user", cobra.ExactArgs(2),
+		a.inProject(func(w *workspace.Workspace, args []string) error {
+			if verb := review.Verb(args[1]); verb == review.ToUser || verb == review.ToProject {
+				return a.act(w, review.Action{Verb: verb}, args[0])
+			}
+			return usage("the scope is user or project, not %q; `kedge share` is for the repository", args[1])
+		}))
+}
+
+func (a *app) reaffirm() *cobra.Command {
+	var words, check string
+	cmd := command("reaffirm ID", "Say that a claim still stands: its failed premises go, and a new one can take their place",
+		"kedge reaffirm 7k3m --premise \"Each worker has its own queue.\"\n"+
+			`kedge reaffirm 7k3m --premise "Three workers run." --check '{"kind":"key","file":"values.yaml","key":"worker.replicas","value":"3"}'`,
+		cobra.ExactArgs(1), a.inProject(func(w *workspace.Workspace, args []string) error {
+			premise, action := vault.Premise{Text: words}, review.Action{Verb: review.Reaffirm}
+			if check != "" {
+				if err := json.Unmarshal([]byte(check), &premise.Check); err != nil {
+					return usage("--check is not a JSON check: %v", err)
+				}
+			}
+			if words != "" || check != "" {
+				action.Premises = []vault.Premise{premise}
+			}
+			return a.act(w, action, args[0])
+		}))
+	cmd.Flags().StringVar(&words, "premise", "", "the new premise, in words")
+	cmd.Flags().StringVar(&check, "check", "", "its check, as JSON")
+	return cmd
+}
+
+func (a *app) settle() *cobra.Command {
+	var both bool
+	cmd := command("settle ID", "End a contest: this conclusion wins and supersedes its opponents", "kedge settle 7k3m\nkedge settle 7k3m --both", cobra.ExactArgs(1),
+		a.inProject(func(w *workspace.Workspace, args []string) error {
+			return a.act(w, review.Action{Verb: map[bool]review.Verb{false: review.Win, true: review.Both}[both]}, args[0])
+		}))
+	cmd.Flags().BoolVar(&both, "both", false, "they do not conflict: let both stand")
+	return cmd
+}
+
+func (a *app) forget() *cobra.Command {
+	return command("forget ID...", "Erase a conclusion, an anchor or a session from the files and the index, for good",
+		"kedge forget 7k3m\nkedge forget 5c0375b4-57a5", cobra.MinimumNArgs(1), a.inProject(func(w *workspace.Workspace, ids []string) (err error) {
+			var outcomes []outcome
+			for _, id := range ids {
+				var o outcome
+				if err = w.Write(a.ctx, func(writer *boundary.Writer) (err error) {
+					o, err = a.forgetOne(w.Project, writer, id)
+					return err
+				}); err != nil {
+					break
+				}
+				outcomes = append(outcomes, o)
+			}
+			if len(outcomes) == 0 {
+				return err
+			}
+			// A deleted document stays in Bleve's files, and one in user scope is in every project's.
+			for _, p := range w.Project.Home.Projects() {
+				if p.ID == w.Project.ID {
+					err = errors.Join(err, index.Rebuild(a.ctx, w.Project))
+				} else if slices.ContainsFunc(outcomes, func(o outcome) bool { return strings.Contains(o.Done, string(vault.InUser)) }) {
+					err = errors.Join(err, index.Rebuild(a.ctx, p))
+				}
+			}
+			return errors.Join(err, a.printOutcomes(outcomes))
+		}))
+}
+
+func (a *app) forgetOne(p *vault.Project, writer *boundary.Writer, id string) (outcome, error) {
+	c, unknown := writer.Resolve(id)
+	if unknown == nil {
+		if c.Scope == vault.Shared {
+			a.warn("%s was shared: commit its removal, and mind that git's history still has it", ident.Short(c.ID))
+		}
+		return outcome{c.ID, "forgotten from " + string(c.Scope) + " scope"}, writer.Forget(c)
+	} else if !errors.Is(unknown, catalog.ErrUnknown) || len(id) < 4 {
+		return outcome{}, unknown
+	}
+	var spared []*vault.Conclusion
+	var o outcome
+	var err error
+	if anchor := p.FindAnchor(id); anchor != nil {
+		o = outcome{anchor.ID, "anchor forgotten"}
+		spared, err = writer.ForgetAnchors(anchor.Session, []*vault.Anchor{anchor}, false)
+	} else if session, none := catalog.Expand(id, p.Sessions()); none == nil {
+		o = outcome{session, "session forgotten"}
+		anchors, _ := p.Anchors(session)
+		spared, err = writer.ForgetAnchors(session, anchors, true)
+	} else {
+		err = fmt.Errorf("no conclusion, anchor or session has the id %q: `kedge search --json WORDS` shows all three", id)
+	}
+	for _, c := range spared {
+		a.warn("%s was drawn from it and stays, without those quotes; `kedge forget %[1]s` erases it too", ident.Short(c.ID))
+	}
+	return o, err
+}

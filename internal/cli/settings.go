@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"kedge/config"
+	"kedge/config/lean"
+	"kedge/hooks/capture"
+	"kedge/internal/render"
+	"kedge/internal/text"
+	"kedge/internal/workspace"
+	"kedge/vault"
+)
+
+func (a *app) config() *cobra.Command {
+	cmd := command("config", "Show the settings that apply here, or change one",
+		"kedge config\nkedge config get distiller.provider\nkedge config set distiller.provider claude", cobra.NoArgs,
+		a.inProject(func(w *workspace.Workspace, _ []string) error {
+			values, sections := w.Config.Values(), map[string]map[string]any{}
+			for key, value := range values {
+				section, name, _ := strings.Cut(key, ".")
+				if sections[section] == nil {
+					sections[section] = map[string]any{}
+				}
+				sections[section][name] = value
+			}
+			for _, ignored := range w.Ignored {
+				a.warn("%s", ignored)
+			}
+			return a.report(sections, func() {
+				a.say("%s", render.Faint("# "+lean.File()))
+				for _, key := range slices.Sorted(maps.Keys(values)) {
+					a.say("%s: %v", key, values[key])
+				}
+			})
+		}))
+	get := command("get KEY", "Print one setting", "kedge config get recall.unreviewed", cobra.ExactArgs(1), a.inProject(func(w *workspace.Workspace, args []string) error {
+		values := w.Config.Values()
+		value, known := values[args[0]]
+		if !known {
+			return usage("unknown setting %q; the nearest is %q", args[0], text.Nearest(args[0], slices.Sorted(maps.Keys(values))))
+		}
+		return a.report(value, func() { a.say("%v", value) })
+	}))
+	set := command("set KEY VALUE...", "Change one setting in your config.yaml; a list takes several values",
+		"kedge config set distiller.daily_tokens 200000\nkedge config set capture.exclude_paths secrets/ '*.sql'", cobra.MinimumNArgs(1),
+		func(args []string) error { return config.Set(args[0], args[1:]...) })
+	get.ValidArgsFunction = cobra.FixedCompletions(slices.Sorted(maps.Keys(config.Config{}.Values())), cobra.ShellCompDirectiveNoFileComp)
+	set.ValidArgsFunction = get.ValidArgsFunction
+	cmd.AddCommand(get, set)
+	return cmd
+}
+
+func (a *app) pause() *cobra.Command {
+	return command("pause", "Stop capturing; what is said meanwhile is never filed", "kedge pause", cobra.NoArgs, func([]string) error {
+		return a.setPaused("true", "Capture is paused. `kedge resume` starts it again.")
+	})
+}
+
+func (a *app) resume() *cobra.Command {
+	return command("resume", "Capture again, from the next prompt on", "kedge resume", cobra.NoArgs, func([]string) error {
+		// What was said during the pause, and not yet passed over, must be passed over first.
+		if settings, err := config.Load(nil); err == nil && settings.Capture.Paused {
+			if err := a.passOverPause(settings); err != nil {
+				return err
+			}
+		}
+		return a.setPaused("false", "Capture is on.")
+	})
+}
+
+func (a *app) setPaused(value, done string) error {
+	err := config.Set("capture.paused", value)
+	if err == nil {
+		a.note("%s", done)
+	}
+	return err
+}
+
+func (a *app) passOverPause(settings config.Config) error {
+	home, err := vault.FindHome()
+	for _, p := range home.Projects() {
+		for _, known := range capture.Known(p) {
+			if err == nil {
+				_, err = capture.Reader{Project: p, Settings: settings.Capture, Patience: lockPatience}.Read(a.ctx, known.Target)
+			}
+		}
+	}
+	return err
+}

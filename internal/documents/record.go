@@ -1,0 +1,167 @@
+package documents
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kedge/internal/prose"
+	"kedge/internal/terms"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+const (
+	maxClaim = 500
+	maxWhy   = 2000
+)
+
+var (
+	decisionTitles = []string{"decision outcome", "decision:", "decisions", "decision", "proposal", "resolution"}
+
+	numbering = regexp.MustCompile(`(?i)^(adr)?[ #-]*\d+[.:) -]+\s*`)
+	chosen    = regexp.MustCompile(`(?is)^chosen option:?\s*(?:["“](.+?)["”]|([^,]+)),?\s*(?:because\s+(.*))?`)
+	label     = regexp.MustCompile(`(?i)\b(status|date):\s*(.+?)\s*(?:\b(?:status|date|deciders|authors?):|$)`)
+	reference = regexp.MustCompile(`(?i)(?:\badr[ #-]*|#|^|\s)(\d{1,5})\b`)
+)
+
+// readRecord reads Nygard's form and MADR's. The first section is the preamble
+// and the second the title.
+func readRecord(file string, head header, all []*section) (Document, error) {
+	title := numbering.ReplaceAllString(all[1].title, "")
+	d := Document{Path: file, Proposal: vault.Proposal{Kind: vault.Decision, Basis: vault.Stated, Tags: []string{"adr"}}}
+	outcome := find(all, decisionTitles...)
+	if strings.HasPrefix(strings.ToLower(outcome.title), "decision driver") {
+		outcome = find(slices.DeleteFunc(slices.Clone(all), func(s *section) bool { return s == outcome }), decisionTitles...)
+	}
+	decision := outcome.prose()
+	for _, child := range below(all, outcome) {
+		decision = cmp.Or(decision, child.prose())
+	}
+	context := text.Clip(find(all, "context", "problem", "background").prose(), maxWhy/2)
+	if match := chosen.FindStringSubmatch(text.Line(append(outcome.blocks, "")[0])); match != nil {
+		option := cmp.Or(match[1], match[2])
+		d.Proposal.Claim, d.Proposal.Why = title+": "+option+".", strings.TrimSpace(reasonFor(option, match[3], outcome, all)+"\n\n"+context)
+		d.Proposal.Rejected = losers(option, all)
+	} else {
+		first, rest := lead(decision)
+		d.Proposal.Claim, d.Proposal.Why = strings.TrimSuffix(title+": "+first, ": "), strings.TrimSpace(context+"\n\n"+text.Clip(rest, maxWhy/2))
+		d.Proposal.Rejected = losers(first, all)
+	}
+	return d, d.readStanding(head, all)
+}
+
+// lead splits a decision after its first paragraph, with the list that it introduces.
+func lead(decision string) (first, rest string) {
+	first, rest, _ = strings.Cut(decision, "\n\n")
+	for introduces := strings.HasSuffix(first, ":"); introduces && rest != "" && len(first) < maxClaim/2; {
+		var next string
+		next, rest, _ = strings.Cut(rest, "\n\n")
+		first += " " + strings.TrimSuffix(next, ".") + ";"
+	}
+	if len(first) > maxClaim {
+		rest = decision
+	}
+	return text.Clip(strings.TrimRight(first, ";:"), maxClaim), rest
+}
+
+// reasonFor looks past "because it comes out best (see below)".
+func reasonFor(option, because string, outcome *section, all []*section) string {
+	if because != "" && !strings.Contains(because, "see below") {
+		return because
+	}
+	return cmp.Or(strings.Join(outcome.items, " "), verdicts(option, "good", all))
+}
+
+// verdicts joins an option's "Good, because" or "Bad, because" lines.
+func verdicts(option, kind string, all []*section) string {
+	var reasons []string
+	for _, s := range below(all, find(all, "pros and cons")) {
+		if terms.SetOf(s.title).Likeness(terms.SetOf(option)) < 0.8 {
+			continue
+		}
+		for _, own := range append([]*section{s}, below(all, s)...) {
+			for _, item := range own.items {
+				if _, reason, found := strings.Cut(item, "because "); found && strings.HasPrefix(strings.ToLower(item), kind) {
+					reasons = append(reasons, strings.TrimSuffix(reason, "."))
+				}
+			}
+		}
+	}
+	return strings.Join(reasons, "; ")
+}
+
+// losers are the considered options but the one that is most like the winner.
+func losers(winner string, all []*section) (rejected []vault.Rejected) {
+	considered := find(all, "considered options", "options considered", "alternatives", "options")
+	options := considered.items
+	if len(options) == 0 {
+		for _, child := range below(all, considered) {
+			options = append(options, child.title)
+		}
+	}
+	won, best := -1, 0.0
+	for i, option := range options {
+		options[i], _, _ = strings.Cut(strings.ReplaceAll(option, " – ", " - "), " - ")
+		own, wanted := terms.SetOf(options[i]), terms.SetOf(winner)
+		if fit := own.Likeness(wanted) + max(own.Within(wanted), wanted.Within(own)); fit > best && fit > 0.6 || text.Letters(options[i]) == text.Letters(winner) {
+			won, best = i, fit
+		}
+	}
+	for i, option := range options[:min(len(options), vault.MaxItems)] {
+		if i != won && option != "" {
+			rejected = append(rejected, vault.Rejected{Option: text.Clip(option, 200), Because: verdicts(option, "bad", all)})
+		}
+	}
+	return rejected
+}
+
+// readStanding finds the date, the status and the records that this one replaces or yields to.
+func (d *Document) readStanding(head header, all []*section) error {
+	statusSection := find(all, "status")
+	facts := map[string]string{"status": cmp.Or(string(head.Status), statusSection.prose()), "date": cmp.Or(string(head.Date), find(all, "date").prose())}
+	for _, block := range slices.Concat(all[0].blocks, all[1].blocks) {
+		for rest := block; ; {
+			match := label.FindStringSubmatchIndex(rest)
+			if match == nil {
+				break
+			}
+			name := strings.ToLower(rest[match[2]:match[3]])
+			facts[name], rest = cmp.Or(facts[name], rest[match[4]:match[5]]), rest[match[5]:]
+		}
+	}
+	if date := facts["date"]; date != "" && prose.Values(date) != nil {
+		var err error
+		if d.Date.Time, err = text.ParseDate(date); err != nil {
+			return fmt.Errorf("its date: %w", err)
+		}
+	}
+	status := strings.ToLower(facts["status"])
+	switch {
+	case text.HasAnyPrefix(status, "rejected", "deprecated", "withdrawn", "superseded", "superceded", "obsolete"):
+		d.Standing = Withdrawn
+	case !text.HasAnyPrefix(status, "propos", "pending", "draft", "on hold", "open"):
+		d.Standing = Accepted
+	}
+	links := slices.Concat(statusSection.links, all[1].links)
+	for line := range strings.SplitSeq(strings.ReplaceAll(status, "superced", "supersed"), "\n\n") {
+		var named []string
+		if len(links) > 0 && text.ContainsAny(line, "supersed", "amend", "replace") {
+			named, links = []string{path.Base(links[0])}, links[1:]
+		} else if match := reference.FindStringSubmatch(line); match != nil {
+			named = match[1:]
+		}
+		switch {
+		case text.ContainsAny(line, "part", "amends") && !strings.Contains(line, " by"):
+			d.Amends = append(d.Amends, named...)
+		case text.ContainsAny(line, "superseded by", "replaced by") && !strings.Contains(line, "part"):
+			d.SupersededBy, d.Standing = append(d.SupersededBy, named...), Withdrawn
+		case text.ContainsAny(line, "supersedes", "replaces"):
+			d.Supersedes = append(d.Supersedes, named...)
+		}
+	}
+	return nil
+}

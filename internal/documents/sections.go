@@ -1,0 +1,105 @@
+package documents
+
+import (
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	source "github.com/yuin/goldmark/text"
+
+	"kedge/internal/text"
+)
+
+// section is a heading and the prose below it, without code or comments.
+type section struct {
+	title string
+	level int
+	// blocks are its paragraphs and list items in order; items are the list items alone.
+	blocks, items []string
+	// links are the destinations of its links.
+	links []string
+}
+
+func (s *section) prose() string { return strings.Join(s.blocks, "\n\n") }
+
+// sections parses Markdown. The first has no title, and holds what precedes any heading.
+func sections(markdown string) []*section {
+	data := []byte(markdown)
+	all := []*section{{}}
+	_ = ast.Walk(goldmark.DefaultParser().Parse(source.NewReader(data)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		current := all[len(all)-1]
+		switch node := node.(type) {
+		case *ast.Heading:
+			all = append(all, &section{title: inline(node, data), level: node.Level})
+		case *ast.Paragraph, *ast.TextBlock:
+			words := inline(node, data)
+			if words == "" {
+				break
+			}
+			current.blocks = append(current.blocks, words)
+			if item := node.Parent(); item.Kind() == ast.KindListItem && item.FirstChild() == node && item.Parent().Parent().Kind() == ast.KindDocument {
+				current.items = append(current.items, words)
+			}
+		case *ast.Link:
+			current.links = append(current.links, string(node.Destination))
+		}
+		return ast.WalkContinue, nil
+	})
+	return all
+}
+
+// inline is a block's words, with code in backticks and links as their text.
+func inline(block ast.Node, data []byte) string {
+	var out strings.Builder
+	_ = ast.Walk(block, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		switch node := node.(type) {
+		case *ast.CodeSpan:
+			out.WriteByte('`')
+		case *ast.Image:
+			return ast.WalkSkipChildren, nil
+		case *ast.AutoLink:
+			if entering {
+				out.Write(node.URL(data))
+			}
+		case *ast.Text:
+			if entering {
+				if out.Write(node.Segment.Value(data)); node.SoftLineBreak() || node.HardLineBreak() {
+					out.WriteByte(' ')
+				}
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	return text.Line(out.String())
+}
+
+// find returns the first section below the title whose heading starts with one
+// of the names, trying them in turn, or an empty one.
+func find(all []*section, names ...string) *section {
+	for _, name := range names {
+		for _, s := range all[min(2, len(all)):] {
+			if strings.HasPrefix(strings.ToLower(strings.TrimLeft(s.title, "0123456789. ")), name) {
+				return s
+			}
+		}
+	}
+	return &section{}
+}
+
+// below returns the subsections of a section.
+func below(all []*section, parent *section) (children []*section) {
+	for i, s := range all {
+		if s == parent {
+			for _, child := range all[i+1:] {
+				if child.level <= parent.level {
+					break
+				}
+				children = append(children, child)
+			}
+		}
+	}
+	return children
+}

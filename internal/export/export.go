@@ -1,0 +1,148 @@
+// Package export writes conclusions and concepts in forms that other tools read.
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+// Record is a conclusion as a decision record in MADR's form, which import reads back.
+func Record(c *vault.Conclusion, fileOf func(id string) string) string {
+	status := map[vault.Status]string{vault.Kept: "accepted", vault.Unreviewed: "proposed", vault.Superseded: "superseded"}[c.Status]
+	var out strings.Builder
+	fmt.Fprintf(&out, "# %s\n\nDate: %s\n\n## Status\n\n%s", c.Claim, c.Created.Format(time.DateOnly), cmp.Or(status, "deprecated"))
+	if len(c.SupersededBy) > 0 && fileOf(c.SupersededBy[0]) != "" {
+		fmt.Fprintf(&out, " by [%[1]s](%[1]s)", fileOf(c.SupersededBy[0]))
+	}
+	section := func(title string, lines ...string) {
+		if lines = vault.Distinct(lines); len(lines) > 0 {
+			fmt.Fprintf(&out, "\n\n## %s\n\n%s", title, strings.Join(lines, "\n"))
+		}
+	}
+	var premises, options, cons, open []string
+	for _, p := range c.Premises {
+		premises = append(premises, fmt.Sprintf("* %s (%s)", p.Text, p.Verdict))
+	}
+	for _, r := range c.Rejected {
+		option := text.Line(r.Option)
+		if options = append(options, "* "+option); r.Because != "" {
+			cons = append(cons, fmt.Sprintf("### %s\n\n* Bad, because %s\n", option, text.Line(r.Because)))
+		}
+	}
+	for _, question := range c.Open {
+		open = append(open, "* "+text.Line(question))
+	}
+	section("Context", c.Why)
+	section("Premises", premises...)
+	section("Considered Options", options...)
+	section("Decision Outcome", strings.TrimSpace(c.Claim+"\n\n"+c.Fix))
+	section("Pros and Cons of the Options", cons...)
+	section("Open Questions", open...)
+	return strings.TrimSpace(out.String()) + "\n"
+}
+
+// Conventions is a block for CLAUDE.md, of the kept conventions that are not in doubt.
+func Conventions(judged []*vault.Conclusion) string {
+	out := ""
+	for _, c := range slices.Backward(judged) {
+		if c.Kind == vault.Convention && c.Status == vault.Kept && c.Verdict != vault.Broken && !c.Contested {
+			out += "- " + text.Line(c.Claim+" "+c.Why) + "\n"
+		}
+	}
+	if out == "" {
+		return ""
+	}
+	return "## Conventions\n\n" + out
+}
+
+type node struct{ id, label, class string }
+
+type edge struct{ from, to, label string }
+
+// graph numbers its nodes, so that no stored text is ever an identifier.
+func graph(judged []*vault.Conclusion, concepts []*vault.Concept) (nodes []node, edges []edge) {
+	names := map[string]string{}
+	add := func(id, label, class string) {
+		if names[id] == "" {
+			names[id] = fmt.Sprintf("n%d", len(nodes))
+			nodes = append(nodes, node{names[id], text.Clip(text.Line(text.Clean(label)), 80), class})
+		}
+	}
+	link := func(from, to, label string) {
+		if names[to] != "" {
+			edges = append(edges, edge{names[from], names[to], label})
+		}
+	}
+	toConcept := func(from string, l vault.Link) {
+		add(vault.ConceptID(l.To), l.To, "concept")
+		link(from, vault.ConceptID(l.To), l.Rel)
+	}
+	for _, c := range judged {
+		add(c.ID, string(c.Verdict)+": "+c.Claim, string(c.Verdict))
+	}
+	for _, c := range concepts {
+		add(c.ID, c.Name, "concept")
+	}
+	for _, c := range concepts {
+		for _, l := range c.Links {
+			toConcept(c.ID, l)
+		}
+	}
+	for _, c := range judged {
+		for _, l := range c.Links {
+			if l.Rel == vault.About {
+				toConcept(c.ID, l)
+			} else {
+				link(c.ID, l.To, l.Rel)
+			}
+		}
+		for _, p := range c.AllPremises() {
+			if p.Check != nil && p.Check.Kind == vault.CheckConclusion {
+				link(c.ID, string(p.Check.Value), "rests_on")
+			}
+		}
+	}
+	return nodes, edges
+}
+
+var colours = [][2]string{{"holds", "#2e7d32"}, {"broken", "#c62828"}, {"unchecked", "#757575"}, {"concept", "#1565c0"}}
+
+// Mermaid is the graph as a flowchart.
+func Mermaid(judged []*vault.Conclusion, concepts []*vault.Concept) string {
+	escape := strings.NewReplacer("#", "#35;", `"`, "#quot;", "<", "#lt;", ">", "#gt;", "`", "#96;", "&", "#amp;", "%", "#37;")
+	nodes, edges := graph(judged, concepts)
+	out := &strings.Builder{}
+	out.WriteString("flowchart LR\n")
+	for _, n := range nodes {
+		fmt.Fprintf(out, "  %s[\"%s\"]:::%s\n", n.id, escape.Replace(n.label), n.class)
+	}
+	for _, e := range edges {
+		fmt.Fprintf(out, "  %s -->|%s| %s\n", e.from, e.label, e.to)
+	}
+	for _, colour := range colours {
+		fmt.Fprintf(out, "  classDef %s stroke:%s\n", colour[0], colour[1])
+	}
+	return out.String()
+}
+
+// DOT is the graph for Graphviz.
+func DOT(judged []*vault.Conclusion, concepts []*vault.Concept) string {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	nodes, edges := graph(judged, concepts)
+	out := &strings.Builder{}
+	out.WriteString("digraph kedge {\n  rankdir=LR;\n  node [shape=box];\n")
+	for _, n := range nodes {
+		colour := colours[slices.IndexFunc(colours, func(c [2]string) bool { return c[0] == n.class })][1]
+		fmt.Fprintf(out, "  %s [label=\"%s\", color=\"%s\"];\n", n.id, escape.Replace(n.label), colour)
+	}
+	for _, e := range edges {
+		fmt.Fprintf(out, "  %s -> %s [label=\"%s\"];\n", e.from, e.to, e.label)
+	}
+	return out.String() + "}\n"
+}
