@@ -152,9 +152,9 @@ func (r *Reader) Find(words, tag string, limit int) (*corpus.Query, []corpus.Hit
 	}
 	query := corpus.NewQuery(words, documents, length, r.frequency)
 	var hits []corpus.Hit
-	// The prior reorders, so more are fetched than are wanted.
+	// Ranking reorders, so more are fetched than are wanted.
 	r.consult(func() (err error) {
-		hits, err = r.search(query, tag, limit+min(limit, 20))
+		hits, err = r.search(query, tag, limit+min(limit, 40))
 		return err
 	})
 	for _, u := range r.unindexed {
@@ -163,10 +163,7 @@ func (r *Reader) Find(words, tag string, limit int) (*corpus.Query, []corpus.Hit
 			hits = append(hits, hit)
 		}
 	}
-	for i := range hits {
-		hits[i].Score *= hits[i].Prior()
-	}
-	slices.SortStableFunc(hits, func(a, b corpus.Hit) int { return cmp.Compare(b.Score, a.Score) })
+	query.Rank(hits)
 	return query, hits[:min(len(hits), limit)]
 }
 

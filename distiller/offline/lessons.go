@@ -146,8 +146,14 @@ func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Prop
 	}
 	kept := func(word string) bool { return slices.Contains(slices.Concat(shell.Steps(next.Text)...), word) }
 	lost := slices.DeleteFunc(slices.Clone(before), kept)
-	if len(lost)*2 > len(before) || len(before) > 1 && !kept(before[1]) && !strings.HasPrefix(before[1], "-") {
+	// The program and its flags may change; what it is asked to do may not.
+	aimChanged := slices.ContainsFunc(before[1:], func(word string) bool { return !kept(word) && !strings.HasPrefix(word, "-") })
+	if aimChanged || len(lost) == len(before) && (len(before) > 1 || !strings.Contains(next.Text, path.Base(before[0]))) {
 		return nil, false
+	}
+	if program, _, _ := strings.Cut(failure.cause(), ": "); !strings.Contains(program, " ") && shell.Looks([]string{program}) {
+		// The error is that of a look along the way.
+		return nil, true
 	}
 	fix := next.Text
 	if failure.Text == next.Text {

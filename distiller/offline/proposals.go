@@ -3,6 +3,7 @@ package offline
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"kedge/internal/prose"
 	"kedge/internal/text"
@@ -16,10 +17,10 @@ const (
 	// A batch yields at most this many, and one more for each stretch of sentences.
 	perBatch     = 3
 	stretch      = 45
-	samePoint    = 0.4
-	nearbyTurns  = 3
+	samePoint    = 0.3
+	nearbyTurns  = 4
 	maxQuotes    = 3
-	supportShare = 0.3
+	supportShare = 0.22
 )
 
 // Proposals picks the few statements in some anchors that are worth keeping.
@@ -76,7 +77,7 @@ func overturned(s *statement, all []*statement) bool {
 
 func (s *statement) kind() string {
 	switch {
-	case s.cues.Has(prose.Settles | prose.Decides | prose.Amends):
+	case s.cues.Has(prose.Closes | prose.Decides):
 		return vault.Decision
 	case s.cues.Has(prose.Rejects) && prose.RulesOut(s.claim):
 		return vault.DeadEnd
@@ -92,7 +93,7 @@ func (s *statement) kind() string {
 
 func (s *statement) proposal(all []*statement, at int) vault.Proposal {
 	p := vault.Proposal{Kind: s.kind(), Claim: prose.Plain(s.claim), Why: prose.Plain(s.sequel), Basis: vault.Observed}
-	if claim, why := prose.Reason(p.Claim); why != "" && len(prose.Subject(claim)) >= 4 && !prose.CuesIn(claim).Has(prose.Diagnoses) && p.Kind != vault.Gotcha {
+	if claim, why := prose.Reason(p.Claim); why != "" && len(prose.Subject(claim)) >= 4 && !prose.CuesIn(claim).Has(prose.Diagnoses) && p.Kind != vault.Gotcha && !strings.HasSuffix(claim, " but") {
 		p.Claim, p.Why = claim+".", text.Line(why+". "+p.Why)
 	}
 	if s.entry.Role == vault.RoleUser {
@@ -104,7 +105,7 @@ func (s *statement) proposal(all []*statement, at int) vault.Proposal {
 	p.Evidence = []vault.Evidence{s.anchor.Quote(s.entry, s.words())}
 	for _, other := range s.support(all, at) {
 		p.Evidence = append(p.Evidence, other.anchor.Quote(other.entry, other.words()))
-		if p.Why == "" && other.cues.Has(prose.Explains) && other.score > 0 {
+		if p.Why == "" && !s.cues.Has(prose.Explains) && other.cues.Has(prose.Explains) && other.entry.Role == vault.RoleUser && other.turn <= s.turn && s.cues.Has(prose.Closes) {
 			p.Why = prose.Plain(other.words())
 		}
 	}
@@ -120,12 +121,13 @@ func (s *statement) addConditions(p *vault.Proposal) {
 			premises = []vault.Premise{{Text: condition}}
 		}
 		loser := prose.Loser(sentence)
-		if loser != "" && p.Kind != vault.Gotcha {
+		// A dead end is itself the rejection, and breaks when that should be looked at again.
+		if loser != "" && p.Kind != vault.Gotcha && p.Kind != vault.DeadEnd {
 			_, because := prose.Reason(sentence)
 			p.Rejected = append(p.Rejected, vault.Rejected{Option: loser, Because: because})
 		}
 		// The condition in a sentence that only turns something down is that rejection's.
-		if n := len(p.Rejected); loser != "" && n > 0 && prose.RulesOut(sentence) && p.Kind != vault.DeadEnd {
+		if n := len(p.Rejected); loser != "" && n > 0 && prose.RulesOut(sentence) {
 			p.Rejected[n-1].Premises = premises
 		} else {
 			p.Premises = append(p.Premises, premises...)

@@ -4,6 +4,7 @@
 package offline
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,8 +19,10 @@ import (
 const (
 	minWords = 6
 	maxWords = 70
+	// A longer prompt is mostly pasted.
+	typedLength = 900
 
-	argues = prose.Decides | prose.Settles | prose.Explains | prose.Rejects | prose.Diagnoses | prose.Warns | prose.Prescribes | prose.Amends
+	argues = prose.Decides | prose.Explains | prose.Rejects | prose.Diagnoses | prose.Warns | prose.Prescribes | prose.Closes
 )
 
 // statement is a sentence, with the neighbours that it needs in order to stand alone.
@@ -86,7 +89,7 @@ func (s *statement) read(sentences []prose.Sentence, n int) bool {
 	}
 	length := len(strings.Fields(s.claim))
 	return (length >= minWords || own.Words >= minWords && length < 3 || length >= 3 && s.sequel != "") && length <= maxWords &&
-		!strings.HasSuffix(strings.TrimRight(s.words(), "* "), ":") && !strings.HasSuffix(strings.TrimRight(s.claim, "* "), ":") && looksLikeProse(s.claim)
+		!strings.HasSuffix(strings.TrimRight(s.words(), "* "), ":") && !strings.HasSuffix(strings.TrimRight(s.claim, "* "), ":") && looksLikeProse(strings.TrimLeft(prose.Plain(s.claim), "*_"))
 }
 
 var openers = []string{
@@ -108,6 +111,9 @@ func refersBack(s string) bool {
 	first := strings.Fields(strings.ToLower(strings.NewReplacer(",", " ", "'", " ", "’", " ", "*", "").Replace(s)) + " _ _")
 	if first[0] == "this" && strings.Contains(" project repo repository codebase service team app ", " "+first[1]+" ") {
 		return false
+	}
+	if first[0] == "i" && strings.Contains(" it that this them ", " "+first[min(2, len(first)-1)]+" ") {
+		return true
 	}
 	return strings.Contains(" this that it they these those so which otherwise both but however and or also then instead either same its their because therefore neither ", " "+first[0]+" ")
 }
@@ -131,33 +137,63 @@ func looksLikeProse(s string) bool {
 
 // rate says how likely a statement is to be worth keeping for months.
 func (s *statement) rate(sentences []prose.Sentence, n int, midTurn bool) float64 {
-	own, role := sentences[n], s.entry.Role
+	own, role, claim := sentences[n], s.entry.Role, prose.Plain(s.claim)
 	if !own.Cues.Has(argues) || s.cues.Has(prose.Asks) || len(s.subject) < 3 {
 		return 0
 	}
-	score := s.cues.Weight() + min(1, prose.CuesIn(own.Heading).Weight()/3)
+	score := (s.cues | prose.CuesIn(claim)&prose.Narrates).Weight() + min(1, prose.CuesIn(own.Heading).Weight()/3)
 	adjust := func(applies bool, by float64) {
 		if applies {
 			score += by
 		}
 	}
-	lower := " " + strings.ToLower(s.words()) + " "
+	lower := " " + strings.ToLower(prose.Plain(s.words())) + " "
+	has := func(parts ...string) bool { return text.ContainsAny(lower, parts...) }
+	typed, closes := role == vault.RoleUser && len(s.entry.Text) < typedLength && !strings.Contains(s.entry.Text, "```"), s.cues.Has(prose.Closes)
+	// "I'll use A because B" opens like narration, and is a decision with its reason.
+	reasoned := s.cues.Has(prose.Decides) && s.cues.Has(prose.Explains|prose.Rejects|prose.Assumes)
+	adjust(reasoned, 0.5)
+	adjust(reasoned && text.HasAnyPrefix(lower, " i'll ", " i will ") && !has(" let me", " first"), 2)
+	adjust(has("root cause is", "root cause was", "root cause:", "turned out", "turns out"), 1.25)
+	adjust(prose.RulesOut(claim) && s.cues.Has(prose.Explains), 0.75)
 	adjust(len(s.subject) >= 8, 0.5)
-	adjust(len(s.subject) < 5 && role != vault.RoleUser, -0.5)
-	adjust(strings.Contains(s.words(), "`") || len(prose.Values(s.words())) > 0, 0.25)
+	adjust(len(s.subject) < 6 && !typed, -0.75)
+	// Without a name, nobody can tell later what it was about.
+	named := prose.Names(claim)
+	adjust(named, 0.75)
+	adjust(!named && !typed && !closes && !s.cues.Has(prose.Decides), -0.75)
+	adjust(s.cues.Has(prose.Hedges) || has(" could ", " must be ", " may "), -0.75)
+	adjust(text.HasAnyPrefix(lower, " if ", " with ", " once ", " when ", " since the ", " since this ", " without ", " check ", " summary", " key "), -1)
+	adjust(s.cues.Has(prose.Diagnoses) && !s.cues.Has(prose.Warns|prose.Explains|prose.Rejects|prose.Decides), -0.5)
 	// The user's word is the decision, unless it is a pasted text.
-	adjust(role == vault.RoleUser && len(sentences) <= 12, 0.75)
-	adjust(role == vault.RoleUser && len(sentences) <= 12 && text.ContainsAny(lower, " always ", " never ", "from now on"), 1)
-	adjust(midTurn && !s.cues.Has(prose.Decides|prose.Settles), -0.5)
+	adjust(typed && s.cues.Has(prose.Decides|prose.Rejects|prose.Prescribes|prose.Closes), 0.75)
+	adjust(typed && rulePattern.MatchString(claim), 1.25)
+	adjust(s.cues.Has(prose.Confirms) && s.turn > 1 && !midTurn && len(s.subject) >= 8, 1)
+	// A diagnosis before a tool call is a guess, or is about to be fixed in the code.
+	adjust(midTurn && !s.cues.Has(prose.Decides|prose.Settles|prose.Warns), -1)
+	adjust(linePattern.MatchString(claim), -1)
+	adjust(!typed && !strings.ContainsAny(claim[max(0, len(claim)-3):], ".!。") && !closes, -1.25)
+	adjust(reportPattern.MatchString(claim) && !closes && !prose.CuesIn(claim).Has(prose.Decides), -2)
 	// These tie a statement to the moment in which it was made.
-	adjust(text.ContainsAny(lower, " line ", " lines ", " above", " below", " here ", " here.", " option ", " step ", " my ", " this pr", " this branch", " this test", " this commit", " this change"), -0.75)
-	adjust(text.ContainsAny(lower, " the test ", " the tests ", " linter", " lint ", " unused ", " compil", " typo", " assertion"), -0.75)
-	adjust(role != vault.RoleUser && text.ContainsAny(lower, " your ", " you ", " you'"), -0.25)
-	adjust(text.ContainsAny(lower, " now ") && !text.ContainsAny(lower, "for now", "now on") && !s.cues.Has(prose.Amends|prose.Settles), -0.5)
+	adjust(has(" line ", " lines ", " above", " below", " here ", " here.", " here,", " option ", " step ", " my ", " pr ", " this test", " this commit", " this change", " same:", " earlier ", " #") && !closes, -0.75)
+	adjust(has(" the test ", " tests ", " existing test", " linter", " lint ", " unused ", " compil", " typo", " assertion", " consider "), -0.75)
+	adjust(role != vault.RoleUser && has(" your ", " you ", " you'"), -0.25)
+	adjust(has(" now ", " still ", " current ", " recently", " we discussed") && !has("for now", "now on") && !closes, -0.5)
 	trust := corpus.Trust(role)
 	if role == vault.RoleThinking && s.cues.Has(prose.Decides|prose.Settles) && len(sentences) <= 3 {
 		// Current models say what they do between tool calls in short thinking blocks.
 		trust = 0.9
+	} else if role == vault.RoleThinking {
+		trust = 0.4
 	}
 	return score * trust
 }
+
+var (
+	// rulePattern finds "always" and "never" said as an order.
+	rulePattern = regexp.MustCompile(`(?i)(^|[:,] |\b(we|you|please|should|must) )(always|never)\b|from now on`)
+	// linePattern finds a line number, which soon means nothing.
+	linePattern = regexp.MustCompile(`:\d{2,}\b|\b[0-9a-f]{8,}\b`)
+	// reportPattern finds a line of a change log: "Moved the parser to ...".
+	reportPattern = regexp.MustCompile(`(^|: )(\p{Lu}\p{Ll}+ed (the|a|an|into|to|in|for|it|all|` + "`)|I('ve| have| also)+ \\pL+ed )")
+)

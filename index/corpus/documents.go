@@ -18,9 +18,6 @@ const (
 	// A passage is about one screen of text, from a few records at most.
 	passageLength  = 1400
 	passageRecords = 3
-
-	// argued is the weight from which a passage counts as part of an argument.
-	argued = 2
 )
 
 // Passage is a run of words from one anchor.
@@ -64,24 +61,27 @@ func (p *Passage) Terms() (all []string) {
 
 // Tags are terms that no text can produce, for narrowing a search.
 func (p *Passage) Tags() (tags []string) {
-	if p.Source == "" && p.Weight >= argued {
-		tags = append(tags, ArguedIn(p.Session))
-		if p.Cues.Has(prose.Amends | prose.Settles) {
-			tags = append(tags, Settling)
+	if p.Source == "" {
+		if tags = Spans(p.Session, p.Time)[:1]; p.Cues.Has(prose.Amends) {
+			tags = append(tags, Amending)
 		}
 	}
 	return tags
 }
 
 const (
-	// Settling tags the passages that settle or amend something.
-	Settling = "!settling"
+	// Amending tags the passages that change something settled earlier.
+	Amending = "!amending"
 	// Concluded tags every conclusion.
 	Concluded = "!concluded"
 )
 
-// ArguedIn tags the passages of a session that carry an argument.
-func ArguedIn(session string) string { return "!argued " + session }
+// Spans are the tags of a session's passages in the half hour around a moment,
+// and in the next, so that a long session need not be read whole.
+func Spans(session string, at time.Time) []string {
+	span := at.Unix() / 1800
+	return []string{fmt.Sprint("!span ", session, span), fmt.Sprint("!span ", session, span+1)}
+}
 
 // Passages cuts an anchor's words, and the errors that its tools met, into passages.
 func Passages(a *vault.Anchor) []*Passage {
@@ -95,7 +95,7 @@ func Passages(a *vault.Anchor) []*Passage {
 			continue
 		}
 		for _, piece := range pieces(entry.Text) {
-			if open == nil || length+len(piece) > passageLength || len(open.Parts) == passageRecords {
+			if open == nil || length+len(piece) > passageLength || len(open.Parts) == passageRecords || aside(entry.Role) != aside(open.Parts[0].Role) {
 				open, length = &Passage{
 					ID: fmt.Sprintf("%s/%s/%d", a.Session, a.ID, len(passages)), Session: a.Session, Anchor: a.ID,
 					Time: a.Time.Time, Source: a.Quote(entry, "").Source,
@@ -111,6 +111,9 @@ func Passages(a *vault.Anchor) []*Passage {
 	}
 	return passages
 }
+
+// aside is true for what is not part of the conversation proper.
+func aside(role vault.Role) bool { return role == vault.RoleThinking || role == vault.RoleTool }
 
 // Trust is how likely words in a role are to be a settled statement. Thinking
 // tries things out, and briefs and summaries repeat what was said elsewhere.

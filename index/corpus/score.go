@@ -15,8 +15,10 @@ const (
 	saturation   = 1.2
 	lengthEffect = 0.5
 
-	// MaxTerms is how many of a query's terms are looked up, the rarest first.
-	MaxTerms = 64
+	neighbourShare = 0.5
+
+	// maxTerms is how many of a query's terms are looked up, the rarest first.
+	maxTerms = 64
 
 	// Rarity is judged as if the vault had this many more documents, so that a
 	// word is not common merely because the vault has only one note.
@@ -59,7 +61,7 @@ func NewQuery(words string, documents, totalLength int, frequency func(term stri
 	q := &Query{averageLength: max(1, float64(totalLength)/float64(max(1, documents)))}
 	rarity := func(n int) float64 { return math.Log(1 + (float64(documents+imagined-n)+0.5)/(float64(n)+0.5)) }
 	all := vault.Distinct(terms.Of(words))
-	for _, term := range all[:min(len(all), 8*MaxTerms)] {
+	for _, term := range all[:min(len(all), 8*maxTerms)] {
 		n := frequency(term)
 		weight := rarity(max(1, min(n, documents))) / rarity(1)
 		if everyday[term] {
@@ -70,7 +72,7 @@ func NewQuery(words string, documents, totalLength int, frequency func(term stri
 		}
 	}
 	slices.SortStableFunc(q.Terms, func(a, b Term) int { return cmp.Compare(b.Weight, a.Weight) })
-	q.Terms = q.Terms[:min(len(q.Terms), MaxTerms)]
+	q.Terms = q.Terms[:min(len(q.Terms), maxTerms)]
 	return q
 }
 
@@ -112,16 +114,45 @@ func (q *Query) Strength(matched uint64) float64 {
 	return sum / math.Sqrt(max(q.mass, 2))
 }
 
-// Prior is how much a hit is worth apart from its words: a conclusion, or a
+// prior is how much a hit is worth apart from its words: a conclusion, or a
 // passage that argues something, is likelier to be the answer than narration.
-func (h Hit) Prior() float64 {
-	switch {
-	case h.Passage == nil:
+func (h Hit) prior() float64 {
+	if h.Passage == nil {
 		return 1.3
-	case h.Passage.Source != "":
-		return 0.7
 	}
-	return 0.8 + 0.12*min(h.Passage.Weight, 4)
+	prior := 0.8 + 0.12*min(h.Passage.Weight, 4)
+	if h.Passage.Source != "" || Trust(h.Passage.Parts[0].Role) < 1 {
+		prior *= 0.6
+	}
+	return prior
+}
+
+func (h Hit) anchor() string {
+	if h.Passage != nil {
+		return h.Passage.Anchor
+	} else if len(h.Conclusion.Evidence) > 0 {
+		return h.Conclusion.Evidence[0].Anchor
+	}
+	return ""
+}
+
+// Rank orders hits, best first. A hit gets part of the credit for words that
+// only its neighbours in the same turn match: a question and its answer rarely
+// share their words.
+func (q *Query) Rank(hits []Hit) {
+	inTurn := map[string]uint64{}
+	for _, hit := range hits {
+		inTurn[hit.anchor()] |= hit.Matched
+	}
+	for i, hit := range hits {
+		for n, term := range q.Terms {
+			if hit.anchor() != "" && inTurn[hit.anchor()]&^hit.Matched&(1<<n) != 0 {
+				hit.Score += neighbourShare * term.Weight
+			}
+		}
+		hits[i].Score = hit.Score * hit.prior()
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
 }
 
 // Finder searches a project.

@@ -18,25 +18,28 @@ const (
 	compactIntro = "From this session before compaction, word for word and in order; a later line overrides an earlier one. " +
 		"More: kedge search WORDS."
 
-	// The share of the budget that the session's own words may take.
-	ownShare        = 0.92
+	// The share of the budget that is kept for notes from other sessions.
+	notesShare      = 0.08
 	statementLength = 280
 	// Restoring a sentence this like one already restored adds nothing.
-	redundant = 0.55
+	redundant  = 0.45
+	leastScore = 0.4
 )
 
 // statement is a sentence of a session, and how much it is worth restoring.
 type statement struct {
 	prose.Sentence
-	entry  int
-	role   vault.Role
-	score  float64
+	entry int
+	role  vault.Role
+	score float64
+	// limit is the most characters of it that are shown.
+	limit  int
 	chosen bool
 	// follows is true when it comes right after the statement before it.
 	follows bool
 }
 
-func (s *statement) words() string { return text.Clip(prose.Plain(s.Text), statementLength) }
+func (s *statement) words() string { return text.Clip(prose.Plain(s.Text), s.limit) }
 
 func (s *statement) ruledOut() bool {
 	return s.role != vault.RoleUser && s.Cues.Has(prose.Rejects) && prose.RulesOut(s.Text)
@@ -48,7 +51,10 @@ func (b *Builder) Compaction(anchors []*vault.Anchor, told func(key string) int)
 	budget := b.Settings.Recall.CompactBudget
 	b.offerFindings(told)
 	b.hush(told)
-	room := int(ownShare*float64(budget)) - len(compactIntro)
+	room := budget - len(opening+compactIntro+ending)
+	if b.Catalog.Live > 0 {
+		room -= int(notesShare * float64(budget))
+	}
 	for _, item := range b.items {
 		if !item.barred {
 			room -= min(text.Units(item.Text), budget/20)
@@ -64,7 +70,7 @@ func (b *Builder) Compaction(anchors []*vault.Anchor, told func(key string) int)
 				line := "Marked: " + text.Clip(text.Line(e.Text), maxReason)
 				room -= text.Units(line)
 				b.offer(&Item{Key: a.ID, Text: line, Rank: 3 * urgent, Why: "it was marked", section: notes, order: int64(entry)})
-			case e.Spoken() && !a.Mark && !a.Abandoned && a.Source == vault.FromLive:
+			case e.Spoken() && (e.Role != vault.RoleBrief || a.Agent != "") && !a.Mark && !a.Abandoned && a.Source == vault.FromLive:
 				statements = append(statements, weigh(e, entry, len(statements) == 0)...)
 			}
 		}
@@ -104,19 +110,33 @@ func (b *Builder) offerOthers(restored string) {
 func weigh(e vault.Entry, entry int, first bool) (statements []*statement) {
 	sentences := prose.Sentences(e.Text)
 	for i, s := range sentences {
+		// What only leads up to code or a list says nothing without it.
+		if strings.HasSuffix(s.Text, ":") && s.Words < 10 {
+			s.Cues |= prose.Narrates
+		}
 		score := s.Cues.Weight() + prose.CuesIn(s.Heading).Weight()/3
 		if i > 0 && sentences[i-1].Paragraph == s.Paragraph {
 			score += max(0, sentences[i-1].Cues.Weight()) / 4
 		}
+		// A name makes a statement usable, and a writer stresses what matters.
+		if prose.Names(s.Text) {
+			score += 0.5
+		}
+		if strings.Contains(s.Text[min(2, len(s.Text)):], " **") {
+			score += 0.75
+		}
 		switch {
-		case e.Role == vault.RoleUser && i < 4 && first:
+		case (e.Role == vault.RoleUser || e.Role == vault.RoleBrief) && i < 4 && first:
 			score = max(score, 0) + 3
 		case e.Role == vault.RoleUser && i < 4 && s.Words >= 4:
 			score += 1.25
 		case s.Words < 6:
 			score /= 3
+		case !s.Cues.Has(prose.Narrates|prose.Asks) && s.Words >= 8:
+			// A plain statement is still better than room left empty.
+			score = max(score, leastScore)
 		}
-		statements = append(statements, &statement{Sentence: s, entry: entry, role: e.Role, score: score*corpus.Trust(e.Role) + 0.01})
+		statements = append(statements, &statement{Sentence: s, entry: entry, role: e.Role, score: score * corpus.Trust(e.Role), limit: statementLength})
 	}
 	return statements
 }
@@ -124,15 +144,15 @@ func weigh(e vault.Entry, entry int, first bool) (statements []*statement) {
 // fit chooses the statements that are worth most for their length, and returns
 // them in their order.
 func fit(statements []*statement, room int) (chosen []*statement) {
-	cost := func(s *statement) int { return min(len(s.Text), statementLength) + len("Thinking: ") }
-	density := func(s *statement) float64 { return s.score / float64(cost(s)+300) }
+	cost := func(s *statement) int { return min(len(s.Text), s.limit) + len("Thinking: ") }
+	density := func(s *statement) float64 { return s.score / float64(cost(s)+200) }
 	var subjects []terms.Set
 	for _, s := range slices.SortedStableFunc(slices.Values(statements), func(a, b *statement) int { return cmp.Compare(density(b), density(a)) }) {
-		if room < 40 || s.score < 0 {
+		if room < 40 || s.score < leastScore {
 			break
 		}
 		subject := terms.SetOf(s.Text)
-		size := text.Units(s.words()) + len("Agent: ")
+		size := text.Units(s.words()) + len("Agent: \n")
 		if size > room || slices.ContainsFunc(subjects, func(other terms.Set) bool { return subject.Likeness(other) > redundant }) {
 			continue
 		}

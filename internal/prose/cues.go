@@ -16,6 +16,8 @@ const (
 	Decides Cue = 1 << iota
 	// Settles is the closing word on a matter.
 	Settles
+	// Confirms says back what has been agreed.
+	Confirms
 	Explains
 	Rejects
 	Diagnoses
@@ -31,23 +33,27 @@ const (
 	Asks
 )
 
+// Closes is any cue that ends a discussion.
+const Closes = Settles | Confirms | Amends
+
 // Has reports whether any of the wanted cues is set.
 func (c Cue) Has(wanted Cue) bool { return c&wanted != 0 }
 
 // A phrase that starts with ^ counts only at the start of a sentence.
 var lexicon = map[Cue]string{
-	Decides: `decided, decision, we chose, i chose, ^chose, chosen, opted, go with, going with, went with, stick with, sticking with, stay with,
+	Decides: `decided, the decision is, design decision, our decision, we chose, i chose, ^chose, chosen, opted, go with, going with, went with, stick with, sticking with, stay with,
 		staying with, we'll use, we will use, we'll keep, we'll stay, let's use, let's keep, let's stay, let's not, let's drop, let's switch,
-		we picked, i picked, by design, intentional, intentionally, deliberate, deliberately, on purpose, we're keeping, i kept, i left,
+		we picked, i picked, by design, intentional, intentionally, deliberate, deliberately, on purpose, we're keeping, i kept, i left, is better for, is safer, we should use, we should be using,
 		we keep, we use, we're using, we are using, i'll use, i'll keep, i'd keep, i'd leave, switched to, switching to, i recommend,
 		the right fix, the right approach, the right call, the better approach, the better option, best approach, cleanest, simplest fix,
 		trade off, tradeoff, ^use, ^keep`,
 	Settles: `^settled, settled on, we settled, ^agreed, we agreed, ^decided, ^decision, we decided, we've decided, we have decided, final decision,
 		^final, the rule is, the policy is, ^rule, ^policy, locked in, ^locking, going forward, ^conclusion, ^verdict, bottom line, ^to confirm,
 		^to recap, ^recap, ^confirmed`,
+	Confirms: `^got it, ^understood, ^noted, ^will do, ^to summarize, ^to sum up, ^in summary, ^in short, ^the plan is, ^the rule, that's the rule, ^locked`,
 	Explains: `because, since, so that, otherwise, due to, that's why, that is why, which is why, this is why, which means, this means,
 		that means, to avoid, to prevent, the reason, as a result, therefore, or else, hence, explains why, which explains, that explains`,
-	Rejects: `instead of, rather than, won't work, wouldn't work, doesn't work, does not work, didn't work, did not work, ruled out, rule out,
+	Rejects: `instead of, rather than, won't work, wouldn't work, doesn't work, does not work, didn't work, did not work, not adding, did not add, didn't add, not doing, left out, skipped, scope creep, out of scope, don't recommend, ruled out, rule out,
 		rules out, rejected, not worth, isn't worth, no need, overkill, can't use, cannot use, don't use, do not use, don't want, not an option,
 		dead end, doesn't help, won't help, wouldn't help, didn't help, did not help, not the cause, isn't the cause, wasn't the cause,
 		red herring, would break, would lose, would require, would need, would mean, would add, would only, would just, would still, not needed,
@@ -56,11 +62,13 @@ var lexicon = map[Cue]string{
 	Diagnoses: `root cause, the problem is, the problem was, the issue is, the issue was, the bug is, the bug was, the cause is, the cause was,
 		caused by, is causing, was causing, causes, turns out, turned out, culprit, the real problem, the real issue, the actual problem,
 		happens when, happens because, occurs when, fails when, fails because, failed because, breaks when, only happens, the fix is,
-		the fix was, key insight, race condition, was failing because, fails if, breaks if, stems from, comes down to, the mismatch`,
+		the fix was, key insight, race condition, was failing because, fails if, breaks if, stems from, will cause, would cause, can cause, leads to, results in, is wrong, was wrong, comes down to, the mismatch`,
 	Warns: `silently, gotcha, caveat, the catch, pitfall, beware, watch out, be careful, known issue, known bug, limitation, doesn't support,
 		does not support, not supported, workaround, work around, note that, ^note, ^important, ^warning, only works, only when, only if, even if,
 		even when, even though, regardless, counterintuitive, surprisingly, subtle, quirk, side effect, ignores, doesn't respect, doesn't handle,
-		does not handle, no way to, not guaranteed, unlike, will fail, will break, corrupts, leaks, stale`,
+		does not handle, no way to, not guaranteed, unlike, will fail, will break, corrupts, leaks, stale,
+		by default, only reads, only supports, only applies, only runs, doesn't read, doesn't check, doesn't include, doesn't actually, isn't supported,
+		can't be, cannot be, can only, overwrites, overrides, misleading, dangerous, unsafe, not safe, no effect, the hard way`,
 	Prescribes: `always, never, must, mustn't, from now on, convention, we don't, we do not, we prefer, i prefer, as a rule, ^don't, ^do not,
 		^avoid, ^prefer, ^please don't, ^please do not, has to be, have to be, is required, our policy, house rule, in this repo, in this project`,
 	Amends: `amend, amended, amending, amendment, supersede, supersedes, superseding, superseded, change of plan, changed our mind,
@@ -75,7 +83,7 @@ var lexicon = map[Cue]string{
 	Narrates: `let me, ^now i, ^now let's, ^now we, ^now the, ^next, ^first, ^i need to, ^i should, ^i'll, ^i will, ^i'm going, ^let's check,
 		^let's see, ^let's look, ^let's try, ^let's run, ^running, ^checking, ^looking, ^reading, ^done, ^perfect, ^great, ^excellent, ^i see,
 		^i've added, ^i've updated, ^i added, ^added, ^updated, ^created, ^removed, ^fixed, ^committed, ^pushed, tests pass, tests are passing,
-		all pass, the user, want me to, would you like, let me know, if you want, if you'd like, ^here's, ^here is, ^here are, ^wait, ^hmm`,
+		all pass, the user, want me to, would you like, let me know, i can, if you'd prefer, we just, i just, ^sorry, ^stop, ^can you, ^could you, ^i've created, ^i created, if you want, if you'd like, ^here's, ^here is, ^here are, ^wait, ^hmm, ^here, interesting, ^let's summarize`,
 }
 
 // Scripts without spaces are matched as substrings.
@@ -163,7 +171,7 @@ var weights = []struct {
 	cue    Cue
 	weight float64
 }{
-	{Settles, 2.5}, {Amends, 1.5}, {Diagnoses, 2}, {Decides, 1.5}, {Rejects, 1.5}, {Explains, 1.5}, {Warns, 1.25}, {Prescribes, 1},
+	{Settles, 2.5}, {Amends, 1.5}, {Confirms, 1}, {Diagnoses, 2}, {Decides, 1.5}, {Rejects, 1.5}, {Explains, 1.5}, {Warns, 1.25}, {Prescribes, 1},
 	{Assumes, 0.5}, {Contrasts, 0.5}, {Negates, 0.5}, {Hedges, -0.75}, {Narrates, -2}, {Asks, -1.5},
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,6 +85,13 @@ func (v *View) Search(finder corpus.Finder, words string, limit int) []Result {
 	results, seen := []Result{}, map[string]bool{}
 	for _, hit := range hits {
 		if p := hit.Passage; p != nil {
+			// One long message, or a conclusion and its source, should not fill the page.
+			if !slices.ContainsFunc(p.Records(), func(record string) bool { return !seen[record] }) {
+				continue
+			}
+			for _, record := range p.Records() {
+				seen[record] = true
+			}
 			results = append(results, Result{
 				ID: p.Anchor, Type: "passage", Text: p.Text(), Records: p.Records(), Time: p.Time, Score: hit.Score, Session: p.Session, Source: p.Source,
 			})
@@ -98,7 +106,9 @@ func (v *View) Search(finder corpus.Finder, words string, limit int) []Result {
 				r.Records = append(r.Records, e.Record)
 			}
 			r.Records, r.Verdict = append([]string{}, vault.Distinct(r.Records)...), v.Judge.Apply(c).Verdict
-			results, seen[c.ID] = append(results, r), true
+			if results, seen[c.ID] = append(results, r), true; len(r.Records) > 0 {
+				seen[r.Records[0]] = true
+			}
 		}
 	}
 	return results[:min(len(results), limit)]
