@@ -1,0 +1,94 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"kedge/internal/disk"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+// outline is a session without its words.
+type outline struct {
+	ID, Title, Branch  string
+	Start, End         time.Time
+	Compactions, Marks int
+	// Anchors are in the order in which they happened.
+	Anchors []placed
+
+	stamp string
+}
+
+type placed struct {
+	id   string
+	time time.Time
+}
+
+// outlines saves reading every anchor again to list the sessions.
+type outlines struct {
+	mu    sync.Mutex
+	known map[string]*outline
+}
+
+// all returns the sessions, the latest first.
+func (o *outlines) all(p *vault.Project) (all []*outline) {
+	for _, session := range p.Sessions() {
+		if found := o.of(p, session); len(found.Anchors) > 0 {
+			all = append(all, found)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *outline) int { return b.End.Compare(a.End) })
+	return all
+}
+
+func (o *outlines) of(p *vault.Project, session string) *outline {
+	// An anchor is replaced by a rename, which shows in its folder's time.
+	stamp := disk.Stamp(p.Path("anchors", session))
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if known := o.known[session]; known != nil && known.stamp == stamp {
+		return known
+	}
+	if o.known == nil {
+		o.known = map[string]*outline{}
+	}
+	o.known[session] = readOutline(p, session, stamp)
+	return o.known[session]
+}
+
+// sessionOf returns the session that has an anchor, or "".
+func sessionOf(p *vault.Project, anchor, likely string) string {
+	has := func(session string) bool { return disk.Exists(p.AnchorPath(session, anchor)) }
+	if has(likely) {
+		return likely
+	}
+	all := p.Sessions()
+	if at := slices.IndexFunc(all, has); at >= 0 {
+		return all[at]
+	}
+	return ""
+}
+
+func readOutline(p *vault.Project, session, stamp string) *outline {
+	o := &outline{ID: session, stamp: stamp}
+	anchors, _ := p.Anchors(session)
+	for _, a := range anchors {
+		o.Anchors = append(o.Anchors, placed{a.ID, a.Time.Time})
+		o.Start, o.End, o.Branch = anchors[0].Time.Time, a.Time.Time, cmp.Or(a.Branch, o.Branch)
+		if a.Mark {
+			o.Marks++
+		} else if a.Source == vault.FromSummary {
+			o.Compactions++
+		}
+		for _, e := range a.Entries {
+			if o.Title == "" && (e.Role == vault.RoleUser || e.Role == vault.RoleMark) {
+				o.Title = text.Clip(text.Line(e.Text), 140)
+			}
+		}
+	}
+	o.Title = cmp.Or(o.Title, "Session "+session)
+	return o
+}

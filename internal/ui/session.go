@@ -1,0 +1,131 @@
+package ui
+
+import (
+	"html/template"
+	"slices"
+	"strconv"
+	"time"
+
+	"kedge/internal/ident"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+const (
+	sessionsPerPage = 40
+	anchorsPerPage  = 25
+	// Longer words than this start folded.
+	foldLength = 1500
+)
+
+type sessionRow struct {
+	*outline
+	Conclusions int
+}
+
+func sessions(v *visit) (page, error) {
+	concluded := map[string]int{}
+	for _, c := range v.all {
+		concluded[c.Session]++
+	}
+	var rows []sessionRow
+	for _, o := range v.outlines.all(v.workspace.Project) {
+		rows = append(rows, sessionRow{o, concluded[o.ID]})
+	}
+	return page{Template: "sessions", Title: "Sessions", Data: paginate(rows, sessionsPerPage, v.form)}, nil
+}
+
+type sessionData struct {
+	*outline
+	Page     paged[placed]
+	Moments  []moment
+	Injected int
+	Handover []vault.Part
+}
+
+// moment is one stop on a timeline: an anchor or an injection.
+type moment struct {
+	time      time.Time
+	Injection *vault.Injection
+	Anchor    *vault.Anchor
+	Blocks    []block
+	// Concluded are the conclusions that quote the anchor.
+	Concluded []*vault.Conclusion
+}
+
+// block is one entry of words, or a run of tool calls.
+type block struct {
+	Spoken       bool
+	Lines        []line
+	Failed       int
+	Long, Quoted bool
+}
+
+// line is an entry, with its text and detail highlighted where they are quoted.
+type line struct {
+	vault.Entry
+	MarkedText, MarkedDetail template.HTML
+}
+
+func session(v *visit) (page, error) {
+	p, id := v.workspace.Project, v.form.Get("id")
+	if !ident.Valid(id) || len(p.AnchorIDs(id)) == 0 {
+		return page{}, missing("This session has no anchors. They expire 90 days after they are filed.")
+	}
+	o := v.outlines.of(p, id)
+	if at := slices.IndexFunc(o.Anchors, func(a placed) bool { return a.id == v.form.Get("at") }); at >= 0 {
+		v.form.Set("page", strconv.Itoa(at/anchorsPerPage+1))
+	}
+	v.form.Del("at")
+	data := sessionData{outline: o, Page: paginate(o.Anchors, anchorsPerPage, v.form)}
+	data.Moments = v.anchorMoments(id, data.Page.Items)
+	for _, in := range p.Injections(id) {
+		if in.Text == "" && in.Moment != vault.AtCompaction {
+			continue
+		}
+		data.Injected++
+		// An injection is on the page of the anchor before it.
+		if (data.Page.Previous == "" || !in.Time.Before(data.Page.Items[0].time)) && (data.Page.Next == "" || in.Time.Before(o.Anchors[data.Page.Last].time)) {
+			data.Moments = append(data.Moments, moment{time: in.Time, Injection: &in})
+		}
+	}
+	slices.SortStableFunc(data.Moments, func(a, b moment) int { return a.time.Compare(b.time) })
+	if h := p.HandoverOf(id); h != nil {
+		data.Handover = slices.DeleteFunc(h.Parts(), func(part vault.Part) bool { return *part.Text == "" })
+	}
+	return page{Template: "session", Title: text.Clip(o.Title, 60), Data: data}, nil
+}
+
+func (v *visit) anchorMoments(session string, shown []placed) (moments []moment) {
+	var ids []string
+	for _, a := range shown {
+		ids = append(ids, a.id)
+	}
+	quotes, concluded := map[string][]string{}, map[string][]*vault.Conclusion{}
+	for _, c := range v.all {
+		for _, e := range c.Evidence {
+			if slices.Contains(ids, e.Anchor) {
+				quotes[e.Anchor], concluded[e.Anchor] = append(quotes[e.Anchor], e.Quote), slices.Compact(append(concluded[e.Anchor], c))
+			}
+		}
+	}
+	anchors, _ := v.workspace.Project.ReadAnchors(session, ids)
+	for _, a := range anchors {
+		moments = append(moments, moment{time: a.Time.Time, Anchor: a, Blocks: blocksOf(a, quotes[a.ID]), Concluded: concluded[a.ID]})
+	}
+	return moments
+}
+
+func blocksOf(a *vault.Anchor, quotes []string) (blocks []block) {
+	for i, e := range a.Entries {
+		if i == 0 || e.Spoken() || a.Entries[i-1].Spoken() {
+			blocks = append(blocks, block{Spoken: e.Spoken(), Long: len(e.Text) > foldLength || e.Role == vault.RoleThinking})
+		}
+		b, l := &blocks[len(blocks)-1], line{e, highlight(e.Text, quotes...), highlight(e.Detail, quotes...)}
+		b.Lines, b.Quoted = append(b.Lines, l), b.Quoted || l.MarkedText != "" || l.MarkedDetail != ""
+		if e.Outcome == vault.Failed || e.Outcome == vault.FailedQuietly {
+			b.Failed++
+		}
+	}
+	return blocks
+}
