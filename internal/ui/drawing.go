@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -11,8 +12,9 @@ const columnLimit = 7
 // Sizes in pixels. The style sheet fits three lines of text into a box.
 const (
 	boxWidth, boxHeight = 196, 84
-	columnStep, rowStep = boxWidth + 92, boxHeight + 14
+	columnStep, rowStep = boxWidth + 108, boxHeight + 14
 	restHeight          = 34
+	bend, labelGap      = 26, 8
 	drawingMargin       = 28
 )
 
@@ -64,11 +66,14 @@ func draw(focus *node, hops int) drawing {
 	}
 	for _, b := range d.Boxes {
 		for _, e := range b.up {
-			if upper := drawn[e.other(b.node)]; upper != nil {
+			// An edge that skips a column would run behind boxes, and seem to be theirs.
+			if upper := drawn[e.other(b.node)]; upper != nil && max(upper.X-b.X, b.X-upper.X) <= columnStep {
 				d.Arrows = append(d.Arrows, connect(e, drawn[e.From], drawn[e.To]))
 			}
 		}
 	}
+	// Lines share their last stretch, where the one that carries a break must be on top.
+	slices.SortStableFunc(d.Arrows, func(a, b arrow) int { return byUrgency(b.To, a.To) })
 	d.frame()
 	return d
 }
@@ -76,7 +81,7 @@ func draw(focus *node, hops int) drawing {
 // addColumn draws the most urgent neighbours of parents, each near its parent.
 func (d *drawing) addColumn(parents []*box, column int, drawn map[*node]*box) []*box {
 	found := neighbours(parents, column, drawn)
-	slices.SortStableFunc(found, func(a, b *box) int { return byUrgency(a.node, b.node) })
+	slices.SortStableFunc(found, func(a, b *box) int { return cmp.Or(byUrgency(a.node, b.node), len(b.down)-len(a.down)) })
 	shown := first(found, columnLimit)
 	if len(shown) == 0 {
 		return nil
@@ -124,29 +129,30 @@ func neighbours(parents []*box, column int, drawn map[*node]*box) (found []*box)
 }
 
 func connect(e *edge, from, to *box) arrow {
-	const bend = 24
 	x1, y1, x2, y2 := from.X+boxWidth, from.Y+boxHeight/2, to.X, to.Y+boxHeight/2
+	if from.X > to.X {
+		x1, x2 = from.X, to.X+boxWidth
+	}
 	a := arrow{edge: e, Main: from.via == e || to.via == e}
 	switch {
 	case from.X == to.X:
 		a.Path = fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1+bend, x1+bend, y1+bend, x1+bend, y2+bend, x1, y2+bend)
 		return a
-	case from.X > to.X:
-		x1, x2 = from.X, to.X+boxWidth
+	case !a.Main:
+		a.Path = fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1+bend, (x1+x2)/2, y1+bend, (x1+x2)/2, y2+bend, x2, y2+bend)
+		return a
 	}
 	child := to
 	if from.via == e {
 		child = from
 	}
-	// The line runs level beside the child, under its label, and bends near the parent.
-	turn := (x1 + x2) / 2
-	if a.Main && child.X > 0 {
-		turn, a.LabelX, a.LabelAnchor = min(x1, x2)+bend, child.X-9, "end"
-	} else if a.Main {
-		turn, a.LabelX, a.LabelAnchor = max(x1, x2)-bend, child.X+boxWidth+9, "start"
+	// The line turns near the parent, and runs level beside the child, under its label.
+	turn := min(x1, x2) + bend
+	a.LabelX, a.LabelY, a.LabelAnchor = child.X-labelGap, child.Y+boxHeight/2-labelGap, "end"
+	if child.X < 0 {
+		turn, a.LabelX, a.LabelAnchor = max(x1, x2)-bend, child.X+boxWidth+labelGap, "start"
 	}
-	a.LabelY = child.Y + boxHeight/2 - 7
-	a.Path = fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1, turn, y1, turn, y2, x2, y2)
+	a.Path = fmt.Sprintf("M%d %dH%dV%dH%d", x1, y1, turn, y2, x2)
 	return a
 }
 

@@ -3,7 +3,6 @@ package ui
 import (
 	"cmp"
 	"html/template"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,7 +18,6 @@ import (
 	"kedge/internal/review"
 	"kedge/internal/text"
 	"kedge/vault"
-	"kedge/vault/boundary"
 )
 
 var helpers = template.FuncMap{
@@ -73,29 +71,6 @@ func inline(line string) template.HTML {
 		}
 	}
 	return template.HTML(out.String())
-}
-
-// highlight marks the first place where each quote stands in said. It is empty if none does.
-func highlight(said string, quotes ...string) template.HTML {
-	said = text.Clean(said)
-	var spans [][2]int
-	for _, quote := range quotes {
-		if start, end := boundary.FindQuote(said, quote); end > 0 {
-			spans = append(spans, [2]int{start, end})
-		}
-	}
-	if len(spans) == 0 {
-		return ""
-	}
-	slices.SortFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
-	out, done := "", 0
-	for _, span := range spans {
-		if start, end := max(span[0], done), span[1]; end > start {
-			out += template.HTMLEscapeString(said[done:start]) + "<mark>" + template.HTMLEscapeString(said[start:end]) + "</mark>"
-			done = end
-		}
-	}
-	return template.HTML(out + template.HTMLEscapeString(said[done:]))
 }
 
 const retired = "retired"

@@ -47,7 +47,13 @@ func (n *node) IsConclusion() bool { return n.Kind != conceptNode && n.Kind != c
 func (n *node) Href() string { return "graph?at=" + url.QueryEscape(n.ID) }
 
 // Reach counts what is directly downstream.
-func (n *node) Reach() int { return len(n.down) }
+func (n *node) Reach() int {
+	reached := map[*node]bool{}
+	for _, e := range n.down {
+		reached[e.other(n)] = true
+	}
+	return len(reached)
+}
 
 // edge reads as a sentence: From, Rel, To.
 type edge struct {
@@ -91,7 +97,7 @@ func newNetwork(all []*vault.Conclusion, concepts []*vault.Concept) *network {
 	for _, c := range all {
 		net.addEdges(c)
 	}
-	slices.SortStableFunc(net.starts, func(a, b *node) int { return b.Reach() - a.Reach() })
+	slices.SortStableFunc(net.starts, func(a, b *node) int { return len(b.down) - len(a.down) })
 	return net
 }
 

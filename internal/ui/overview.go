@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -45,7 +43,7 @@ func overview(v *visit) (page, error) {
 	data := overviewData{
 		Tiles: tiles(v.all), Attention: first(queue, attentionShown), Waiting: len(queue), Recalled: v.mostRecalled(usage),
 		Latest: first(filter{}.apply(v.all), attentionShown), Recent: v.form.Has("recent"),
-		Health: v.health.get(v.pulse, func() health.Status { return health.StatusOf(&v.workspace, v.summary) }),
+		Health: v.health.get(v.summary.Listing+activityStamp(v.workspace.Project), func() health.Status { return health.StatusOf(&v.workspace, v.summary) }),
 	}
 	data.Plots = plots(v.all, usage, data.Recent, time.Now())
 	return page{Template: "overview", Title: "Overview", Data: data}, nil
@@ -71,9 +69,11 @@ func (s *snapshot) mostRecalled(usage []vault.Usage) (top []recalled) {
 			times[id]++
 		}
 	}
-	ids := slices.SortedFunc(maps.Keys(times), func(a, b string) int { return cmp.Or(times[b]-times[a], cmp.Compare(a, b)) })
-	for _, c := range first(s.lookup(ids), recalledShown) {
-		top = append(top, recalled{c, times[c.ID]})
+	for _, c := range s.all {
+		if times[c.ID] > 0 {
+			top = append(top, recalled{c, times[c.ID]})
+		}
 	}
-	return top
+	slices.SortStableFunc(top, func(a, b recalled) int { return b.Times - a.Times })
+	return first(top, recalledShown)
 }

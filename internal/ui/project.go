@@ -42,37 +42,72 @@ type project struct {
 	sitting  sitting
 }
 
+// reading is a snapshot, and what it takes to tell whether it is still true.
+type reading struct {
+	*snapshot
+	// listed is when every file of the vault was last looked at.
+	listed   time.Time
+	checkout string
+}
+
+func (r *reading) matchesVault(p *vault.Project, trust time.Duration) bool {
+	return time.Since(r.listed) < trust*time.Duration(len(r.all)+1) && r.stamp == vaultStamp(p)
+}
+
+func (r *reading) stands(p *vault.Project, trust time.Duration) bool {
+	return r.matchesVault(p, trust) && r.checkout == checkoutStamp(p, r.checked)
+}
+
+func openProject(ctx context.Context, background *sync.WaitGroup, w *workspace.Workspace) *project {
+	p := &project{ctx: ctx, background: background, workspace: *w}
+	p.latest.Store(&reading{snapshot: &snapshot{contents: &contents{}}})
+	background.Go(p.warm)
+	return p
+}
+
 // warm does the slow first reading while the browser is still starting.
 func (p *project) warm() {
 	if now, err := p.current(viewTrust); err == nil {
-		p.outlines.all(p.workspace.Project)
 		now.network()
 		now.events()
+		now.searchable()
+		now.workItems()
+		p.outlines.all(p.workspace.Project)
 	}
 }
 
 // current returns the project's conclusions with their present verdicts.
 func (p *project) current(trust time.Duration) (*snapshot, error) {
-	last := p.latest.Load()
-	if last.stands(p.workspace.Project, trust) {
+	files := p.workspace.Project
+	if last := p.latest.Load(); last.stands(files, trust) {
 		return last.snapshot, nil
 	}
 	p.reading.Lock()
 	defer p.reading.Unlock()
-	if newer := p.latest.Load(); newer != last && newer.stands(p.workspace.Project, trust) {
-		return newer.snapshot, nil
+	last := p.latest.Load()
+	if last.stands(files, trust) {
+		return last.snapshot, nil
 	}
-	next, err := read(p.ctx, p.workspace.Project, p.latest.Load())
-	if err != nil {
-		return nil, err
+	next, known := *last, last.contents
+	if !last.matchesVault(files, trust) {
+		var err error
+		if known, err = readContents(p.ctx, files, known); err != nil {
+			return nil, err
+		}
+		next.listed = time.Now()
 	}
-	p.latest.Store(next)
+	next.checkout = checkoutStamp(files, known.checked)
+	// An equal snapshot is kept for what has been derived from it.
+	if judged := judge(p.ctx, files, known); judged.version != last.version {
+		next.snapshot = judged
+	}
+	p.latest.Store(&next)
 	return next.snapshot, nil
 }
 
-// pulseOf takes in the minute, so that ages and whatever no stamp covers are renewed too.
+// pulseOf changes whenever a view might.
 func (p *project) pulseOf(now *snapshot) string {
-	return ident.Of(now.version, activityStamp(p.workspace.Project), fmt.Sprint(p.indexed.Load(), time.Now().Unix()/60))
+	return ident.Of(now.version, activityStamp(p.workspace.Project), fmt.Sprint(p.indexed.Load()))
 }
 
 // catchUpIndex starts indexing what is new. No search waits for it: the pulse

@@ -8,6 +8,7 @@ import (
 
 	"kedge/index"
 	"kedge/index/corpus"
+	"kedge/internal/prose"
 	"kedge/internal/text"
 	"kedge/internal/workspace"
 	"kedge/vault"
@@ -76,7 +77,7 @@ type passage struct {
 }
 
 func search(v *visit) (page, error) {
-	words := text.Clip(text.Line(v.form.Get("q")), maxQuery)
+	words := text.Clip(text.Line(text.Clean(v.form.Get("q"))), maxQuery)
 	f := filter{v.form.Get("kind"), v.form.Get("verdict"), v.form.Get("status"), v.form.Get("scope"), strings.TrimSpace(v.form.Get("file"))}
 	data := searchData{Words: words, File: f.File, Narrowed: words != "" || f != filter{}, Menus: []menu{
 		{"kind", "any", f.Kind, vault.Kinds},
@@ -117,7 +118,7 @@ func (v *visit) consultIndex(words string, withPassages bool) (scores map[string
 	_, hits = reader.Find(words, "", rankedHits)
 	for _, hit := range hits {
 		if p := hit.Passage; p != nil && len(passages) < passagesShown {
-			excerpt := workspace.Result{Type: "passage", Text: p.Text()}.Excerpt(words)
+			excerpt := text.Line(prose.Plain(workspace.Result{Type: "passage", Text: p.Text()}.Excerpt(words)))
 			passages = append(passages, passage{p, cmp.Or(highlight(excerpt, strings.Fields(words)...), inline(excerpt))})
 		}
 	}
@@ -127,19 +128,23 @@ func (v *visit) consultIndex(words string, withPassages bool) (scores map[string
 // matching puts first the conclusions that spell out every word, which finds a
 // word that is half typed, and then those that only the index ranks.
 func (s *snapshot) matching(candidates []*vault.Conclusion, words string, scores map[string]float64) []*vault.Conclusion {
-	var spelt, related []*vault.Conclusion
+	var rankedSpelt, spelt, ranked []*vault.Conclusion
 	wanted, texts := strings.Fields(strings.ToLower(words)), s.searchable()
 	for _, c := range candidates {
-		if !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(texts[c.ID], word) }) {
+		own := texts[c.ID]
+		switch hasAll := !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(own, word) }); {
+		case hasAll && scores[c.ID] > 0:
+			rankedSpelt = append(rankedSpelt, c)
+		case hasAll:
 			spelt = append(spelt, c)
-		} else if scores[c.ID] > 0 {
-			related = append(related, c)
+		case scores[c.ID] > 0:
+			ranked = append(ranked, c)
 		}
 	}
 	byScore := func(a, b *vault.Conclusion) int { return cmp.Compare(scores[b.ID], scores[a.ID]) }
-	slices.SortStableFunc(spelt, byScore)
-	slices.SortStableFunc(related, byScore)
-	return append(spelt, related...)
+	slices.SortStableFunc(rankedSpelt, byScore)
+	slices.SortStableFunc(ranked, byScore)
+	return slices.Concat(rankedSpelt, spelt, ranked)
 }
 
 func searchableTexts(all []*vault.Conclusion) map[string]string {

@@ -40,8 +40,10 @@ type sessionData struct {
 	Page     paged[placed]
 	Moments  []moment
 	Injected int
-	Handover []vault.Part
+	Handover []fact
 }
+
+type fact struct{ Label, Text string }
 
 // moment is one stop on a timeline: an anchor or an injection.
 type moment struct {
@@ -59,6 +61,8 @@ type block struct {
 	Lines        []line
 	Failed       int
 	Long, Quoted bool
+	// Formatted is the words as Markdown with their quotes marked, if that can be done.
+	Formatted template.HTML
 }
 
 // line is an entry, with its text and detail highlighted where they are quoted.
@@ -91,7 +95,11 @@ func session(v *visit) (page, error) {
 	}
 	slices.SortStableFunc(data.Moments, func(a, b moment) int { return a.time.Compare(b.time) })
 	if h := p.HandoverOf(id); h != nil {
-		data.Handover = slices.DeleteFunc(h.Parts(), func(part vault.Part) bool { return *part.Text == "" })
+		for _, part := range h.Parts() {
+			if *part.Text != "" {
+				data.Handover = append(data.Handover, fact{part.Label, string(*part.Text)})
+			}
+		}
 	}
 	return page{Template: "session", Title: text.Clip(o.Title, 60), Data: data}, nil
 }
@@ -123,7 +131,9 @@ func blocksOf(a *vault.Anchor, quotes []string) (blocks []block) {
 		}
 		b, l := &blocks[len(blocks)-1], line{e, highlight(e.Text, quotes...), highlight(e.Detail, quotes...)}
 		b.Lines, b.Quoted = append(b.Lines, l), b.Quoted || l.MarkedText != "" || l.MarkedDetail != ""
-		if e.Outcome == vault.Failed || e.Outcome == vault.FailedQuietly {
+		if e.Spoken() {
+			b.Formatted = highlightMarkdown(e.Text, quotes...)
+		} else if e.Outcome == vault.Failed || e.Outcome == vault.FailedQuietly {
 			b.Failed++
 		}
 	}

@@ -39,7 +39,7 @@ type site struct {
 func newSite(ctx context.Context, w *workspace.Workspace) *site {
 	s := &site{home: w.Project.Home, templates: parseTemplates(), projects: map[string]*project{}}
 	s.ctx, s.cancel = context.WithCancel(ctx)
-	s.open("", w)
+	s.projects[""] = openProject(s.ctx, &s.background, w)
 	return s
 }
 
@@ -77,14 +77,6 @@ func (s *site) pulse(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, v.pulse)
 }
 
-// open needs s.mu, once s is serving.
-func (s *site) open(key string, w *workspace.Workspace) *project {
-	p := &project{ctx: s.ctx, background: &s.background, workspace: *w}
-	s.projects[key] = p
-	s.background.Go(p.warm)
-	return p
-}
-
 func (s *site) project(key string) (*project, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -93,10 +85,10 @@ func (s *site) project(key string) (*project, error) {
 		if w := p.workspace; !w.Known() {
 			if found, known := s.home.Find(w.Project.Checkout.Root); known && found.ID != w.Project.ID {
 				w.Project = found
-				return s.open(key, &w), nil
+				s.projects[key] = openProject(s.ctx, &s.background, &w)
 			}
 		}
-		return p, nil
+		return s.projects[key], nil
 	}
 	all := s.home.Projects()
 	at := slices.IndexFunc(all, func(p *vault.Project) bool { return p.ID == key })
@@ -112,7 +104,8 @@ func (s *site) project(key string) (*project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.open(key, w), nil
+	s.projects[key] = openProject(s.ctx, &s.background, w)
+	return s.projects[key], nil
 }
 
 // choice is one entry of the switch between projects.

@@ -41,7 +41,9 @@ func checkoutStamp(p *vault.Project, checked []string) string {
 
 func anchorStamp(p *vault.Project) string { return folderStamp(p.Path("anchors")) }
 
-// activityStamp changes when the pipeline captures, spends, injects or fails.
+// activityStamp changes when the pipeline captures, spends, injects or fails, and
+// each minute, which renews ages and whatever else has no stamp.
 func activityStamp(p *vault.Project) string {
-	return fmt.Sprint(anchorStamp(p), folderStamp(p.Path()), folderStamp(p.Path("state")), folderStamp(p.Home.Path()), watcher.Running(p.Home))
+	folders := anchorStamp(p) + folderStamp(p.Path()) + folderStamp(p.Path("state")) + folderStamp(p.Home.Path())
+	return fmt.Sprint(folders, watcher.Running(p.Home), time.Now().Unix()/60)
 }

@@ -9,7 +9,7 @@ import (
 	"kedge/vault/catalog"
 )
 
-const workPerPage = 25
+const workPerPage = 8
 
 var (
 	workStatuses = []string{catalog.WorkDoing, catalog.WorkOpen, catalog.WorkDone}

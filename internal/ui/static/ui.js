@@ -116,7 +116,8 @@ function press(event) {
   if (event.key === "Escape") {
     all(".menu")[0].removeAttribute("open");
     target.blur();
-    return false;
+    // Left to the browser, the key would also empty the search box.
+    return target.matches("input");
   }
   if (event.key === "ArrowDown" || event.key === "ArrowUp") return walkResults(target, event.key === "ArrowDown" ? 1 : -1);
   // A key that is held down must not decide on items that nobody has read.

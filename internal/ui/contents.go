@@ -1,0 +1,66 @@
+package ui
+
+import (
+	"context"
+	"sync"
+
+	"kedge/vault"
+	"kedge/vault/catalog"
+)
+
+// contents is what a project's files say, without verdicts. It never changes,
+// and outlasts any change to the checkout.
+type contents struct {
+	stamp   string
+	summary catalog.Summary
+	// unjudged is newest first, and includes the retired.
+	unjudged []*vault.Conclusion
+	notes    map[string]note
+	concepts []*vault.Concept
+	// checked lists the files that live checks name.
+	checked []string
+
+	searchable func() map[string]string
+	events     func() []vault.Event
+	workItems  func() []*vault.WorkItem
+}
+
+type note struct {
+	revision   string
+	conclusion *vault.Conclusion
+}
+
+// readContents looks at every file, and decodes only what differs from last.
+func readContents(ctx context.Context, p *vault.Project, last *contents) (*contents, error) {
+	// The stamp comes first: a write during the reading must leave it stale.
+	stamp := vaultStamp(p)
+	cat, err := catalog.Refresh(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	defer cat.Close()
+	if stamp == last.stamp && cat.Listing == last.summary.Listing {
+		return last, nil
+	}
+	c := &contents{stamp: stamp, summary: cat.Summary, notes: make(map[string]note, cat.Total), concepts: cat.Concepts()}
+	for _, id := range cat.IDs() {
+		n := last.notes[id]
+		if revision := cat.Revision(id); revision != n.revision {
+			n = note{revision, cat.Get(id)}
+		}
+		if n.conclusion != nil {
+			c.unjudged, c.notes[id] = append(c.unjudged, n.conclusion), n
+		}
+	}
+	for _, group := range cat.Groups() {
+		c.checked = append(c.checked, group.Name)
+	}
+	c.searchable = sync.OnceValue(func() map[string]string { return searchableTexts(c.unjudged) })
+	c.events = sync.OnceValue(func() []vault.Event {
+		events, _ := catalog.Events(p)
+		return events
+	})
+	// Work reads the project's files and not the table, which is closed by then.
+	c.workItems = sync.OnceValue(func() []*vault.WorkItem { return cat.Work(c.unjudged) })
+	return c, nil
+}
