@@ -11,11 +11,12 @@ const columnLimit = 7
 
 // Sizes in pixels. The style sheet fits three lines of text into a box.
 const (
-	boxWidth, boxHeight = 196, 84
-	columnStep, rowStep = boxWidth + 108, boxHeight + 14
-	restHeight          = 34
-	bend, labelGap      = 26, 8
-	drawingMargin       = 28
+	boxWidth, boxHeight  = 196, 84
+	columnStep, rowStep  = boxWidth + 120, boxHeight + 14
+	restHeight           = 34
+	firstTurn, laneWidth = 18, 5
+	bend, labelGap       = 26, 8
+	drawingMargin        = 28
 )
 
 // drawing is the neighbourhood of one node, in columns: what it stands on to
@@ -36,6 +37,8 @@ type box struct {
 	// via is the edge that led here from parent.
 	via    *edge
 	parent *box
+	// lane is its place in its column, which keeps its lines apart from those of the others.
+	lane int
 }
 
 // rest stands for the nodes that did not fit into a column.
@@ -94,9 +97,9 @@ func (d *drawing) addColumn(parents []*box, column int, drawn map[*node]*box) []
 		}
 		drift += b.Y - b.parent.Y
 	}
-	for _, b := range shown {
+	for i, b := range shown {
 		b.Y -= drift / len(shown)
-		drawn[b.node] = b
+		b.lane, drawn[b.node] = i, b
 	}
 	d.Boxes = append(d.Boxes, shown...)
 	if hidden := found[len(shown):]; len(hidden) > 0 {
@@ -147,10 +150,11 @@ func connect(e *edge, from, to *box) arrow {
 		child = from
 	}
 	// The line turns near the parent, and runs level beside the child, under its label.
-	turn := min(x1, x2) + bend
+	reach := firstTurn + laneWidth*child.parent.lane
+	turn := min(x1, x2) + reach
 	a.LabelX, a.LabelY, a.LabelAnchor = child.X-labelGap, child.Y+boxHeight/2-labelGap, "end"
 	if child.X < 0 {
-		turn, a.LabelX, a.LabelAnchor = max(x1, x2)-bend, child.X+boxWidth+labelGap, "start"
+		turn, a.LabelX, a.LabelAnchor = max(x1, x2)-reach, child.X+boxWidth+labelGap, "start"
 	}
 	a.Path = fmt.Sprintf("M%d %dH%dV%dH%d", x1, y1, turn, y2, x2)
 	return a

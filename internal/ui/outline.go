@@ -2,7 +2,9 @@ package ui
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -13,14 +15,16 @@ import (
 
 // outline is a session without its words.
 type outline struct {
-	ID, Title, Branch  string
-	Start, End         time.Time
-	Compactions, Marks int
+	ID, Title, Branch            string
+	Start, End                   time.Time
+	Compactions, Marks, Injected int
 	// Anchors are in the order in which they happened.
 	Anchors []placed
 
 	stamp string
 }
+
+func (o *outline) empty() bool { return len(o.Anchors)+o.Injected == 0 }
 
 type placed struct {
 	id   string
@@ -35,8 +39,13 @@ type outlines struct {
 
 // all returns the sessions, the latest first.
 func (o *outlines) all(p *vault.Project) (all []*outline) {
-	for _, session := range p.Sessions() {
-		if found := o.of(p, session); len(found.Anchors) > 0 {
+	sessions := p.Sessions()
+	// A session is shown a pack before it has said anything.
+	for _, name := range disk.Names(filepath.Dir(p.InjectionsPath("any"))) {
+		sessions = append(sessions, strings.TrimSuffix(name, filepath.Ext(name)))
+	}
+	for _, session := range vault.Distinct(sessions) {
+		if found := o.of(p, session); !found.empty() {
 			all = append(all, found)
 		}
 	}
@@ -46,7 +55,7 @@ func (o *outlines) all(p *vault.Project) (all []*outline) {
 
 func (o *outlines) of(p *vault.Project, session string) *outline {
 	// An anchor is replaced by a rename, which shows in its folder's time.
-	stamp := disk.Stamp(p.Path("anchors", session))
+	stamp := disk.Stamp(p.Path("anchors", session)) + disk.Stamp(p.InjectionsPath(session))
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if known := o.known[session]; known != nil && known.stamp == stamp {
@@ -87,6 +96,14 @@ func readOutline(p *vault.Project, session, stamp string) *outline {
 			if o.Title == "" && (e.Role == vault.RoleUser || e.Role == vault.RoleMark) {
 				o.Title = text.Clip(text.Line(e.Text), 140)
 			}
+		}
+	}
+	for _, in := range p.Injections(session) {
+		if in.Text != "" {
+			o.Injected++
+		}
+		if len(anchors) == 0 {
+			o.Start, o.End = cmp.Or(o.Start, in.Time), in.Time
 		}
 	}
 	o.Title = cmp.Or(o.Title, "Session "+session)

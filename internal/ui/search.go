@@ -119,7 +119,8 @@ func (v *visit) consultIndex(words string, withPassages bool) (scores map[string
 	for _, hit := range hits {
 		if p := hit.Passage; p != nil && len(passages) < passagesShown {
 			excerpt := text.Line(prose.Plain(workspace.Result{Type: "passage", Text: p.Text()}.Excerpt(words)))
-			passages = append(passages, passage{p, cmp.Or(highlight(excerpt, strings.Fields(words)...), inline(excerpt))})
+			marked, _ := mark(inline(excerpt), strings.Fields(words))
+			passages = append(passages, passage{p, cmp.Or(marked, inline(excerpt))})
 		}
 	}
 	return scores, passages, nil

@@ -39,7 +39,6 @@ type sessionData struct {
 	*outline
 	Page     paged[placed]
 	Moments  []moment
-	Injected int
 	Handover []fact
 }
 
@@ -73,7 +72,7 @@ type line struct {
 
 func session(v *visit) (page, error) {
 	p, id := v.workspace.Project, v.form.Get("id")
-	if !ident.Valid(id) || len(p.AnchorIDs(id)) == 0 {
+	if !ident.Valid(id) || v.outlines.of(p, id).empty() {
 		return page{}, missing("This session has no anchors. They expire 90 days after they are filed.")
 	}
 	o := v.outlines.of(p, id)
@@ -87,7 +86,6 @@ func session(v *visit) (page, error) {
 		if in.Text == "" && in.Moment != vault.AtCompaction {
 			continue
 		}
-		data.Injected++
 		// An injection is on the page of the anchor before it.
 		if (data.Page.Previous == "" || !in.Time.Before(data.Page.Items[0].time)) && (data.Page.Next == "" || in.Time.Before(o.Anchors[data.Page.Last].time)) {
 			data.Moments = append(data.Moments, moment{time: in.Time, Injection: &in})

@@ -102,8 +102,10 @@ func TestASessionIsATimeline(t *testing.T) {
 	s.write(func(w *boundary.Writer) error {
 		return w.Handover(vault.Handover{Header: vault.Header{ID: "monday"}, Time: vault.Now(), Stopped: vault.Stopped{Next: "Run the soak test."}})
 	})
+	s.check(s.Project.RecordInjection("silent", vault.Injection{Moment: vault.AtStart, Text: "Notes from earlier work."}))
 	s.serve()
-	s.get("sessions").has("How should we guard the jobs?", "28 anchors", "1 compaction", "1 mark")
+	s.get("sessions").has("How should we guard the jobs?", "28 anchors", "1 compaction", "1 mark", "1 injection", "Session silent")
+	s.get("session?id=silent").has("at the start", "Notes from earlier work.")
 	s.get("session?id=monday").has("Run the soak test.", "<mark>a database lock buys nothing</mark>", "Concluded from this", "1 failed", "no rule").lacks("kedge injected")
 	s.get("session?id=monday&at=marked").has(
 		"Compaction", "So far: locks.", "after a compaction", "<pre>&lt;kedge&gt;\n*holds*  [a91c]\n&lt;/kedge&gt;</pre>", "Mark", "Keep the mutex.",
