@@ -116,6 +116,8 @@ func (l Ledger) Apply(e Event) {
 		state.Reviewed = true
 	case OpShared:
 		state.Reviewed, state.WasShared = true, true
+	case OpRestored:
+		state.Reviewed, state.WasShared = false, false
 	case OpForgotten:
 		state.Forgotten = true
 	case OpWorkOpened, OpWorkBegun, OpWorkDone:

@@ -131,7 +131,12 @@ func (c *compatible) Ask(ctx context.Context, request Request) (Answer, error) {
 // failure returns the status and words of an error, wherever a server put them.
 func (e *exchange) failure(key string) (status int, message string) {
 	status = e.status
-	report := gjson.Get(e.body, "[error,0.error,choices.0.error]").Get("#(!=~null)")
+	var report gjson.Result
+	for _, place := range []string{"error", "0.error", "choices.0.error"} {
+		if found := gjson.Get(e.body, place); found.IsObject() || found.Str != "" {
+			report = found
+		}
+	}
 	if status/100 == 2 || status == 0 {
 		if !report.Exists() {
 			return 0, ""

@@ -65,7 +65,12 @@ func (d *Deriver) Enrich(p *vault.Proposal) {
 	}
 	for i := range p.Rejected {
 		rejected := &p.Rejected[i]
-		if found := d.derive(rejected.Because, files, false); len(found) > 0 && len(rejected.Premises) > 0 {
+		var found []vault.Premise
+		// A dead end is its own rejection, so its premises are the claim's.
+		if p.Kind != vault.DeadEnd {
+			found = d.derive(rejected.Because, files, false)
+		}
+		if len(found) > 0 && len(rejected.Premises) > 0 {
 			rejected.Premises[0].Check = found[0].Check
 		} else {
 			rejected.Premises = append(rejected.Premises, found...)
@@ -74,9 +79,7 @@ func (d *Deriver) Enrich(p *vault.Proposal) {
 		said = strings.Replace(said, rejected.Option, "", 1)
 	}
 	for _, premise := range d.derive(said, files, p.Kind != vault.DeadEnd) {
-		known := slices.ContainsFunc(p.AllPremises(), func(other *vault.Premise) bool {
-			return other.Check != nil && other.Check.String() == premise.Check.String() && slices.ContainsFunc(p.Premises, func(own vault.Premise) bool { return own.Check == other.Check })
-		})
+		known := slices.ContainsFunc(p.Premises, func(own vault.Premise) bool { return own.Check != nil && own.Check.String() == premise.Check.String() })
 		if !known && len(p.Premises) < maxDerived {
 			p.Premises = append(p.Premises, premise)
 		}

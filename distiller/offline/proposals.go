@@ -109,6 +109,7 @@ func (s *statement) proposal(all []*statement, at int) vault.Proposal {
 			p.Why = prose.Plain(other.words())
 		}
 	}
+	p.Claim, p.Why = prose.Capital(p.Claim), prose.Capital(p.Why)
 	s.addConditions(&p)
 	p.Trace = s.trace(p)
 	return p
@@ -121,13 +122,12 @@ func (s *statement) addConditions(p *vault.Proposal) {
 			premises = []vault.Premise{{Text: condition}}
 		}
 		loser := prose.Loser(sentence)
-		// A dead end is itself the rejection, and breaks when that should be looked at again.
-		if loser != "" && p.Kind != vault.Gotcha && p.Kind != vault.DeadEnd {
+		if loser != "" && p.Kind != vault.Gotcha {
 			_, because := prose.Reason(sentence)
 			p.Rejected = append(p.Rejected, vault.Rejected{Option: loser, Because: because})
 		}
 		// The condition in a sentence that only turns something down is that rejection's.
-		if n := len(p.Rejected); loser != "" && n > 0 && prose.RulesOut(sentence) {
+		if n := len(p.Rejected); loser != "" && n > 0 && prose.RulesOut(sentence) && p.Kind != vault.DeadEnd {
 			p.Rejected[n-1].Premises = premises
 		} else {
 			p.Premises = append(p.Premises, premises...)
@@ -140,7 +140,7 @@ func (s *statement) addConditions(p *vault.Proposal) {
 func (s *statement) support(all []*statement, at int) (found []*statement) {
 	fit := func(other *statement) float64 {
 		shared := other.subject.Shared(s.subject)
-		if shared < 2 || len(text.Letters(other.claim)) < 20 || len(other.claim) > 500 {
+		if shared < 2 || len(text.Letters(other.claim)) < 20 || len(other.claim) > 500 || other.cues.Has(prose.Narrates) && other.entry.Role != vault.RoleUser {
 			return 0
 		}
 		weight := 1 + max(0, other.cues.Weight())/4

@@ -153,11 +153,13 @@ func (s *statement) rate(sentences []prose.Sentence, n int, midTurn bool) float6
 	// "I'll use A because B" opens like narration, and is a decision with its reason.
 	reasoned := s.cues.Has(prose.Decides) && s.cues.Has(prose.Explains|prose.Rejects|prose.Assumes)
 	adjust(reasoned, 0.5)
+	adjust(reasoned && prose.Condition(claim) != "", 1)
 	adjust(reasoned && text.HasAnyPrefix(lower, " i'll ", " i will ") && !has(" let me", " first"), 2)
-	adjust(has("root cause is", "root cause was", "root cause:", "turned out", "turns out"), 1.25)
+	adjust(has("root cause is", "root cause was", "root cause:"), 3)
+	adjust(has("turned out", "turns out"), 1.75)
 	adjust(prose.RulesOut(claim) && s.cues.Has(prose.Explains), 0.75)
 	adjust(len(s.subject) >= 8, 0.5)
-	adjust(len(s.subject) < 6 && !typed, -0.75)
+	adjust(len(s.subject) < 6 && !typed && !reasoned, -0.75)
 	// Without a name, nobody can tell later what it was about.
 	named := prose.Names(claim)
 	adjust(named, 0.75)

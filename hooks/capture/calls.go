@@ -130,7 +130,8 @@ func (f *filer) result(part transcript.Part) {
 	c := f.cursor
 	answered := call{Tool: "unknown", Target: "-", Record: f.record.ID}
 	if at := slices.IndexFunc(c.Calls, func(c call) bool { return c.ID == ident.Safe(part.CallID) }); at >= 0 {
-		answered, c.Calls = c.Calls[at], slices.Delete(c.Calls, at, at+1)
+		answered = c.Calls[at]
+		c.Calls = slices.Delete(c.Calls, at, at+1)
 	}
 	if !part.Failed && transcript.Inert(answered.Tool) {
 		f.conclude(answered, vault.Succeeded, "")

@@ -144,7 +144,7 @@ func (b *Builder) offerConclusion(c *vault.Conclusion, relevance float64, why st
 		item.Rank, item.Why = item.Rank+rank, why+"; "+item.Why
 		b.offerOf(c, item)
 	}
-	if c.Verdict != vault.Broken && !slices.ContainsFunc(findings, func(i *Item) bool { return strings.HasPrefix(i.Text, LabelContested) }) || !c.Status.Live() {
+	if c.Verdict != vault.Broken && !slices.ContainsFunc(findings, func(i *Item) bool { return strings.HasPrefix(i.Text, labelContested) }) || !c.Status.Live() {
 		b.offerOf(c, &Item{Key: c.ID, Text: noteLine(c, brief), Rank: rank, Why: why, section: notes})
 	}
 }

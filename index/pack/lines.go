@@ -13,9 +13,9 @@ import (
 
 // The labels that scripts and people look for.
 const (
-	LabelBroken    = "NO LONGER HOLDS"
-	LabelReopened  = "REOPENED"
-	LabelContested = "CONTESTED"
+	labelBroken    = "NO LONGER HOLDS"
+	labelReopened  = "REOPENED"
+	labelContested = "CONTESTED"
 )
 
 const (
@@ -95,7 +95,7 @@ func noteLine(c *vault.Conclusion, brief bool) string {
 	for _, rejected := range c.Rejected {
 		switch {
 		case rejected.Reopened:
-		case rejected.Because != "" && rejected.Because != c.Why:
+		case !strings.Contains(text.Letters(line), text.Letters(rejected.Because)):
 			losers = append(losers, fmt.Sprintf("%s (%s)", clause(rejected.Option), clause(rejected.Because)))
 		case !strings.Contains(line, rejected.Option):
 			losers = append(losers, clause(rejected.Option))
@@ -123,11 +123,16 @@ func failure(premises []vault.Premise) string {
 }
 
 func brokenLine(c *vault.Conclusion) string {
-	return fmt.Sprintf("%s %s%s %s It assumed %s", LabelBroken, tag(c), aside(c), sentence(text.Clip(c.Claim, maxAside*2)), failure(c.Premises))
+	label := labelBroken
+	if c.Kind == vault.DeadEnd && c.Origin == vault.ByRules {
+		// Rules store a lone rejection as a claim, and its breaking opens the option again.
+		label = labelReopened
+	}
+	return fmt.Sprintf("%s %s%s %s It assumed %s", label, tag(c), aside(c), sentence(text.Clip(c.Claim, maxAside*2)), failure(c.Premises))
 }
 
 func reopenedLine(c *vault.Conclusion, r vault.Rejected) string {
-	return fmt.Sprintf("%s %s%s %s lost because %s", LabelReopened, tag(c), aside(c), strings.TrimRight(text.Clip(r.Option, maxAside), "."), failure(r.Premises))
+	return fmt.Sprintf("%s %s%s %s lost because %s", labelReopened, tag(c), aside(c), strings.TrimRight(text.Clip(r.Option, maxAside), "."), failure(r.Premises))
 }
 
 func contestedLine(a, b *vault.Conclusion) string {
@@ -143,7 +148,7 @@ func contestedLine(a, b *vault.Conclusion) string {
 		}
 		return line
 	}
-	return fmt.Sprintf("%s %s Against: %s Nobody has settled this.", LabelContested, side(a, b), side(b, a))
+	return fmt.Sprintf("%s %s Against: %s Nobody has settled this.", labelContested, side(a, b), side(b, a))
 }
 
 func handoverLine(h *vault.Handover) string {

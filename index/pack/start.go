@@ -16,8 +16,8 @@ const (
 	laterIntro = "Notes from earlier work that bear on this, checked against this checkout. More: kedge show ID."
 	toolIntro  = "From earlier work on this project:"
 
-	// Announcements is how many sessions a break leads the pack of.
-	Announcements = 3
+	// announcements is how many sessions a break leads the pack of.
+	announcements = 3
 
 	maxFindings   = 200
 	startNotes    = 24
@@ -38,6 +38,10 @@ func (b *Builder) Start(changed func() []string, told func(key string) int) Pack
 	branch, _ := b.Judge.Head()
 	var roots []root
 	if h := b.Catalog.Project.LastHandover(branch); h != nil && h.ID != b.Session && time.Since(h.Time.Time) < handoverLife {
+		// What a note in this pack says, or takes back, is not repeated as of last time.
+		if ruledOut := text.Letters(string(h.RuledOut)); slices.ContainsFunc(b.items, func(item *Item) bool { return strings.Contains(text.Letters(item.Text), ruledOut) }) {
+			h.RuledOut = ""
+		}
 		if h.Stopped != (vault.Stopped{}) {
 			b.barIfUnreviewed(b.offer(&Item{Key: "handover!" + h.ID, Text: handoverLine(h), Rank: urgent + 50, Why: "the last handover on this branch", section: closing}))
 		}
@@ -58,7 +62,7 @@ func (b *Builder) offerFindings(told func(key string) int) {
 	}
 	for _, c := range found {
 		for _, item := range b.findings(c) {
-			item.Rank += b.worth(c) - float64(told(item.Key))/Announcements
+			item.Rank += b.worth(c) - float64(told(item.Key))/announcements
 			b.offerOf(c, item)
 		}
 	}
@@ -68,8 +72,8 @@ func (b *Builder) offerFindings(told func(key string) int) {
 func (b *Builder) hush(told func(key string) int) {
 	var quiet []string
 	for _, item := range b.items {
-		if item.section == changed && !item.barred && told(item.Key) >= Announcements {
-			item.bar(fmt.Sprintf("it has led %d sessions' packs", Announcements))
+		if item.section == changed && !item.barred && told(item.Key) >= announcements {
+			item.bar(fmt.Sprintf("it has led %d sessions' packs", announcements))
 			quiet = append(quiet, item.ID)
 		}
 	}

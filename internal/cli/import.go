@@ -249,7 +249,8 @@ func (a *app) fileTranscripts(w *workspace.Workspace, found *haul, total *import
 	reader := capture.Reader{Project: w.Project, Settings: w.Config.Capture, Final: true, Patience: lockPatience}
 	if isTerminal(os.Stderr) && found.bytes > 0 {
 		bar := progressbar.NewOptions64(found.bytes, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("importing"),
-			progressbar.OptionShowBytes(true), progressbar.OptionClearOnFinish(), progressbar.OptionThrottle(50*time.Millisecond))
+			progressbar.OptionShowBytes(true), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish(),
+			progressbar.OptionThrottle(50*time.Millisecond))
 		reader.Advance = func(bytes int64) { _ = bar.Add64(bytes) }
 		defer func() { _ = bar.Finish() }()
 	}

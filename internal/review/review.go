@@ -38,7 +38,8 @@ func ReasonFor(c *vault.Conclusion) Reason {
 }
 
 // Queue returns the judged conclusions that need a person, most consequential
-// first: by reason, then by how often sessions have been shown them.
+// first: by reason, then a cause before what merely rests on it, then by how
+// often sessions have been shown them.
 func Queue(judged []*vault.Conclusion, usage []vault.Usage) []*vault.Conclusion {
 	recalled := map[string]int{}
 	for _, u := range usage {
@@ -53,10 +54,22 @@ func Queue(judged []*vault.Conclusion, usage []vault.Usage) []*vault.Conclusion 
 	}
 	var queue []*vault.Conclusion
 	for _, reason := range urgency {
-		slices.SortStableFunc(byReason[reason], func(a, b *vault.Conclusion) int { return cmp.Compare(recalled[b.ID], recalled[a.ID]) })
+		slices.SortStableFunc(byReason[reason], func(a, b *vault.Conclusion) int {
+			return cmp.Or(knockOns(a)-knockOns(b), recalled[b.ID]-recalled[a.ID])
+		})
 		queue = append(queue, byReason[reason]...)
 	}
 	return queue
+}
+
+// knockOns counts the premises that broke because another conclusion fell.
+func knockOns(c *vault.Conclusion) (count int) {
+	for _, premise := range c.Premises {
+		if premise.Verdict == vault.Broken && premise.Check.Kind == vault.CheckConclusion {
+			count++
+		}
+	}
+	return count
 }
 
 // Verb is something that a person can do with a conclusion.

@@ -28,7 +28,7 @@ func (w *Writer) Forget(c *vault.Conclusion) error {
 }
 
 func (w *Writer) erase(c *vault.Conclusion) error {
-	scopes := logsOf(false, c)
+	scopes := w.logsOf(false, c)
 	w.record(vault.OpForgotten, c.ID, "", scopes...)
 	w.record(vault.OpForgotten, vault.Fingerprint(c.Claim), "", scopes...)
 	w.remove(c.Path)

@@ -273,7 +273,7 @@ func (w *Writer) repeat(known, again *vault.Conclusion, from Source) error {
 	state := w.ledger[known.ID]
 	if state.Status == "" && known.Scope != vault.Shared {
 		// A crash came between this conclusion's file and its events.
-		w.record(vault.OpAdded, known.ID, "", logsOf(false, known)...)
+		w.record(vault.OpAdded, known.ID, "", w.logsOf(false, known)...)
 		if err := w.applyLinks(known); err != nil {
 			return err
 		}
@@ -284,7 +284,7 @@ func (w *Writer) repeat(known, again *vault.Conclusion, from Source) error {
 	if len(fresh) == 0 || frozen || len(known.Evidence) >= maxEvidence {
 		return nil
 	}
-	w.record(vault.OpRepeated, known.ID, "", logsOf(false, known)...)
+	w.record(vault.OpRepeated, known.ID, "", w.logsOf(false, known)...)
 	return w.amend(known, func(c *vault.Conclusion) { c.Evidence = append(c.Evidence, fresh...) })
 }
 

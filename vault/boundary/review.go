@@ -96,7 +96,7 @@ func (w *Writer) Settle(c *vault.Conclusion, both bool) error {
 		if opponent == nil {
 			continue
 		}
-		w.record(vault.OpSettled, c.ID, id, logsOf(true, c, opponent)...)
+		w.record(vault.OpSettled, c.ID, id, w.logsOf(true, c, opponent)...)
 		w.undo.settled = append(w.undo.settled, [2]*vault.Conclusion{c, opponent})
 		if !both {
 			if err := w.setStatus(opponent, vault.OpSuperseded, c, true); err != nil {
@@ -150,7 +150,7 @@ func (w *Writer) revise(old, revised *vault.Conclusion) (string, error) {
 		return "", err
 	}
 	if old.Scope != vault.Shared && !w.ledger[old.ID].WasShared {
-		w.record(vault.OpEdited, old.ID, "", logsOf(true, old)...)
+		w.record(vault.OpEdited, old.ID, "", w.logsOf(true, old)...)
 		return old.ID, cmp.Or(w.save(revised), w.Keep(revised))
 	}
 	revised.ID, revised.Scope, revised.Created, revised.Author = ident.New(), vault.InProject, vault.Now(), ""

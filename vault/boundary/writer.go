@@ -190,14 +190,14 @@ func (w *Writer) record(op vault.Op, subject, other string, scopes ...vault.Scop
 
 // logsOf says where an event about conclusions goes. It is always logged
 // privately, so that it holds on every branch; and in the repository only when
-// a person acts on what is already there.
-func logsOf(byPerson bool, about ...*vault.Conclusion) []vault.Scope {
+// a person acts on what has been shared, from this worktree or another.
+func (w *Writer) logsOf(byPerson bool, about ...*vault.Conclusion) []vault.Scope {
 	scopes := []vault.Scope{vault.InProject}
 	if about[0].Scope == vault.InUser {
 		scopes[0] = vault.InUser
 	}
 	for _, c := range about {
-		byPerson = byPerson && c.Scope == vault.Shared
+		byPerson = byPerson && (c.Scope == vault.Shared || w.ledger[c.ID].WasShared && disk.Exists(w.project.Shelf(vault.Shared).Dir))
 	}
 	if byPerson {
 		scopes = append(scopes, vault.Shared)
@@ -207,9 +207,9 @@ func logsOf(byPerson bool, about ...*vault.Conclusion) []vault.Scope {
 
 // setStatus logs a change of status and moves the file to match.
 func (w *Writer) setStatus(c *vault.Conclusion, op vault.Op, successor *vault.Conclusion, byPerson bool) error {
-	scopes, other := logsOf(byPerson, c), ""
+	scopes, other := w.logsOf(byPerson, c), ""
 	if successor != nil {
-		scopes, other = logsOf(byPerson, c, successor), successor.ID
+		scopes, other = w.logsOf(byPerson, c, successor), successor.ID
 	}
 	w.undo.statuses = append(w.undo.statuses, *c)
 	w.record(op, c.ID, other, scopes...)
@@ -278,12 +278,12 @@ func (w *Writer) Reverse(u *Undo) {
 	}
 	for i := len(u.statuses) - 1; i >= 0; i-- {
 		if was := &u.statuses[i]; was.Status == vault.Superseded && len(was.SupersededBy) > 0 {
-			w.record(vault.OpSuperseded, was.ID, was.SupersededBy[0], logsOf(true, was)...)
+			w.record(vault.OpSuperseded, was.ID, was.SupersededBy[0], w.logsOf(true, was)...)
 		} else {
-			w.record(restoring[was.Status], was.ID, "", logsOf(true, was)...)
+			w.record(restoring[was.Status], was.ID, "", w.logsOf(true, was)...)
 		}
 	}
 	for _, both := range u.settled {
-		w.record(vault.OpContested, both[0].ID, both[1].ID, logsOf(true, both[0], both[1])...)
+		w.record(vault.OpContested, both[0].ID, both[1].ID, w.logsOf(true, both[0], both[1])...)
 	}
 }

@@ -45,6 +45,8 @@ func (c *Catalog) Work(all []*vault.Conclusion) []*vault.WorkItem {
 		for _, file := range files {
 			if item, err := vault.ReadWorkItem(file.Path); err == nil {
 				item.Scope, byID[item.ID] = shelf.Scope, item
+				// A handover's next step is often an open task of the same session.
+				delete(byID, ident.Of(vault.WorkFromHandover, "", item.Session, item.Title))
 			}
 		}
 	}
