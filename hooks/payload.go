@@ -134,9 +134,12 @@ func ConfigDir() string {
 	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
 }
 
+// Histories holds a folder of transcripts for each folder that a session was started in.
+func Histories() string { return filepath.Join(ConfigDir(), "projects") }
+
 // HistoryDir holds the transcripts of the sessions that were started in dir.
 func HistoryDir(dir string) string {
-	return filepath.Join(ConfigDir(), "projects", strings.Map(func(r rune) rune {
+	return filepath.Join(Histories(), strings.Map(func(r rune) rune {
 		if r != '_' && ident.Valid(string(r)) {
 			return r
 		}

@@ -26,7 +26,7 @@ import (
 )
 
 const (
-	batchSize = 1000
+	batchSize = 500
 	// A search pays for each segment, and a merge for each document.
 	maxSegments = 6
 )

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,9 +15,12 @@ import (
 
 const maxAnchor = 64 << 20
 
+// SessionDir holds a session's anchors.
+func (p *Project) SessionDir(session string) string { return p.Path("anchors", ident.Safe(session)) }
+
 // AnchorPath is the file of one of a session's anchors.
 func (p *Project) AnchorPath(session, id string) string {
-	return p.Path("anchors", ident.Safe(session), ident.Safe(id)+".md")
+	return filepath.Join(p.SessionDir(session), ident.Safe(id)+".md")
 }
 
 // Sessions lists the sessions that have anchors.
@@ -24,7 +28,7 @@ func (p *Project) Sessions() []string { return disk.Names(p.Path("anchors")) }
 
 // AnchorIDs lists a session's anchors, in no useful order.
 func (p *Project) AnchorIDs(session string) (ids []string) {
-	for _, name := range disk.Names(p.Path("anchors", ident.Safe(session))) {
+	for _, name := range disk.Names(p.SessionDir(session)) {
 		if id, ok := strings.CutSuffix(name, ".md"); ok {
 			ids = append(ids, id)
 		}

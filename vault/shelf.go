@@ -85,21 +85,24 @@ func (s Shelf) Files(folder string) (files []File, problems []error) {
 	if err != nil {
 		return nil, []error{err}
 	}
-	extension, stat := ".md", os.Stat
+	extension := ".md"
 	if folder == LogDir {
 		extension = ".jsonl"
 	}
-	if s.Scope == Shared {
-		stat = os.Lstat
-	}
-	for _, name := range disk.Names(dir) {
-		if !strings.EqualFold(filepath.Ext(name), extension) || strings.EqualFold(name, "README.md") {
+	for _, info := range disk.Infos(dir) {
+		if name := info.Name(); !strings.EqualFold(filepath.Ext(name), extension) || name[0] == '.' || strings.EqualFold(name, "README.md") {
 			continue
 		}
-		path := dir + string(filepath.Separator) + name
-		if info, err := stat(path); err == nil && info.Mode().IsRegular() {
+		path := dir + string(filepath.Separator) + info.Name()
+		// The user's own links are followed.
+		if s.Scope != Shared && !info.Mode().IsRegular() {
+			if target, err := os.Stat(path); err == nil {
+				info = target
+			}
+		}
+		if info.Mode().IsRegular() {
 			files = append(files, File{path, disk.StampOf(info)})
-		} else if err == nil {
+		} else {
 			problems = append(problems, fmt.Errorf("%s is not a regular file, so it is not read", path))
 		}
 	}

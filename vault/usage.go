@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"path/filepath"
 	"time"
 
 	"kedge/internal/disk"
@@ -54,9 +55,12 @@ type Injection struct {
 	Text string   `json:"text,omitempty"`
 }
 
+// InjectionsDir holds a file for each session.
+func (p *Project) InjectionsDir() string { return p.Path("state", "shown") }
+
 // InjectionsPath is the file that says what a session was shown.
 func (p *Project) InjectionsPath(session string) string {
-	return p.Path("state", "shown", ident.Safe(session)+".jsonl")
+	return filepath.Join(p.InjectionsDir(), ident.Safe(session)+".jsonl")
 }
 
 // RecordInjection remembers what a session was shown.

@@ -137,7 +137,7 @@ func expire(p *vault.Project, now time.Time) error {
 			}
 		}
 		// This fails, as it should, unless the folder is empty.
-		_ = os.Remove(filepath.Dir(p.AnchorPath(session, "any")))
+		_ = os.Remove(p.SessionDir(session))
 	}
 	return errors.Join(append(problems, filepath.WalkDir(p.Path(), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -159,7 +159,7 @@ func lifeOf(p *vault.Project, path string) time.Duration {
 		return time.Hour
 	case dir == p.Path("cache") && strings.Contains(name, "-"):
 		return cacheLife
-	case dir == filepath.Dir(p.InjectionsPath("any")) || filepath.Dir(dir) == p.Path("handovers"):
+	case dir == p.InjectionsDir() || filepath.Dir(dir) == p.Path("handovers"):
 		return vault.Lifetime
 	case dir == p.Path(vault.WorkDir):
 		if item, err := vault.ReadWorkItem(path); err == nil && item.Source == vault.WorkFromTask {

@@ -26,7 +26,7 @@ const (
 	scanEvery = 5 * time.Second
 	// A hook's look at the lock takes it for an instant, which must not turn a watcher away.
 	startPatience = 200 * time.Millisecond
-	memoryLimit   = 64 << 20
+	memoryLimit   = 48 << 20
 )
 
 // handoverLock is held by a command that wants the watcher's place. As a lock

@@ -2,8 +2,15 @@
 package main
 
 import (
+	"runtime/debug"
+
 	"kedge/hooks"
 	"kedge/hooks/recall"
 )
 
-func main() { hooks.Run(hooks.RecallBinary, recall.Handle) }
+func main() {
+	// A run is over before collecting garbage would pay.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(128 << 20)
+	hooks.Run(hooks.RecallBinary, recall.Handle)
+}

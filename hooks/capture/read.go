@@ -58,7 +58,10 @@ type Reader struct {
 func (r Reader) Read(ctx context.Context, t Target) (stats Stats, err error) {
 	t.Transcript = git.Resolve(t.Transcript)
 	f, size, err := transcript.Open(t.Transcript)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) && r.Settings.Paused && !disk.Exists(cursorPath(r.Project, t)) {
+		// The session begins during a pause, and resuming must know of it.
+		return stats, disk.WriteJSON(cursorPath(r.Project, t), cursor{Transcript: t.Transcript, Session: t.Session, Muted: true})
+	} else if errors.Is(err, fs.ErrNotExist) {
 		return stats, nil
 	} else if err != nil {
 		return stats, err

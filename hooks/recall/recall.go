@@ -47,7 +47,9 @@ func Handle(ctx context.Context, call *hooks.Call) (reply hooks.Reply, err error
 		cancel()
 	case vault.AtPrompt:
 		// A turn that the user interrupts fires no other hook.
-		problems = append(problems, capture.Signal(call, queue.Active))
+		if problems = append(problems, capture.Signal(call, queue.Active)); call.Settings.Capture.Paused {
+			problems = append(problems, capture.CatchUp(ctx, call))
+		}
 	}
 	if call.Unsettled() {
 		return reply, errors.Join(problems...)

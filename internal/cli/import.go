@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -81,7 +82,7 @@ func (a *app) importFiles() *cobra.Command {
 // histories groups the client's history folders by the checkout that their
 // sessions ran in, where that still exists.
 func histories() map[string][]string {
-	found, base := map[string][]string{}, filepath.Dir(hooks.HistoryDir("any"))
+	found, base := map[string][]string{}, hooks.Histories()
 	for _, folder := range disk.Names(base) {
 		for _, name := range disk.Names(filepath.Join(base, folder)) {
 			if first, _ := transcript.Sniff(filepath.Join(base, folder, name)); filepath.IsAbs(first.Dir) && disk.Exists(first.Dir) {
@@ -97,27 +98,25 @@ func histories() map[string][]string {
 // pastSessions lists the history folders of a project's worktrees, clones and subfolders.
 func pastSessions(w *workspace.Workspace) (folders []string) {
 	own := w.Project.Checkout
+	named, claimed := hooks.HistoryDir(own.Root), false
 	for root, dirs := range histories() {
+		claimed = claimed || slices.Contains(dirs, named)
 		if p, _ := w.Project.Home.Find(root); p.ID == w.Project.ID || p.Checkout.Main() == own.Main() {
 			folders = append(folders, dirs...)
 		}
 	}
-	if dir := hooks.HistoryDir(own.Root); disk.Exists(dir) && !slices.Contains(folders, dir) && len(folders) == 0 && !anyHistoryAt(dir) {
-		folders = append(folders, dir)
+	// The name alone counts only if no session says otherwise: a-b and a/b share one.
+	if !claimed && disk.Exists(named) {
+		folders = append(folders, named)
 	}
 	slices.Sort(folders)
 	return folders
 }
 
-// anyHistoryAt is true if a folder is known to be another project's: "a-b" and "a/b" share one.
-func anyHistoryAt(dir string) bool {
-	return slices.Contains(slices.Concat(slices.Collect(maps.Values(histories()))...), dir)
-}
-
 func (a *app) runImport(w *workspace.Workspace, paths []string, yes bool) error {
 	if len(paths) == 0 {
 		if paths = pastSessions(w); len(paths) == 0 {
-			a.note("No past sessions of this project are in %s. Give a path to import something else.", filepath.Dir(hooks.HistoryDir("any")))
+			a.note("No past sessions of this project are in %s. Give a path to import something else.", hooks.Histories())
 			return a.report(imported{}, func() {})
 		}
 	}
@@ -246,6 +245,8 @@ func (a *app) agreeToCost(w *workspace.Workspace, found *haul, yes bool) error {
 }
 
 func (a *app) fileTranscripts(w *workspace.Workspace, found *haul, total *imported) error {
+	// Nearly every line is garbage at once, and little stays.
+	defer debug.SetGCPercent(debug.SetGCPercent(300))
 	reader := capture.Reader{Project: w.Project, Settings: w.Config.Capture, Final: true, Patience: lockPatience}
 	if isTerminal(os.Stderr) && found.bytes > 0 {
 		bar := progressbar.NewOptions64(found.bytes, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("importing"),

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -65,6 +66,22 @@ func Names(dir string) []string {
 		}
 	}
 	return names
+}
+
+// Infos describes what is in a folder, in order of name, without following
+// links. It is quicker than a look at each path.
+func Infos(dir string) []fs.FileInfo {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil
+	}
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	infos, _ := f.Readdir(-1)
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
+	return infos
 }
 
 // Exists reports whether there is anything at path.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 )
 
@@ -27,7 +28,7 @@ const (
 // Write replaces path with data, so that after a crash or a power cut the file
 // is either whole or as it was. Missing folders are created.
 func Write(path string, data []byte, mode fs.FileMode) error {
-	if err := replace(path, data, mode, true); err != nil {
+	if err := replace(path, data, mode, true, randomTemp); err != nil {
 		return err
 	}
 	syncDir(filepath.Dir(path))
@@ -37,7 +38,7 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 // WriteCache is Write without the wait for the disk, for a private file that
 // can be rebuilt.
 func WriteCache(path string, data []byte) error {
-	return replace(path, data, Private, false)
+	return replace(path, data, Private, false, randomTemp)
 }
 
 // WriteJSON writes v to a private file.
@@ -49,7 +50,8 @@ func WriteJSON(path string, v any) error {
 	return Write(path, data, Private)
 }
 
-// WriteAll is Write for many private files, keyed by path.
+// WriteAll is Write for many private files, keyed by path. The caller holds a
+// lock on them, so that a replay can reuse the temporary files that a crash left.
 func WriteAll(files map[string][]byte) error {
 	var (
 		group sync.WaitGroup
@@ -61,7 +63,7 @@ func WriteAll(files map[string][]byte) error {
 		dirs[filepath.Dir(path)] = true
 		slots <- struct{}{}
 		group.Go(func() {
-			if err := replace(path, data, Private, true); err != nil {
+			if err := replace(path, data, Private, true, fixedTemp); err != nil {
 				select {
 				case first <- err:
 				default:
@@ -78,12 +80,29 @@ func WriteAll(files map[string][]byte) error {
 	return <-first
 }
 
-func replace(path string, data []byte, mode fs.FileMode, durable bool) error {
-	dir := filepath.Dir(path)
-	temp, err := os.CreateTemp(dir, TempPrefix)
+func randomTemp(path string) (*os.File, error) { return os.CreateTemp(filepath.Dir(path), TempPrefix) }
+
+func fixedTemp(path string) (*os.File, error) {
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	return os.OpenFile(filepath.Join(filepath.Dir(path), TempPrefix+name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, Private)
+}
+
+// Unfinished lists the temporary files below a folder.
+func Unfinished(dir string) (paths []string) {
+	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
+		if strings.HasPrefix(filepath.Base(path), TempPrefix) {
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
+}
+
+func replace(path string, data []byte, mode fs.FileMode, durable bool, create func(path string) (*os.File, error)) error {
+	temp, err := create(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = makeDirs(dir, mode); err == nil {
-			temp, err = os.CreateTemp(dir, TempPrefix)
+		if err = makeDirs(filepath.Dir(path), mode); err == nil {
+			temp, err = create(path)
 		}
 	}
 	if err != nil {

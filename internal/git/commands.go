@@ -126,7 +126,7 @@ func (c Checkout) Changed(ctx context.Context) []string {
 	if base == "" {
 		return nil
 	}
-	return c.fields(ctx, "diff-index", "--name-only", "-z", "--ignore-submodules", base, "--")
+	return c.fields(ctx, "diff-index", "--name-only", "-z", "--ignore-submodules", base, "--", ":(exclude).kedge")
 }
 
 // Messages returns the messages of the commits made between two times.

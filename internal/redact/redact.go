@@ -1,7 +1,7 @@
 // Package redact takes secrets out of text before it is stored or sent.
 //
 // A rule is tried only where one of its keywords stands, and compiled only
-// then, so that text without secrets costs a few substring searches.
+// then, so that text without secrets costs one pass over its bytes.
 package redact
 
 import (
@@ -45,10 +45,7 @@ type span struct{ start, end int }
 func (r *Redactor) Text(s string) string {
 	s = text.Clean(s)
 	lower := lowerASCII(s)
-	spans := privateSpans(lower)
-	for _, rule := range rules {
-		spans = rule.find(s, lower, spans)
-	}
+	spans := append(privateSpans(lower), ruleSpans(s, lower)...)
 	for _, pattern := range r.patterns {
 		for _, at := range pattern.FindAllStringIndex(s, -1) {
 			spans = append(spans, span{at[0], at[1]})
@@ -156,7 +153,7 @@ func lowerASCII(s string) string {
 
 // rule finds one kind of secret.
 type rule struct {
-	// keywords, in lower case, are where pattern is tried.
+	// keywords, in lower case and of three bytes or more, are where pattern is tried.
 	keywords []string
 	// pattern matches from the keyword on. Its last group is the secret.
 	pattern func() *regexp.Regexp
@@ -169,29 +166,53 @@ type rule struct {
 // No secret is longer, and the bound keeps a text full of keywords linear.
 const maxMatch = 16 << 10
 
-func (r rule) find(s, lower string, spans []span) []span {
-	for _, keyword := range r.keywords {
-		for at := 0; ; {
-			next := strings.Index(lower[at:], keyword)
-			if next < 0 {
-				break
-			}
-			start := at + next
-			at = start + len(keyword)
-			if r.wordStart && start > 0 && alphanumeric(s[start-1]) && (start < 2 || s[start-2] != '\\') {
+// trigger is a keyword and the position of its rule.
+type trigger struct {
+	keyword string
+	rule    int
+}
+
+const triggerSlots = 2048
+
+func slotOf(s string) int { return (int(s[0])*961 + int(s[1])*31 + int(s[2])) % triggerSlots }
+
+// triggers files the keywords by their first three bytes.
+var triggers = sync.OnceValue(func() (table *[triggerSlots][]trigger) {
+	table = new([triggerSlots][]trigger)
+	for i, rule := range rules {
+		for _, keyword := range rule.keywords {
+			table[slotOf(keyword)] = append(table[slotOf(keyword)], trigger{keyword, i})
+		}
+	}
+	return table
+})
+
+func ruleSpans(s, lower string) (spans []span) {
+	table, done := triggers(), map[int]int{}
+	for at := 0; at+3 <= len(lower); at++ {
+		for _, t := range table[slotOf(lower[at:])] {
+			if !strings.HasPrefix(lower[at:], t.keyword) || at < done[t.rule] {
 				continue
 			}
-			groups := r.pattern().FindStringSubmatch(s[start:min(len(s), start+maxMatch)])
-			if groups == nil || r.secret != nil && !r.secret(s[:start], groups) {
-				continue
+			if secret, found := rules[t.rule].match(s, at); found {
+				spans, done[t.rule] = append(spans, secret), secret.end
 			}
-			secret := groups[len(groups)-1]
-			begin := start + strings.LastIndex(groups[0], secret)
-			at = max(at, begin+len(secret))
-			spans = append(spans, span{begin, begin + len(secret)})
 		}
 	}
 	return spans
+}
+
+// match tries the rule where one of its keywords starts.
+func (r rule) match(s string, start int) (secret span, found bool) {
+	if r.wordStart && start > 0 && alphanumeric(s[start-1]) && (start < 2 || s[start-2] != '\\') {
+		return secret, false
+	}
+	groups := r.pattern().FindStringSubmatch(s[start:min(len(s), start+maxMatch)])
+	if groups == nil || r.secret != nil && !r.secret(s[:start], groups) {
+		return secret, false
+	}
+	begin := start + strings.LastIndex(groups[0], value(groups))
+	return span{begin, begin + len(value(groups))}, true
 }
 
 func alphanumeric(b byte) bool {

@@ -139,7 +139,8 @@ func bareValue(before string, groups []string) bool {
 }
 
 func startsLine(before string) bool {
-	line := before[strings.LastIndexByte(before, '\n')+1:]
+	line := before[max(0, len(before)-200):]
+	line = line[strings.LastIndexByte(line, '\n')+1:]
 	return !strings.Contains(strings.TrimLeft(line, " \t-+"), " ")
 }
 

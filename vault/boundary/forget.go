@@ -24,6 +24,7 @@ func (w *Writer) Forget(c *vault.Conclusion) error {
 			return err
 		}
 	}
+	w.removals = append(w.removals, disk.Unfinished(w.project.Path())...)
 	return w.erase(c)
 }
 
@@ -99,7 +100,7 @@ func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bo
 			return nil, err
 		}
 	}
-	w.removals = append(w.removals, w.project.HandoverPaths(session)...)
+	w.removals = slices.Concat(w.removals, w.project.HandoverPaths(session), disk.Unfinished(w.project.Path()))
 	if whole {
 		w.forgetSession(session)
 	}
@@ -138,7 +139,7 @@ func (w *Writer) forgetSession(session string) {
 
 // blankInjections takes the text out of the records of what sessions were shown.
 func (w *Writer) blankInjections(holds func(vault.Injection) bool) error {
-	for _, name := range disk.Names(filepath.Dir(w.project.InjectionsPath("any"))) {
+	for _, name := range disk.Names(w.project.InjectionsDir()) {
 		session := strings.TrimSuffix(name, ".jsonl")
 		injections := w.project.Injections(session)
 		if !slices.ContainsFunc(injections, func(in vault.Injection) bool { return in.Text != "" && in.Text != forgottenWords && holds(in) }) {

@@ -38,7 +38,7 @@ func (j *Judge) Inside(file string) error {
 	if file == "" {
 		return nil
 	}
-	if err := j.files.tree.stat(file); errors.Is(err, errOutside) {
+	if err := j.files.stat(file); errors.Is(err, errOutside) {
 		return err
 	}
 	return nil

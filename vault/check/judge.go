@@ -134,7 +134,7 @@ func (j *Judge) Whereabouts(file string) string {
 	if _, known := j.moves[file]; !known {
 		now := file
 		for range maxMoves {
-			if !missing(j.files.tree.stat(now)) || strings.ContainsAny(now, "*?") {
+			if !missing(j.files.stat(now)) || strings.ContainsAny(now, "*?") {
 				break
 			}
 			to := j.checkout.MovedTo(j.ctx, now)

@@ -61,6 +61,7 @@ type reader struct {
 	// touched, when set, collects the paths that the outcome depends on.
 	touched map[string]bool
 
+	present   map[string]remembered[bool]
 	listings  map[string]remembered[[]string]
 	texts     map[string]remembered[string]
 	tokens    map[string]remembered[string]
@@ -71,7 +72,7 @@ type reader struct {
 
 func newReader(ctx context.Context, t tree) *reader {
 	return &reader{
-		ctx: ctx, tree: t,
+		ctx: ctx, tree: t, present: map[string]remembered[bool]{},
 		listings: map[string]remembered[[]string]{}, texts: map[string]remembered[string]{}, tokens: map[string]remembered[string]{},
 		documents: map[string]remembered[[]any]{}, packages: map[string]remembered[[]requirement]{}, results: map[string]result{},
 	}
@@ -81,6 +82,11 @@ func (r *reader) touch(name string) {
 	if r.touched != nil {
 		r.touched[name] = true
 	}
+}
+
+func (r *reader) stat(name string) error {
+	_, err := remember(r.present, name, func(name string) (bool, error) { return true, r.tree.stat(name) })
+	return err
 }
 
 func (r *reader) text(name string) (string, error) {

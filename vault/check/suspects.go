@@ -99,7 +99,7 @@ func (j *Judge) survey(cat *catalog.Catalog, group catalog.Group) (s survey, las
 			target := j.get(string(check.Value))
 			failing = target != nil && !target.Status.Live()
 		case vault.CheckLacks:
-			failing = j.files.evaluate(check).verdict == vault.Broken || !vault.IsGlob(check.File) && missing(j.files.tree.stat(check.File))
+			failing = j.files.evaluate(check).verdict == vault.Broken || !vault.IsGlob(check.File) && missing(j.files.stat(check.File))
 		default:
 			failing = j.files.evaluate(check).verdict == vault.Broken
 		}

@@ -149,7 +149,7 @@ var installed = map[string]bool{".git": true, "node_modules": true, ".venv": tru
 func (r *reader) match(pattern string) ([]string, error) {
 	// A name such as app/[id]/page.tsx is a file before it is a glob.
 	r.touch(pattern)
-	if err := r.tree.stat(pattern); err == nil {
+	if err := r.stat(pattern); err == nil {
 		return []string{pattern}, nil
 	} else if !vault.IsGlob(pattern) {
 		return nil, unlessMissing(err)
