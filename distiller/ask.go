@@ -117,8 +117,9 @@ func (j *job) byModel(ended bool) error {
 				done = append(done, a.ID)
 			}
 		}
-		if failures, spend.Outage = 0, nil; j.complete(done) != nil {
-			break
+		failures, spend.Outage = 0, nil
+		if err := j.complete(done); err != nil {
+			return err
 		}
 	}
 	return errors.Join(bad, j.noteStuck(spend, bad))

@@ -168,6 +168,9 @@ func TestLessonsFromTools(t *testing.T) {
 		"a variable, behind exit 0": {func(s *testbox.Session) {
 			s.Bash("make it | tail", "Error: DATABASE_URL must be set", false).Bash("DATABASE_URL=x make it | tail", "ok", false)
 		}, "DATABASE_URL=x"},
+		"red tests that a variable mends": {func(s *testbox.Session) {
+			s.Bash("go test ./...", "main_test.go:9: gpg failed to sign the data\n--- FAIL: TestCommit", true).Bash("GIT_CONFIG_GLOBAL=/dev/null go test ./...", "ok", false)
+		}, "GIT_CONFIG_GLOBAL"},
 		"a step before": {func(s *testbox.Session) {
 			s.Bash("pytest", "ModuleNotFoundError: No module named 'proto'", true).Bash("make generate", "ok", false).Bash("pytest", "ok", false)
 		}, "make generate && pytest"},

@@ -230,6 +230,7 @@ func TestTheBoundaryChecksAModelsReply(t *testing.T) {
 	grounded := quoted("Jobs take a mutex.", reason)
 	grounded["premises"] = append(append(keyPremise("True at the commit.", "values.yaml", "replicas", "1"), keyPremise("Never true.", "values.yaml", "replicas", "9")...),
 		keyPremise("Outside.", "../../etc/x.yaml", "a", "b")...)
+	grounded["evidence"] = append(grounded["evidence"].([]fields), fields{"quote": "Lock"})
 	grounded["links"], grounded["cues"], grounded["trace"] = []fields{{"rel": "supersedes", "to": "nothing"}}, "no list", []fields{{"step": "premise", "text": "One worker."}}
 	b.withServer(concludes(grounded, quoted("Invented.", "a lock is needed for the three workers"), quoted("Too short.", "a"), fields{"kind": "decision", "claim": "No quote."},
 		quoted("From the summary.", "only in the summary")))
@@ -243,7 +244,7 @@ func TestTheBoundaryChecksAModelsReply(t *testing.T) {
 		t.Fatal(b.kedge("list", "--json"))
 	}
 	c := got[1]
-	if e := c.Evidence[0]; e.Record != record || e.Speaker != "assistant" || c.Basis != vault.Observed || len(c.Trace) != 1 || len(c.Links) != 0 ||
+	if e := c.Evidence[0]; len(c.Evidence) != 1 || e.Record != record || e.Speaker != "assistant" || c.Basis != vault.Observed || len(c.Trace) != 1 || len(c.Links) != 0 ||
 		c.Premises[0].Verdict != vault.Broken || c.Premises[1].Check != nil || c.Premises[2].Check != nil {
 		t.Error(b.kedge("show", c.ID, "--json"))
 	}

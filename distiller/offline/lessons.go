@@ -167,7 +167,11 @@ func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Prop
 	} else if !changesRoute(failure.Text, next.Text, lost) {
 		return nil, true
 	}
-	if !aboutRoute(failure.Detail) || strings.Contains(failure.Text+fix, "…") || len(fix) > 240 {
+	// Red tests that only a variable turns green were the environment's fault.
+	setsVariable := slices.ContainsFunc(shell.Steps(next.Text), func(step []string) bool {
+		return strings.Contains(step[0], "=") && len(step) > 1 && !strings.Contains(failure.Text, step[0])
+	})
+	if !aboutRoute(failure.Detail) && !setsVariable || strings.Contains(failure.Text+fix, "…") || len(fix) > 240 {
 		return nil, true
 	}
 	return &vault.Proposal{

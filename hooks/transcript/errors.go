@@ -57,6 +57,13 @@ func QuietFailure(tool, target, output string) bool {
 	return false
 }
 
+// diagnostic is true for a compiler's or a linter's "file:12: message".
+func diagnostic(line string) bool {
+	place, _, _ := strings.Cut(line, " ")
+	parts := strings.Split(place, ":")
+	return len(parts) > 2 && strings.Contains(parts[0], ".") && parts[1] != "" && strings.Trim(parts[1], "0123456789") == ""
+}
+
 // ErrorLines picks the lines of a failed call's output that say what went wrong.
 func ErrorLines(output string) []string {
 	var sure, likely, rest []string
@@ -66,7 +73,7 @@ func ErrorLines(output string) []string {
 		case len(sure) == maxErrorLines:
 			return sure
 		case text.Letters(line[:min(len(line), 80)]) == "" || strings.HasPrefix(line, "Exit code "):
-		case reportsError(line):
+		case reportsError(line) || diagnostic(line):
 			sure = append(sure, line)
 		case len(likely) < maxErrorLines && text.ContainsAny(strings.ToLower(line), "error", "fail", "cannot", "can't", "not found", "denied", "refused",
 			"invalid", "undefined", "unknown", "unable", "timed out", "exceeded", "no such", "expected"):

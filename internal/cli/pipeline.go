@@ -141,7 +141,7 @@ func (a *app) planDistilling(w *workspace.Workspace, redo bool) error {
 		for i, p := range plan {
 			a.say("=== request %d of %d, session %s, about %d tokens ===\n--- system\n%s\n--- user\n%s", i+1, len(plan), p.Session, p.Tokens, p.System, p.User)
 		}
-		a.say("%s, %d characters, about %d tokens. The daily cap is %d.", text.Count(len(plan), "request"), characters, tokens, w.Config.Distiller.DailyTokens)
+		a.say("%s, %d characters, about %d tokens before the replies. The daily cap is %d.", text.Count(len(plan), "request"), characters, tokens, w.Config.Distiller.DailyTokens)
 	})
 }
 

@@ -47,6 +47,8 @@ func locateQuotes(c *vault.Conclusion, from Source) (first *vault.Anchor, err er
 	if !proven {
 		return nil, errors.New("it has no quote long enough to show that it was said")
 	}
+	// A scrap that could be found anywhere is no evidence, least of all of who said it.
+	c.Evidence = slices.DeleteFunc(c.Evidence, func(e vault.Evidence) bool { return len(text.Letters(e.Quote)) < minQuote/2 })
 	if c.Basis == vault.Stated && !slices.ContainsFunc(c.Evidence, func(e vault.Evidence) bool { return e.Speaker == string(vault.RoleUser) }) {
 		c.Basis = vault.Observed
 	}

@@ -1,0 +1,2 @@
+worker:
+  replicas: 3
