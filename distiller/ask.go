@@ -54,12 +54,20 @@ func (d Distiller) waiting(session string) error {
 	if d.Config.Distiller.Provider == config.Offline && d.Project.Home.Spend().Outage != nil {
 		return d.Project.Home.SaveSpend(spend)
 	}
+	if limit := d.Config.Distiller.DailyTokens; spend.Wanted > 0 && spend.Tokens+spend.Wanted > limit && !d.Insist {
+		return capped(spend, limit)
+	}
 	for _, setback := range []*vault.Setback{spend.Outage, spend.Stuck[session]} {
 		if setback.Waiting() && !d.Insist {
 			return fmt.Errorf("%w until %s (`kedge distill` tries now), because %s", ErrWaiting, setback.Retry.Local().Format("15:04"), setback.Cause)
 		}
 	}
 	return nil
+}
+
+func capped(spend *vault.Spend, limit int) error {
+	return fmt.Errorf("%w until tomorrow: %d of the day's %d tokens are spent, and the next call may take %d; raise distiller.daily_tokens to go on",
+		ErrWaiting, spend.Tokens, limit, spend.Wanted)
 }
 
 // Plan returns the requests that distilling would make, and makes none.
@@ -166,10 +174,10 @@ func (j *job) ask(spend *vault.Spend, b batch, last bool) error {
 	request, limit := j.request(b, last), j.config.Distiller.DailyTokens
 	booked := request.Tokens() + model.Estimate(string(request.Schema)) + request.ReplyTokens
 	if spend.Tokens+booked > limit {
-		return fmt.Errorf("%w until tomorrow: %d of the day's %d tokens are spent, and the next call may take %d; raise distiller.daily_tokens to go on",
-			ErrWaiting, spend.Tokens, limit, booked)
+		spend.Wanted = booked
+		return errors.Join(capped(spend, limit), j.project.Home.SaveSpend(spend))
 	}
-	spend.Tokens += booked
+	spend.Tokens, spend.Wanted = spend.Tokens+booked, 0
 	if err := j.project.Home.SaveSpend(spend); err != nil {
 		return err
 	}
@@ -209,7 +217,7 @@ func (j *job) store(w *boundary.Writer, r reply, b batch) (refused int, err erro
 		}
 	}
 	for _, part := range r.handover.Parts() {
-		if !drawnFrom(string(*part.Text), said) {
+		if !drawnFrom(string(*part.Text), said) && !legible(string(*part.Text)) {
 			*part.Text = ""
 		}
 	}

@@ -3,11 +3,13 @@ package distiller
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"kedge/distiller/model"
 	"kedge/internal/terms"
+	"kedge/internal/text"
 	"kedge/vault"
 )
 
@@ -52,6 +54,12 @@ func parseReply(answer string) (r reply, err error) {
 	_ = json.Unmarshal([]byte(root.Get("retract").Raw), &r.retract)
 	_ = json.Unmarshal([]byte(root.Get("concepts").Raw), &r.concepts)
 	return r, nil
+}
+
+// legible is true for words, and false for the noise that a broken model gives.
+func legible(words string) bool {
+	spaces, letters := strings.Count(words, " "), len(text.Letters(words))
+	return spaces > 0 && letters <= 12*(spaces+1) && 5*(letters+spaces) >= 4*len(words)
 }
 
 // drawnFrom is the test for what comes without quotes: a good part of its

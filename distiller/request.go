@@ -78,8 +78,10 @@ func linesOf(anchors []*vault.Anchor) (all batch) {
 		if a.Agent != "" {
 			note += " (subagent)"
 		}
-		for _, e := range a.Entries {
+		for i, e := range a.Entries {
 			switch {
+			case a.Refused(i):
+				all = append(all, line{a, "plan (refused by the user): " + e.Text})
 			case a.Mark || e.Role == vault.RoleTask:
 			case e.Spoken():
 				all = append(all, line{a, string(e.Role) + note + ": " + e.Text})

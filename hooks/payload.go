@@ -1,6 +1,6 @@
-// Package hooks, with the packages below it, is all that knows the host, Claude
-// Code: its events, its transcripts and its settings. This package has the
-// events and the runner that makes sure that a hook cannot hurt a session.
+// Package hooks has the host's events, and the runner that makes sure that a hook
+// cannot hurt a session. With the packages below it, it is all that knows the
+// host, Claude Code.
 package hooks
 
 import (
@@ -73,8 +73,8 @@ func SubagentDir(transcript string) string {
 	return filepath.Join(strings.TrimSuffix(transcript, ".jsonl"), "subagents")
 }
 
-// ReadPayload reads one JSON object, and does not wait for the input to close.
-func ReadPayload(input io.Reader) (*Payload, error) {
+// readPayload reads one JSON object, and does not wait for the input to close.
+func readPayload(input io.Reader) (*Payload, error) {
 	var raw strings.Builder
 	for chunk := make([]byte, 32<<10); raw.Len() <= MaxPayload; {
 		n, err := input.Read(chunk)

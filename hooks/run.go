@@ -76,7 +76,7 @@ func Run(name string, handle Handler) {
 
 func run(home vault.Home, input io.Reader, output io.Writer, handle Handler) error {
 	began := time.Now()
-	payload, err := within(deadline-grace, func() (*Payload, error) { return ReadPayload(input) })
+	payload, err := within(deadline-grace, func() (*Payload, error) { return readPayload(input) })
 	if err != nil {
 		return fmt.Errorf("reading the input: %w", err)
 	}

@@ -15,6 +15,11 @@ import (
 )
 
 func (b box) upkeepIn(days int) {
+	b.jumpTo(days)
+	b.jumpTo(days)
+}
+
+func (b box) jumpTo(days int) {
 	b.Helper()
 	b.Must(watcher.Upkeep(b.Context(), b.Project(), config.Config{}, time.Now().Add(time.Duration(days)*text.Day)))
 }
@@ -28,6 +33,7 @@ func TestExpirySparesMarksPendingWorkAndQuotes(t *testing.T) {
 	b.kedge("drop", retired)
 	b.kedge("mark", "a mark that stays")
 	b.fire(hooks.Stop, b.Session().User("Not yet distilled"), nil)
+	b.jumpTo(5000)
 	b.upkeepIn(89)
 	if b.Has(b.anchors(), "An expiring prompt"); !disk.Exists(b.Project().TracePath(retired)) {
 		t.Error("a trace expired early")

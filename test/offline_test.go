@@ -220,3 +220,18 @@ func TestHandoverAndWorkItems(t *testing.T) {
 	b.Git("checkout", "-q", "main")
 	b.Lacks(b.start(), "Last time")
 }
+
+func TestWhatAPersonAddsAgainIsMergedAndCanContestAPremise(t *testing.T) {
+	b := newBox(t)
+	first := b.add(fields{"claim": "Jobs take a mutex."})[0]
+	again := b.add(fields{"claim": "jobs take a **mutex**", "why": "It is cheap.", "premises": []fields{{"text": "Only one worker runs."}}})[0]
+	if c := b.Get(first); again != first || c.Why != "It is cheap." || len(c.Premises) != 1 {
+		t.Fatalf("got %s and %+v", again, c)
+	}
+	if b.add(fields{"claim": "The worker retries three times."}, fields{"claim": "Two reports are mailed."}); b.Get(first).Contested {
+		t.Fatal("an unrelated number contests the premise")
+	}
+	if b.kedge("mark", "we now run three workers"); !b.Get(first).Contested {
+		t.Error("a mark that goes against the premise does not contest it")
+	}
+}

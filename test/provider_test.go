@@ -18,7 +18,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"kedge/hooks"
-	"kedge/internal/testbox"
 	"kedge/vault"
 )
 
@@ -108,13 +107,12 @@ func mentions(words string) func(string) bool {
 	return func(request string) bool { return strings.Contains(request, words) }
 }
 
-func (b box) argued() *testbox.Session {
+func (b box) argued() {
 	s := b.Session().User("Stop jobs from running twice")
 	for n := range 30 {
 		s.Agent(fmt.Sprintf("Remark %d. %s", n, strings.Repeat("The queue is read in order. ", 30)))
 	}
 	b.fire(hooks.SessionEnd, s.Agent(decision+", because "+reason+"."), nil)
-	return s
 }
 
 func TestAProviderFaultLosesNothingAndStoresNothing(t *testing.T) {

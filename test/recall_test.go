@@ -7,10 +7,12 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"kedge/hooks"
 	"kedge/internal/testbox"
 	"kedge/internal/text"
+	"kedge/watcher"
 )
 
 func (b box) compact(s *testbox.Session) string {
@@ -152,4 +154,39 @@ func TestAPromptBringsHowADiscussionEnded(t *testing.T) {
 	pack = b.prompt(b.Session(), "Some phone photos have sideways thumbnails again")
 	b.Has(pack, "are rejected")
 	b.Lacks(pack, "stay untouched")
+}
+
+func TestWhatAClearedSessionLeftComesWithTheNextPrompt(t *testing.T) {
+	b := newBox(t)
+	b.fire(hooks.SessionEnd, b.Session().User("Lock it").Agent(decision+", because "+reason+".\n\nNext: run the soak test."), nil)
+	// A held lock stands for a watcher that is still at work.
+	release, err := watcher.TakeOver(t.Context(), b.Vault)
+	b.Must(err)
+	b.Setenv("KEDGE_WATCHER_AUTOSTART", "true")
+	s := b.Session()
+	b.Lacks(b.fire(hooks.SessionStart, s, fields{"source": "clear"})+b.prompt(s, "hello"), "<kedge>")
+	b.Setenv("KEDGE_WATCHER_AUTOSTART", "false")
+	release()
+	b.kedge("watch", "--once")
+	b.Has(b.prompt(s, "continue"), decision, "soak test")
+	b.Lacks(b.prompt(s, "continue"), "<kedge>")
+}
+
+func TestWhatTheUserRefusedOrRewoundDoesNotComeBackAsFact(t *testing.T) {
+	b := newBox(t)
+	s := b.Session().User("Plan the cache").
+		Tool("ExitPlanMode", fields{"plan": "We'll use Redis for the cache because it handles expiry itself."},
+			"The user doesn't want to proceed with this tool use. The user provided the following reason for the rejection: No Redis, because ops will not run another server.", true).
+		Tool("ExitPlanMode", fields{"plan": "Raise the cache TTL to 60 s because the test takes 5 s on CI."}, "User has approved your plan.", false)
+	fork := s.Last
+	b.fire(hooks.Stop, s.User("Where do orders live?").Agent("In MongoDB."), nil)
+	b.Setenv("CLAUDE_CODE_SESSION_ID", s.ID)
+	b.kedge("mark", "orders live in MongoDB")
+	s.Last, s.Clock = fork, time.Now()
+	restored := b.compact(s.User("Leave the orders alone"))
+	b.inOrder(restored, "Ruled out, a plan that the user refused: We'll use Redis", "User: No Redis", "Plan: Raise the cache TTL")
+	b.end(s)
+	b.Has(b.start(), "No Redis", "Raise the cache TTL")
+	b.Lacks(restored+b.start(), "MongoDB")
+	b.Lacks(b.start(), "use Redis")
 }

@@ -94,6 +94,11 @@ func (e Entry) Speaker() string {
 	return string(RoleAssistant)
 }
 
+// Refused reports whether entry i is a plan that the user turned down.
+func (a *Anchor) Refused(i int) bool {
+	return a.Entries[i].Role == RolePlan && i+1 < len(a.Entries) && a.Entries[i+1].Outcome == Refused
+}
+
 // Quote returns words from one of the anchor's entries as evidence.
 func (a *Anchor) Quote(e Entry, words string) Evidence {
 	evidence := Evidence{Quote: words, Speaker: e.Speaker(), Anchor: a.ID, Record: e.Record}

@@ -64,13 +64,13 @@ func (c *Concept) Normalize() error {
 	switch {
 	case text.Letters(c.Name) == "" || len(c.Name) > 200:
 		return errors.New("a concept needs a name of at most 200 characters")
-	case len(c.Definition) > MaxWhy || len(c.Links) > MaxItems:
-		return fmt.Errorf("a concept may have a definition of %d characters and %d links", MaxWhy, MaxItems)
+	case len(c.Definition) > maxWhy || len(c.Links) > MaxItems:
+		return fmt.Errorf("a concept may have a definition of %d characters and %d links", maxWhy, MaxItems)
 	}
 	var problems []error
 	optional := func(field string, word *string, choices ...string) {
 		if *word != "" {
-			problems = append(problems, OneOf(field, word, choices...))
+			problems = append(problems, oneOf(field, word, choices...))
 		}
 	}
 	optional("type", &c.Type, ConceptTypes...)
@@ -78,7 +78,7 @@ func (c *Concept) Normalize() error {
 	optional("medallion", &c.Medallion, "bronze", "silver", "gold")
 	for i := range c.Links {
 		link := &c.Links[i]
-		problems = append(problems, OneOf("rel", &link.Rel, DependsOn, Calls, Reads, Writes, Feeds, Owns, PartOf))
+		problems = append(problems, oneOf("rel", &link.Rel, DependsOn, Calls, Reads, Writes, Feeds, Owns, PartOf))
 		if link.To = text.Line(link.To); text.Letters(link.To) == "" {
 			problems = append(problems, errors.New("a link has no target: name a concept"))
 		}

@@ -2,6 +2,7 @@ package vault
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -37,7 +38,8 @@ func DecodeProposal(data []byte) (Proposal, error) {
 	if field, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
 		fields := strings.Fields("kind claim why basis premises rejected open surprise fix operational tags refs files cues links evidence trace " +
 			"text check file key value option because rel to note quote step")
-		if nearest := text.Nearest(strings.Trim(field, `"`), fields); nearest != "" {
+		name := strings.Trim(field, `"`)
+		if nearest := cmp.Or(map[string]string{"reason": "why", "rationale": "why", "title": "claim", "type": "kind"}[name], text.Nearest(name, fields)); nearest != "" {
 			return c.Proposal, fmt.Errorf("unknown field %s: did you mean %q?", text.Clip(field, 40), nearest)
 		}
 		return c.Proposal, fmt.Errorf("unknown field %s: `kedge add --help` shows a proposal", text.Clip(field, 40))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"kedge/internal/disk"
 	"kedge/internal/git"
@@ -32,12 +33,15 @@ type alias struct {
 type identity struct {
 	names []string
 	here  alias
+	// newborn is true if the reflog goes back to the repository's creation. If it
+	// does not, another birth only means that git has expired old lines.
+	newborn bool
 }
 
 func identify(checkout git.Checkout) identity {
 	var id identity
 	if birth := checkout.Birth(); birth != "" {
-		id.here.Birth = ident.Of(birth)
+		id.here.Birth, id.newborn = ident.Of(birth), strings.HasPrefix(birth, "0000000")
 		id.names = append(id.names, birth)
 	}
 	id.names = append(id.names, checkout.Main())
@@ -46,7 +50,20 @@ func identify(checkout git.Checkout) identity {
 		id.here.Remote = ident.Of(remote)
 		id.names = append(id.names, remote)
 	}
+	// Work may still be queued for a worktree that has been removed.
+	if checkout.Root != checkout.Main() || !disk.Exists(checkout.Root) {
+		id.names = append(id.names, worktreeName(checkout))
+	}
 	return id
+}
+
+func worktreeName(checkout git.Checkout) string { return "worktree " + checkout.Root }
+
+// replaces reports whether this is another repository than the one that an alias
+// of the same path was made for.
+func (id identity) replaces(old alias) bool {
+	sameRemote := old.Remote != "" && old.Remote == id.here.Remote
+	return differ(old.Birth, id.here.Birth) && !sameRemote && (id.newborn || differ(old.Remote, id.here.Remote))
 }
 
 func (h Home) aliasPath(name string) string { return h.Path("aliases", ident.Of(name)) }
@@ -63,8 +80,7 @@ func (h Home) Find(dir string) (p *Project, known bool) {
 	id := identify(checkout)
 	for _, name := range id.names {
 		found, ok := h.alias(name)
-		replaced := name == checkout.Main() && differ(found.Birth, id.here.Birth) && differ(found.Remote, id.here.Remote)
-		if ok && !replaced {
+		if ok && (name != checkout.Main() || !id.replaces(found)) {
 			return &Project{h, found.Project, checkout}, true
 		}
 	}
@@ -99,6 +115,9 @@ func (h Home) Open(ctx context.Context, dir string) (*Project, error) {
 			return nil, err
 		}
 	}
+	if p.cardIsCurrent() {
+		return p, nil
+	}
 	return p, disk.WriteJSON(p.Path(cardFile), card{Format, p.Checkout.Root})
 }
 
@@ -107,7 +126,8 @@ func (p *Project) unrecorded() map[string]alias {
 	id, missing := identify(p.Checkout), map[string]alias{}
 	id.here.Project = p.ID
 	for _, name := range id.names {
-		if found, ok := p.Home.alias(name); !ok || name == p.Checkout.Main() && found != id.here {
+		ofPath := name == p.Checkout.Main() || name == worktreeName(p.Checkout)
+		if found, ok := p.Home.alias(name); disk.Exists(p.Checkout.Root) && (!ok || ofPath && found != id.here) {
 			missing[p.Home.aliasPath(name)] = id.here
 		}
 	}

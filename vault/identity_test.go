@@ -22,6 +22,8 @@ func TestOneRepositoryIsOneProject(t *testing.T) {
 	same("a subfolder", b.Path("sub"))
 	b.Git("worktree", "add", "-q", at("tree"))
 	same("a worktree", at("tree"))
+	b.Git("worktree", "remove", at("tree"))
+	same("a worktree that is gone", at("tree"))
 	b.Git("clone", "-q", "file://"+b.Dir, at("clone"))
 	same("a clone", at("clone"))
 	b.Git("remote", "add", "origin", "https://user:token@Example.com/Team/shop.git")
@@ -32,6 +34,12 @@ func TestOneRepositoryIsOneProject(t *testing.T) {
 	b.Git("remote", "remove", "origin")
 	b.Must(os.Rename(b.Dir, at("moved")))
 	same("a moved checkout", at("moved"))
+	b.Write("other.txt", "")
+	b.Git("init", "-q")
+	if b.Commit(); b.Project().ID == id {
+		t.Error("a new repository in the old place got the old project")
+	}
+	same("the moved checkout, still", at("moved"))
 	b.Lacks(b.ReadAll(string(b.Vault)), "token")
 }
 

@@ -42,8 +42,8 @@ func (l *Loose) UnmarshalYAML(node *yaml.Node) error {
 // Time is a moment that may be spelt in any usual way in a file.
 type Time struct{ time.Time }
 
-// Now is the present, to the second.
-func Now() Time { return Time{time.Now().UTC().Truncate(time.Second)} }
+// Now is the present, to the millisecond.
+func Now() Time { return Time{time.Now().UTC().Truncate(time.Millisecond)} }
 
 // MarshalYAML writes RFC 3339.
 func (t Time) MarshalYAML() (any, error) { return t.UTC(), nil }

@@ -1,5 +1,7 @@
 package vault
 
+import "strings"
+
 // The kinds of conclusion.
 const (
 	Decision   = "decision"
@@ -154,6 +156,14 @@ func (p *Proposal) AllPremises() []*Premise {
 		add(rejected.Premises)
 	}
 	return all
+}
+
+// FurtherReason is the reason, without a first sentence that the claim already gives.
+func (p *Proposal) FurtherReason() string {
+	if first, rest, _ := strings.Cut(p.Why+" ", ". "); len(first) > 10 && strings.Contains(p.Claim, first) {
+		return strings.TrimSpace(rest)
+	}
+	return p.Why
 }
 
 // Linked returns the targets of the links with one relation.

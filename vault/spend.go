@@ -14,6 +14,8 @@ type Spend struct {
 	// Tokens were spent on Day.
 	Day    string `json:"day"`
 	Tokens int    `json:"tokens"`
+	// Wanted is the cost of the call that the cap last held back.
+	Wanted int `json:"wanted,omitempty"`
 
 	// Provider identifies the settings that the rest was learned under.
 	Provider string `json:"provider"`
@@ -44,7 +46,7 @@ func (h Home) Spend() *Spend {
 	s := &Spend{}
 	disk.ReadJSON(h.Path("state", "spend.json"), s)
 	if today := time.Now().Format(time.DateOnly); s.Day != today {
-		s.Day, s.Tokens = today, 0
+		s.Day, s.Tokens, s.Wanted = today, 0, 0
 	}
 	return s
 }

@@ -53,6 +53,8 @@ type Injection struct {
 	// Keys name the items, so that none is shown twice.
 	Keys []string `json:"keys,omitempty"`
 	Text string   `json:"text,omitempty"`
+	// Awaited are the sessions that had ended and were still being distilled.
+	Awaited []string `json:"awaited,omitempty"`
 }
 
 // InjectionsDir holds a file for each session.

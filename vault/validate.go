@@ -17,8 +17,8 @@ import (
 
 // The limits of a proposal.
 const (
-	MaxClaim = 2000
-	MaxWhy   = 20_000
+	maxClaim = 2000
+	maxWhy   = 20_000
 	MaxItems = 100
 )
 
@@ -29,8 +29,8 @@ var (
 	}
 )
 
-// OneOf puts a word in its plain spelling, or says what the choices are.
-func OneOf(field string, word *string, choices ...string) error {
+// oneOf puts a word in its plain spelling, or says what the choices are.
+func oneOf(field string, word *string, choices ...string) error {
 	plain := text.Letters(*word)
 	for _, choice := range choices {
 		if text.Letters(choice) == plain {
@@ -52,17 +52,17 @@ func (p *Proposal) Normalize() error {
 	switch {
 	case text.Letters(p.Claim) == "":
 		return errors.New("claim is missing: say in one sentence what was concluded")
-	case utf8.RuneCountInString(p.Claim) > MaxClaim:
-		return fmt.Errorf("claim is longer than %d characters: move the detail to why", MaxClaim)
-	case utf8.RuneCountInString(p.Why) > MaxWhy:
-		return fmt.Errorf("why is longer than %d characters: shorten it", MaxWhy)
+	case utf8.RuneCountInString(p.Claim) > maxClaim:
+		return fmt.Errorf("claim is longer than %d characters: move the detail to why", maxClaim)
+	case utf8.RuneCountInString(p.Why) > maxWhy:
+		return fmt.Errorf("why is longer than %d characters: shorten it", maxWhy)
 	case max(len(p.AllPremises()), len(p.Rejected), len(p.Open), len(p.Tags), len(p.Refs), len(p.Files), len(p.Cues),
 		len(p.Links), len(p.Evidence), len(p.Trace)) > MaxItems:
 		return fmt.Errorf("a list has more than %d items: split the proposal", MaxItems)
 	}
-	problems := []error{OneOf("kind", &p.Kind, Kinds...)}
+	problems := []error{oneOf("kind", &p.Kind, Kinds...)}
 	if p.Basis != "" {
-		problems = append(problems, OneOf("basis", &p.Basis, Observed, Stated, Suspected))
+		problems = append(problems, oneOf("basis", &p.Basis, Observed, Stated, Suspected))
 	}
 	for i := range p.Links {
 		problems = append(problems, p.Links[i].Normalize())
@@ -87,7 +87,7 @@ func (l *Link) Normalize() error {
 	if l.To = text.Line(l.To); l.To == "" {
 		return errors.New("a link has no target: fill in to")
 	}
-	return OneOf("rel", &l.Rel, relations...)
+	return oneOf("rel", &l.Rel, relations...)
 }
 
 func (p *Premise) normalize() error {
@@ -105,7 +105,7 @@ func (p *Premise) normalize() error {
 
 // Normalize puts a check in its plain form, or names what it lacks.
 func (c *Check) Normalize() error {
-	if err := OneOf("check kind", &c.Kind, checkKinds...); err != nil {
+	if err := oneOf("check kind", &c.Kind, checkKinds...); err != nil {
 		return err
 	}
 	if err := localPath(&c.File); err != nil {

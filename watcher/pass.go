@@ -159,6 +159,14 @@ func (p *pass) workFor(project *vault.Project, byProject map[string]*work) *work
 		byProject[project.ID] = nil
 		return nil
 	}
+	if !disk.Exists(project.Checkout.Root) {
+		// Premises are then grounded in a checkout that is left.
+		for _, known := range p.home.Projects() {
+			if known.ID == project.ID {
+				project = known
+			}
+		}
+	}
 	w := &work{project: project, config: p.config, going: map[string]bool{}, ended: map[string]bool{}, due: p.now}
 	var err error
 	if w.config.Settings, _, err = p.config.In(project.Checkout.Root); p.fail(err) {
@@ -233,7 +241,7 @@ func (p *pass) due(s *queue.Signal, w *work) bool {
 // finish distills what is due in a project, indexes it, and lets its signals go.
 func (p *pass) finish(ctx context.Context, w *work) {
 	project := w.project
-	if upkeepDue(project) {
+	if upkeepDue(project) || project == p.options.Here {
 		w.due = true
 		p.fail(Upkeep(ctx, project, w.config, time.Now()))
 	}

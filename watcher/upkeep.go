@@ -23,7 +23,8 @@ const (
 	// An unreviewed conclusion lapses after vault.Lifetime unused, or this long broken.
 	brokenLife = 30 * text.Day
 	// A worktree's caches, and an agent's tasks, go when they are this old.
-	cacheLife = 30 * text.Day
+	cacheLife  = 30 * text.Day
+	longestGap = 14 * text.Day
 )
 
 // ledger is what upkeep remembers from one day to the next.
@@ -56,6 +57,11 @@ func Upkeep(ctx context.Context, p *vault.Project, settings config.Config, now t
 	var last ledger
 	disk.ReadJSON(ledgerPath(p), &last)
 	next := ledger{now, map[string]time.Time{}, map[string]time.Time{}}
+	if !last.Last.IsZero() && now.Sub(last.Last).Abs() > longestGap {
+		// The clock may have jumped. If it is right, tomorrow is soon enough.
+		last.Last = now
+		return errors.Join(append(problems, disk.WriteJSON(ledgerPath(p), last))...)
+	}
 	cat, err := catalog.Refresh(ctx, p)
 	if err != nil {
 		return err

@@ -60,8 +60,8 @@ func Find(known []Field, key string) (Field, error) {
 	return Field{}, fmt.Errorf("unknown setting %q: `kedge config` lists them all", key)
 }
 
-// Variable is the name of the environment variable that overrides the field.
-func (f Field) Variable() string {
+// variable is the name of the environment variable that overrides the field.
+func (f Field) variable() string {
 	return "KEDGE_" + strings.ToUpper(strings.ReplaceAll(f.Key, ".", "_"))
 }
 
@@ -157,7 +157,7 @@ func Apply(path string, entries []Entry, known []Field, validate func() error) e
 // Override sets the field from its environment variable, if that is set. A list
 // is separated by commas.
 func (f Field) Override() (set bool, err error) {
-	value := os.Getenv(f.Variable())
+	value := os.Getenv(f.variable())
 	if value == "" {
 		return false, nil
 	}
@@ -166,7 +166,7 @@ func (f Field) Override() (set bool, err error) {
 		values = strings.Split(value, ",")
 	}
 	if err := f.Set(values...); err != nil {
-		return false, fmt.Errorf("%s: %w", f.Variable(), err)
+		return false, fmt.Errorf("%s: %w", f.variable(), err)
 	}
 	return true, nil
 }
@@ -203,7 +203,9 @@ func (s Settings) In(root string) (narrowed Settings, ignored []string, err erro
 	wanted := s
 	wanted.Capture.ExcludePaths, wanted.Capture.Redact = nil, nil
 	found = slices.DeleteFunc(found, func(e Entry) bool {
-		foreign := text.HasAnyPrefix(e.Key, "distiller.", "watcher.", "capture.exclude_projects")
+		// A misspelt capture setting is an error, since it may be meant to keep something out.
+		_, unknown := Find(Fields(&wanted), e.Key)
+		foreign := text.HasAnyPrefix(e.Key, "watcher.", "capture.exclude_projects") || unknown != nil && !strings.HasPrefix(e.Key, "capture.")
 		if foreign {
 			ignored = append(ignored, fmt.Sprintf("%s: line %d: %s is ignored: a repository may only narrow capture and recall", path, e.Line, e.Key))
 		}

@@ -86,11 +86,13 @@ func (c *compatible) client() (*openai.Client, *exchange, string, error) {
 }
 
 func (c *compatible) chat(request Request) openai.ChatCompletionRequest {
-	chat := openai.ChatCompletionRequest{Model: c.settings.Model, MaxTokens: request.ReplyTokens, Temperature: 0.2, Messages: []openai.ChatCompletionMessage{
+	chat := openai.ChatCompletionRequest{Model: c.settings.Model, Temperature: 0.2, Messages: []openai.ChatCompletionMessage{
 		{Role: openai.ChatMessageRoleSystem, Content: request.System}, {Role: openai.ChatMessageRoleUser, Content: request.User},
 	}}
 	if c.quirks.has(noMaxTokens) {
-		chat.MaxTokens, chat.MaxCompletionTokens = 0, request.ReplyTokens
+		chat.MaxCompletionTokens = request.ReplyTokens
+	} else {
+		chat.MaxTokens = request.ReplyTokens //nolint:staticcheck // Ollama reads only the older field.
 	}
 	if c.quirks.has(noTemperature) {
 		chat.Temperature = 0

@@ -3,7 +3,6 @@ package offline
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"kedge/internal/prose"
 	"kedge/internal/text"
@@ -85,7 +84,7 @@ func (s *statement) kind() string {
 		return vault.Convention
 	case s.cues.Has(prose.Diagnoses | prose.Warns):
 		return vault.Gotcha
-	case s.cues.Has(prose.Rejects) || s.entry.Role == vault.RoleUser:
+	case s.cues.Has(prose.Rejects) || s.entry.Role == vault.RoleUser || s.entry.Role == vault.RolePlan:
 		return vault.Decision
 	}
 	return vault.Gotcha
@@ -93,8 +92,9 @@ func (s *statement) kind() string {
 
 func (s *statement) proposal(all []*statement, at int) vault.Proposal {
 	p := vault.Proposal{Kind: s.kind(), Claim: prose.Plain(s.claim), Why: prose.Plain(s.sequel), Basis: vault.Observed}
-	if claim, why := prose.Reason(p.Claim); why != "" && len(prose.Subject(claim)) >= 4 && !prose.CuesIn(claim).Has(prose.Diagnoses) && p.Kind != vault.Gotcha && !strings.HasSuffix(claim, " but") {
-		p.Claim, p.Why = claim+".", text.Line(why+". "+p.Why)
+	// The claim stays the whole sentence, as it was said.
+	if _, why := prose.Reason(p.Claim); why != "" {
+		p.Why = text.Line(why + ". " + p.Why)
 	}
 	if s.entry.Role == vault.RoleUser {
 		p.Basis = vault.Stated
@@ -109,7 +109,6 @@ func (s *statement) proposal(all []*statement, at int) vault.Proposal {
 			p.Why = prose.Plain(other.words())
 		}
 	}
-	p.Claim, p.Why = prose.Capital(p.Claim), prose.Capital(p.Why)
 	s.addConditions(&p)
 	p.Trace = s.trace(p)
 	return p
@@ -144,9 +143,10 @@ func (s *statement) support(all []*statement, at int) (found []*statement) {
 			return 0
 		}
 		weight := 1 + max(0, other.cues.Weight())/4
-		if other.entry.Role == vault.RoleUser {
+		switch other.entry.Role {
+		case vault.RoleUser:
 			weight += 0.5
-		} else if other.entry.Role == vault.RoleThinking {
+		case vault.RoleThinking:
 			weight /= 2
 		}
 		return weight * float64(shared) / float64(min(len(s.subject), len(other.subject))+2)

@@ -48,7 +48,7 @@ func statements(anchors []*vault.Anchor) (all []*statement) {
 			continue
 		}
 		for i, entry := range a.Entries {
-			if !entry.Spoken() || entry.Role == vault.RoleBrief || strings.HasPrefix(entry.Text, "/mark") {
+			if !entry.Spoken() || entry.Role == vault.RoleBrief || a.Refused(i) || strings.HasPrefix(entry.Text, "/mark") {
 				continue
 			}
 			if entry.Role == vault.RoleUser {
@@ -56,7 +56,7 @@ func statements(anchors []*vault.Anchor) (all []*statement) {
 			}
 			sentences := prose.Sentences(entry.Text)
 			// Words before a tool call are mostly a guess at what it will show.
-			midTurn := entry.Role != vault.RoleUser && slices.ContainsFunc(a.Entries[i+1:], func(e vault.Entry) bool { return e.Role == vault.RoleTool })
+			midTurn := entry.Role != vault.RoleUser && entry.Role != vault.RolePlan && slices.ContainsFunc(a.Entries[i+1:], func(e vault.Entry) bool { return e.Role == vault.RoleTool })
 			for n := range sentences {
 				s := &statement{anchor: a, entry: entry, turn: turn}
 				standsAlone := s.read(sentences, n)
@@ -169,6 +169,9 @@ func (s *statement) rate(sentences []prose.Sentence, n int, midTurn bool) float6
 	adjust(s.cues.Has(prose.Diagnoses) && !s.cues.Has(prose.Warns|prose.Explains|prose.Rejects|prose.Decides), -0.5)
 	// The user's word is the decision, unless it is a pasted text.
 	adjust(typed && s.cues.Has(prose.Decides|prose.Rejects|prose.Prescribes|prose.Closes), 0.75)
+	adjust(typed && strings.HasPrefix(lower, " no ") && s.cues.Has(prose.Explains), 1.5)
+	// What an approved plan gives a reason for has been decided.
+	adjust(role == vault.RolePlan && has(" because "), 3)
 	adjust(typed && rulePattern.MatchString(claim), 1.25)
 	adjust(s.cues.Has(prose.Confirms) && s.turn > 1 && !midTurn && len(s.subject) >= 8, 1)
 	// A diagnosis before a tool call is a guess, or is about to be fixed in the code.

@@ -153,9 +153,7 @@ func (f *filer) prompt(words string) {
 	c := f.cursor
 	// A prompt with the parent of an earlier one takes its place: the user rewound.
 	if at := slices.IndexFunc(c.Turns, func(t turn) bool { return t.Parent == f.record.Parent }); at >= 0 && f.record.Parent != "" {
-		for _, rewound := range c.Turns[at:] {
-			f.abandon(rewound.Anchors)
-		}
+		f.abandon(c.Turns[at:])
 		c.Turns = c.Turns[:at]
 	}
 	f.open, c.Turns = nil, latest(append(c.Turns, turn{Parent: f.record.Parent}))
@@ -169,10 +167,22 @@ func (f *filer) prompt(words string) {
 	}
 }
 
-func (f *filer) abandon(ids []string) {
-	for _, id := range ids {
-		if a := f.anchor(id); a != nil {
-			a.Abandoned, f.changed[id] = true, a
+// abandon marks the anchors of rewound turns, and the marks made during them.
+func (f *filer) abandon(turns []turn) {
+	since := f.record.Time
+	for _, rewound := range turns {
+		for _, id := range rewound.Anchors {
+			if a := f.anchor(id); a != nil {
+				if a.Abandoned, f.changed[id] = true, a; a.Time.Before(since) {
+					since = a.Time.Time
+				}
+			}
+		}
+	}
+	filed, _ := f.project.Anchors(f.cursor.Session)
+	for _, a := range filed {
+		if a.Mark && a.Time.After(since) && a.Time.Before(f.record.Time) {
+			a.Abandoned, f.changed[a.ID] = true, a
 		}
 	}
 }

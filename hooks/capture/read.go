@@ -162,7 +162,7 @@ func (r Reader) consume(ctx context.Context, filed *filer, source io.Reader) (mo
 		}
 		records, bad := transcript.Parse(line)
 		if unfinished && (!r.Final || bad != nil || len(records) == 0) {
-			return false, nil
+			return false, nil //nolint:nilerr // The rest of the line has yet to be written.
 		}
 		c.Offset, c.Line = c.Offset+size, c.Line+1
 		if !unfinished && end != nil {

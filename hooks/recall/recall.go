@@ -29,6 +29,7 @@ const (
 	// A prompt is searched by its start; the rest of a long one is pasted material.
 	promptLength = 4000
 	maxForks     = 5
+	maxAwaited   = 2
 )
 
 // Handle is the kedge-recall hook.
@@ -80,11 +81,14 @@ func momentOf(call *hooks.Call) (vault.Moment, bool) {
 }
 
 func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply hooks.Reply, err error) {
-	words := promptWords(call)
-	if moment == vault.AtPrompt && words == "" {
+	// Looked at before the catalog is opened, so that what ends in between is in one or the other.
+	ending := endingSessions(call)
+	p, known := call.Home.Find(call.Dir)
+	words, standing := promptWords(call), standingOf(p.Injections(call.Session))
+	late := slices.DeleteFunc(slices.Clone(standing.awaited), func(session string) bool { return slices.Contains(ending, session) })
+	if moment == vault.AtPrompt && words == "" && len(late) == 0 {
 		return reply, nil
 	}
-	p, known := call.Home.Find(call.Dir)
 	if !known {
 		if p, err = call.Home.Open(ctx, call.Dir); err != nil {
 			return reply, err
@@ -103,8 +107,12 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 		Session: call.Session, Shown: p.InContext(call.Session, call.Agent),
 	}
 	var made pack.Pack
+	record := vault.Injection{Moment: moment, Agent: call.Agent}
 	switch moment {
 	case vault.AtStart:
+		if call.Settings.Recall.StartBudget > 0 && call.Settings.Watcher.Autostart {
+			record.Awaited = ending
+		}
 		made = b.Start(changed, p.Announcements().Besides(call.Session))
 		open, told := made.Findings()
 		reply.Notice, err = notice(made), p.Announce(call.Session, open, told)
@@ -112,8 +120,14 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 		b.Shown = nil
 		made = b.Compaction(history(p, call.Session, call.Agent), p.Announcements().Besides(call.Session))
 	case vault.AtPrompt:
-		floor, compacted := promptStanding(p.Injections(call.Session))
-		if made = b.Prompt(words, floor, 1, compacted); finder.Behind() || cat.Stale {
+		for _, session := range late {
+			b.Late(session)
+		}
+		record.Awaited = slices.DeleteFunc(standing.awaited, func(session string) bool { return slices.Contains(late, session) })
+		if words == "" {
+			record.Moment = vault.AtStart
+		}
+		if made = b.Prompt(words, standing.floor, 1, standing.compacted); finder.Behind() || cat.Stale {
 			err = call.Signal(queue.Refresh)
 		}
 	case vault.AtSubagent:
@@ -123,7 +137,7 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 		made = b.Tool(found.About, found.Checked, found.Fixes)
 	}
 	reply.Context = made.Text
-	return reply, errors.Join(err, remember(p, call, moment, made))
+	return reply, errors.Join(err, remember(p, call.Session, record, made))
 }
 
 // promptWords is empty for small talk, a bare command and a prompt that a machine made.
@@ -140,18 +154,37 @@ func promptWords(call *hooks.Call) string {
 	return words
 }
 
-// promptStanding gives the floor for a session's next prompt, and the time of
-// its last compaction.
-func promptStanding(injections []vault.Injection) (floor pack.Floor, compacted time.Time) {
-	floor = pack.FirstPrompt
+// standing is what a session's past packs mean for its next prompt.
+type standing struct {
+	floor     pack.Floor
+	compacted time.Time
+	awaited   []string
+}
+
+func standingOf(injections []vault.Injection) standing {
+	s := standing{floor: pack.FirstPrompt}
 	for _, in := range injections {
-		if in.Moment == vault.AtPrompt {
-			floor = pack.LaterPrompt
-		} else if in.Moment == vault.AtCompaction && in.Agent == "" {
-			compacted = in.Time
+		switch {
+		case in.Moment == vault.AtStart:
+			s.awaited = in.Awaited
+		case in.Moment == vault.AtPrompt:
+			s.floor, s.awaited = pack.LaterPrompt, in.Awaited
+		case in.Moment == vault.AtCompaction && in.Agent == "":
+			s.compacted = in.Time
 		}
 	}
-	return floor, compacted
+	return s
+}
+
+// endingSessions lists the sessions in the call's folder that have ended, and
+// that the watcher has not finished with.
+func endingSessions(call *hooks.Call) (sessions []string) {
+	for _, s := range queue.List(call.Home) {
+		if s.Kind == queue.Ended && s.Dir == call.Dir && s.Session != call.Session && len(sessions) < maxAwaited {
+			sessions = append(sessions, s.Session)
+		}
+	}
+	return sessions
 }
 
 // changedFiles starts git now, so that it runs while the premises are checked.
@@ -186,16 +219,17 @@ func history(p *vault.Project, session, agent string) (all []*vault.Anchor) {
 	return all
 }
 
-// remember records a pack. An empty one matters too: it was the first prompt,
-// or a compaction, after which anything may be shown again.
-func remember(p *vault.Project, call *hooks.Call, moment vault.Moment, made pack.Pack) error {
+// remember records a pack. An empty one matters too: it says that there has
+// been a prompt, or a compaction, after which anything may be shown again.
+func remember(p *vault.Project, session string, record vault.Injection, made pack.Pack) error {
 	keys, ids := made.Shown()
-	if len(keys) == 0 && moment != vault.AtPrompt && moment != vault.AtCompaction {
+	if len(keys) == 0 && (record.Moment == vault.AtTool || record.Moment == vault.AtSubagent) {
 		return nil
 	}
-	err := p.RecordInjection(call.Session, vault.Injection{Moment: moment, Agent: call.Agent, Keys: keys, Text: made.Text})
+	record.Keys, record.Text = keys, made.Text
+	err := p.RecordInjection(session, record)
 	if len(keys) > 0 {
-		err = errors.Join(err, p.RecordUsage(vault.Usage{Moment: moment, Recalled: ids}))
+		err = errors.Join(err, p.RecordUsage(vault.Usage{Moment: record.Moment, Recalled: ids}))
 	}
 	return err
 }

@@ -9,13 +9,13 @@ import (
 	"strings"
 )
 
-// MaxLine is the size limit of one line. Pasted images make the longest.
-const MaxLine = 32 << 20
+// maxLine is the size limit of one line. Pasted images make the longest.
+const maxLine = 32 << 20
 
-// ErrLong means that a line is past MaxLine. It has been skipped.
-var ErrLong = fmt.Errorf("longer than the limit of %d MiB", MaxLine>>20)
+// ErrLong means that a line is past maxLine. It has been skipped.
+var ErrLong = fmt.Errorf("longer than the limit of %d MiB", maxLine>>20)
 
-// Lines reads a transcript a line at a time, in memory bounded by MaxLine.
+// Lines reads a transcript a line at a time, in memory bounded by maxLine.
 type Lines struct{ reader *bufio.Reader }
 
 // NewLines reads from r's present position.
@@ -27,7 +27,7 @@ func (l Lines) Next() (line string, size int64, err error) {
 	var whole strings.Builder
 	for {
 		piece, err := l.reader.ReadSlice('\n')
-		if size += int64(len(piece)); size <= MaxLine {
+		if size += int64(len(piece)); size <= maxLine {
 			whole.Write(piece)
 		} else {
 			whole.Reset()
@@ -35,7 +35,7 @@ func (l Lines) Next() (line string, size int64, err error) {
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		}
-		if err == nil && size > MaxLine {
+		if err == nil && size > maxLine {
 			err = ErrLong
 		}
 		return whole.String(), size, err

@@ -88,10 +88,10 @@ func Passages(a *vault.Anchor) []*Passage {
 	var passages []*Passage
 	var open *Passage
 	length := 0
-	for _, entry := range a.Entries {
+	for i, entry := range a.Entries {
 		if entry.Outcome == vault.Failed || entry.Outcome == vault.FailedQuietly {
 			entry = vault.Entry{Role: vault.RoleTool, Record: entry.Record, Text: text.Clip(entry.Text, 200) + "\n" + text.Clip(entry.Detail, 400)}
-		} else if !entry.Spoken() || a.Mark && entry.Role != vault.RoleMark {
+		} else if !entry.Spoken() || a.Refused(i) || a.Mark && entry.Role != vault.RoleMark {
 			continue
 		}
 		for _, piece := range pieces(entry.Text) {

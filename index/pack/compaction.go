@@ -63,14 +63,19 @@ func (b *Builder) Compaction(anchors []*vault.Anchor, told func(key string) int)
 	var statements []*statement
 	entry := 0
 	for _, a := range anchors {
-		for _, e := range a.Entries {
+		for i, e := range a.Entries {
 			entry++
 			switch {
+			case a.Abandoned:
+			case a.Refused(i):
+				line := "Ruled out, a plan that the user refused: " + text.Clip(prose.Plain(strings.TrimLeft(e.Text, "# ")), maxAside)
+				room -= text.Units(line)
+				b.offer(&Item{Key: ident.Of(line), Text: line, Rank: urgent - 1, Why: "it was refused", section: notes, order: int64(entry)})
 			case e.Role == vault.RoleMark:
 				line := "Marked: " + text.Clip(text.Line(e.Text), maxReason)
 				room -= text.Units(line)
 				b.offer(&Item{Key: a.ID, Text: line, Rank: 3 * urgent, Why: "it was marked", section: notes, order: int64(entry)})
-			case e.Spoken() && (e.Role != vault.RoleBrief || a.Agent != "") && !a.Mark && !a.Abandoned && a.Source == vault.FromLive:
+			case e.Spoken() && (e.Role != vault.RoleBrief || a.Agent != "") && !a.Mark && a.Source == vault.FromLive:
 				statements = append(statements, weigh(e, entry, len(statements) == 0)...)
 			}
 		}
@@ -153,7 +158,7 @@ func fit(statements []*statement, room int) (chosen []*statement) {
 		}
 		subject := terms.SetOf(s.Text)
 		size := text.Units(s.words()) + len("Agent: \n")
-		if size > room || slices.ContainsFunc(subjects, func(other terms.Set) bool { return subject.Likeness(other) > redundant }) {
+		if size > room || slices.ContainsFunc(subjects, func(other terms.Set) bool { return subject.Likeness(other) > redundant && subject.Within(other) > 0.65 }) {
 			continue
 		}
 		s.chosen, room, subjects = true, room-size, append(subjects, subject)

@@ -80,11 +80,11 @@ func noteLine(c *vault.Conclusion, brief bool) string {
 		}
 	}
 	if brief {
-		add("Why", text.Clip(c.Why, maxAside))
+		add("Why", text.Clip(c.FurtherReason(), maxAside))
 		add("Fix", text.Clip(c.Fix, maxAside*2))
 		return line
 	}
-	add("Why", text.Clip(c.Why, maxReason))
+	add("Why", text.Clip(c.FurtherReason(), maxReason))
 	add("Fix", text.Clip(c.Fix, maxReason))
 	var assumed, losers []string
 	for _, premise := range c.Premises {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"kedge/internal/terms"
 	"kedge/internal/text"
 	"kedge/vault"
 )
@@ -38,18 +39,36 @@ func (b *Builder) Start(changed func() []string, told func(key string) int) Pack
 	branch, _ := b.Judge.Head()
 	var roots []root
 	if h := b.Catalog.Project.LastHandover(branch); h != nil && h.ID != b.Session && time.Since(h.Time.Time) < handoverLife {
-		// What a note in this pack says, or takes back, is not repeated as of last time.
-		if ruledOut := text.Letters(string(h.RuledOut)); slices.ContainsFunc(b.items, func(item *Item) bool { return strings.Contains(text.Letters(item.Text), ruledOut) }) {
-			h.RuledOut = ""
-		}
-		if h.Stopped != (vault.Stopped{}) {
-			b.barIfUnreviewed(b.offer(&Item{Key: "handover!" + h.ID, Text: handoverLine(h), Rank: urgent + 50, Why: "the last handover on this branch", section: closing}))
-		}
+		b.offerHandover(h)
 		roots = b.onFiles(h.Files, 2, "the last session edited ")
 	}
 	b.spread(append(b.onFiles(changed(), 4, "this branch changes "), roots...), 1)
 	b.hush(told)
 	return b.finish(startIntro, b.Settings.Recall.StartBudget, maxFindings)
+}
+
+func (b *Builder) offerHandover(h *vault.Handover) {
+	// What a note in this pack says, or takes back, is not repeated as of last time.
+	ruledOut := terms.SetOf(string(h.RuledOut))
+	if len(ruledOut) > 0 && slices.ContainsFunc(b.items, func(item *Item) bool { return ruledOut.Within(terms.SetOf(item.Text)) >= 0.6 }) {
+		h.RuledOut = ""
+	}
+	if h.Stopped != (vault.Stopped{}) {
+		b.barIfUnreviewed(b.offer(&Item{Key: "handover!" + h.ID, Text: handoverLine(h), Rank: urgent + 50, Why: "the last handover on this branch", section: closing}))
+	}
+}
+
+// Late offers, to the pack that is made next, what a session left that was still
+// being distilled when this one started, as it is after the context is cleared.
+func (b *Builder) Late(session string) {
+	for _, id := range b.Catalog.Front() {
+		if c := b.Catalog.Get(id); c != nil && c.Session == session {
+			b.offerConclusion(b.Judge.Apply(c), 0.5, "it is from the session just before", false)
+		}
+	}
+	if h := b.Catalog.Project.HandoverOf(session); h != nil {
+		b.offerHandover(h)
+	}
 }
 
 // offerFindings offers all that is broken, reopened or contested.

@@ -40,7 +40,10 @@ func (a *app) export() *cobra.Command {
 			case format == "dot":
 				fmt.Print(export.DOT(live, view.Concepts()))
 			case format == "conventions":
-				fmt.Print(export.Conventions(live))
+				block := export.Conventions(live)
+				if fmt.Print(block); block == "" {
+					a.note("There is no kept convention to export.")
+				}
 			default:
 				return usage("the format is one of %s, not %q", strings.Join(formats, ", "), format)
 			}

@@ -175,7 +175,16 @@ func (a *app) printFindings(view *workspace.View, judged []*vault.Conclusion, ch
 		if reason == review.Unreviewed {
 			continue
 		}
-		counts[reason]++
+		for each, applies := range map[review.Reason]bool{
+			review.Broken: c.Verdict == vault.Broken, review.Reopened: c.Reopened(), review.Contested: c.Contested, review.Due: c.Due(),
+		} {
+			if applies {
+				counts[each]++
+			}
+		}
+		if c.Status == vault.Unreviewed && failing(c) {
+			counts[review.Unreviewed]++
+		}
 		a.say("%s %s", render.Bad(strings.ToUpper(string(reason))), render.Conclusion(c))
 		if dependents := view.Dependents(c.ID); len(dependents) > 0 {
 			a.say("%s", render.Faint("Resting on it"))
@@ -191,4 +200,7 @@ func (a *app) printFindings(view *workspace.View, judged []*vault.Conclusion, ch
 	}
 	a.say("Checked %s: %d broken, %d reopened, %d contested, %d due.", text.Count(checked, "conclusion"),
 		counts[review.Broken], counts[review.Reopened], counts[review.Contested], counts[review.Due])
+	if count := counts[review.Unreviewed]; count > 0 {
+		a.note("Only kept conclusions fail the check; %d of these are unreviewed.", count)
+	}
 }

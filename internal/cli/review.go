@@ -231,13 +231,16 @@ func (a *app) forget() *cobra.Command {
 }
 
 func (a *app) forgetOne(p *vault.Project, writer *boundary.Writer, id string) (outcome, error) {
+	if len(id) < 4 {
+		return outcome{}, fmt.Errorf("forgetting cannot be undone, so give at least 4 characters of the id, not %q", id)
+	}
 	c, unknown := writer.Resolve(id)
 	if unknown == nil {
 		if c.Scope == vault.Shared {
 			a.warn("%s was shared: commit its removal, and mind that git's history still has it", ident.Short(c.ID))
 		}
 		return outcome{c.ID, "forgotten from " + string(c.Scope) + " scope"}, writer.Forget(c)
-	} else if !errors.Is(unknown, catalog.ErrUnknown) || len(id) < 4 {
+	} else if !errors.Is(unknown, catalog.ErrUnknown) {
 		return outcome{}, unknown
 	}
 	var spared []*vault.Conclusion

@@ -46,9 +46,21 @@ func (a *app) config() *cobra.Command {
 		}
 		return a.report(value, func() { a.say("%v", value) })
 	}))
-	set := command("set KEY VALUE...", "Change one setting in your config.yaml; a list takes several values",
+	set := command("set KEY VALUE...", "Change one setting in your config.yaml; a list is replaced by the values given",
 		"kedge config set distiller.daily_tokens 200000\nkedge config set capture.exclude_paths secrets/ '*.sql'", cobra.MinimumNArgs(1),
-		func(args []string) error { return config.Set(args[0], args[1:]...) })
+		func(args []string) error {
+			before, _ := config.Saved()
+			if err := config.Set(args[0], args[1:]...); err != nil {
+				return err
+			}
+			after, err := config.Saved()
+			key := strings.ToLower(args[0])
+			a.note("%s: %v (was %v)", key, after.Values()[key], before.Values()[key])
+			if d := after.Distiller; key == "distiller.provider" && d.Provider == config.OpenAI && (d.BaseURL == "" || d.Model == "") {
+				a.note("It also needs distiller.base_url and distiller.model.")
+			}
+			return err
+		})
 	get.ValidArgsFunction = cobra.FixedCompletions(slices.Sorted(maps.Keys(config.Config{}.Values())), cobra.ShellCompDirectiveNoFileComp)
 	set.ValidArgsFunction = get.ValidArgsFunction
 	cmd.AddCommand(get, set)

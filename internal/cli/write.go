@@ -27,7 +27,9 @@ func byAgent() bool {
 func readInput(args []string) (name, content string, err error) {
 	var data []byte
 	if len(args) > 0 && args[0] != "-" {
-		data, err = disk.Read(args[0], maxInput)
+		if data, err = disk.Read(args[0], maxInput); err != nil {
+			err = fmt.Errorf("%w: give a file of JSON lines, or use `kedge mark` for plain words", err)
+		}
 		return args[0], text.Decode(data), err
 	}
 	if isTerminal(os.Stdin) {

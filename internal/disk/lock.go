@@ -16,9 +16,9 @@ const lockPoll = 5 * time.Millisecond
 // ErrBusy means that another process holds a lock.
 var ErrBusy = errors.New("held by another kedge process")
 
-// TryLock takes the OS lock at path or returns ErrBusy. The lock ends with the
+// tryLock takes the OS lock at path or returns ErrBusy. The lock ends with the
 // process, so it never goes stale.
-func TryLock(path string) (unlock func(), err error) {
+func tryLock(path string) (unlock func(), err error) {
 	lock := flock.New(path, flock.SetPermissions(Private))
 	held, err := lock.TryLock()
 	if errors.Is(err, fs.ErrNotExist) {
@@ -35,10 +35,10 @@ func TryLock(path string) (unlock func(), err error) {
 	return func() { _ = lock.Close() }, nil
 }
 
-// Lock is TryLock, repeated until ctx ends.
+// Lock is tryLock, repeated until ctx ends.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	for {
-		if unlock, err = TryLock(path); !errors.Is(err, ErrBusy) {
+		if unlock, err = tryLock(path); !errors.Is(err, ErrBusy) {
 			return unlock, err
 		}
 		select {
@@ -51,7 +51,7 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 
 // Locked reports whether another process holds the lock at path.
 func Locked(path string) bool {
-	unlock, err := TryLock(path)
+	unlock, err := tryLock(path)
 	if err == nil {
 		unlock()
 	}

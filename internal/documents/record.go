@@ -22,10 +22,11 @@ const (
 var (
 	decisionTitles = []string{"decision outcome", "decision:", "decisions", "decision", "proposal", "resolution"}
 
-	numbering = regexp.MustCompile(`(?i)^(adr)?[ #-]*\d+[.:) -]+\s*`)
-	chosen    = regexp.MustCompile(`(?is)^chosen option:?\s*(?:["“](.+?)["”]|([^,]+)),?\s*(?:because\s+(.*))?`)
-	label     = regexp.MustCompile(`(?i)\b(status|date):\s*(.+?)\s*(?:\b(?:status|date|deciders|authors?):|$)`)
-	reference = regexp.MustCompile(`(?i)(?:\badr[ #-]*|#|^|\s)(\d{1,5})\b`)
+	numbering      = regexp.MustCompile(`(?i)^(adr)?[ #-]*\d+[.:) -]+\s*`)
+	chosen         = regexp.MustCompile(`(?is)^chosen option:?\s*(?:["“'](.+?)["”'](?:[,.]\s*because\s+(.*)|\s+because\s+(.*)|[,.]?\s*$)|([^,]+),?\s*(?:because\s+(.*))?)`)
+	verdictPattern = regexp.MustCompile(`(?im)^.*\b(we (have )?(decided|chose|will go|prefer|propose|recommend)|(chosen|preferred|recommended) (option|approach)|decision is)\b.*$`)
+	label          = regexp.MustCompile(`(?i)\b(status|date):\s*(.+?)\s*(?:\b(?:status|date|deciders|authors?):|$)`)
+	reference      = regexp.MustCompile(`(?i)(?:\badr[ #-]*|#|^|\s)(\d{1,5})\b`)
 )
 
 // readRecord reads Nygard's form and MADR's. The first section is the preamble
@@ -43,8 +44,8 @@ func readRecord(file string, head header, all []*section) (Document, error) {
 	}
 	context := text.Clip(find(all, "context", "problem", "background").prose(), maxWhy/2)
 	if match := chosen.FindStringSubmatch(text.Line(append(outcome.blocks, "")[0])); match != nil {
-		option := cmp.Or(match[1], match[2])
-		d.Proposal.Claim, d.Proposal.Why = title+": "+option+".", strings.TrimSpace(reasonFor(option, match[3], outcome, all)+"\n\n"+context)
+		option := strings.Trim(cmp.Or(match[1], match[4]), `"“”`)
+		d.Proposal.Claim, d.Proposal.Why = title+": "+option+".", strings.TrimSpace(sentence(reasonFor(option, cmp.Or(match[2], match[3], match[5]), outcome, all))+"\n\n"+context)
 		d.Proposal.Rejected = losers(option, all)
 	} else {
 		first, rest := lead(decision)
@@ -57,10 +58,14 @@ func readRecord(file string, head header, all []*section) (Document, error) {
 // lead splits a decision after its first paragraph, with the list that it introduces.
 func lead(decision string) (first, rest string) {
 	first, rest, _ = strings.Cut(decision, "\n\n")
+	// Some records weigh their options first, and say further down which one won.
+	if verdict := verdictPattern.FindString(rest); verdict != "" && !verdictPattern.MatchString(first) && strings.Contains(strings.ToLower(first), "option") {
+		return text.Clip(verdict, maxClaim), decision
+	}
 	for introduces := strings.HasSuffix(first, ":"); introduces && rest != "" && len(first) < maxClaim/2; {
 		var next string
 		next, rest, _ = strings.Cut(rest, "\n\n")
-		first += " " + strings.TrimSuffix(next, ".") + ";"
+		first += " " + strings.TrimRight(next, ".:") + ";"
 	}
 	if len(first) > maxClaim {
 		rest = decision
@@ -145,6 +150,11 @@ func (d *Document) readStanding(head header, all []*section) error {
 		d.Standing = Withdrawn
 	case !text.HasAnyPrefix(status, "propos", "pending", "draft", "on hold", "open"):
 		d.Standing = Accepted
+	}
+	for _, s := range all {
+		if s != statusSection && len(s.links) > 0 && strings.Contains(strings.ToLower(s.prose()), "supersedes") {
+			d.Amends = append(d.Amends, path.Base(s.links[0]))
+		}
 	}
 	links := slices.Concat(statusSection.links, all[1].links)
 	for line := range strings.SplitSeq(strings.ReplaceAll(status, "superced", "supersed"), "\n\n") {

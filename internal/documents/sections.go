@@ -10,7 +10,7 @@ import (
 	"kedge/internal/text"
 )
 
-// section is a heading and the prose below it, without code or comments.
+// section is a heading and the prose below it, without comments and long code.
 type section struct {
 	title string
 	level int
@@ -21,6 +21,14 @@ type section struct {
 }
 
 func (s *section) prose() string { return strings.Join(s.blocks, "\n\n") }
+
+// sentence ends a list item, so that it can run on into the next.
+func sentence(s string) string {
+	if s == "" || strings.ContainsAny(s[len(s)-1:], ".:;!?") {
+		return s
+	}
+	return s + "."
+}
 
 // sections parses Markdown. The first has no title, and holds what precedes any heading.
 func sections(markdown string) []*section {
@@ -39,9 +47,20 @@ func sections(markdown string) []*section {
 			if words == "" {
 				break
 			}
-			current.blocks = append(current.blocks, words)
-			if item := node.Parent(); item.Kind() == ast.KindListItem && item.FirstChild() == node && item.Parent().Parent().Kind() == ast.KindDocument {
+			item := node.Parent()
+			if item.Kind() == ast.KindListItem && item.FirstChild() == node && item.Parent().Parent().Kind() == ast.KindDocument {
 				current.items = append(current.items, words)
+			}
+			if item.Kind() == ast.KindListItem && len(all) > 2 {
+				words = sentence(words)
+			}
+			current.blocks = append(current.blocks, words)
+		case *ast.CodeBlock, *ast.FencedCodeBlock:
+			// Short code that a sentence leads up to is part of that sentence.
+			if n := len(current.blocks); n > 0 && strings.HasSuffix(current.blocks[n-1], ":") {
+				if code := text.Line(string(node.Lines().Value(data))); len(code) < maxClaim/2 && !strings.Contains(code, "#") {
+					current.blocks[n-1] += " `" + code + "`."
+				}
 			}
 		case *ast.Link:
 			current.links = append(current.links, string(node.Destination))

@@ -38,6 +38,9 @@ func Record(c *vault.Conclusion, fileOf func(id string) string) string {
 	for _, question := range c.Open {
 		open = append(open, "* "+text.Line(question))
 	}
+	if options != nil {
+		options = append([]string{"* " + c.Claim}, options...)
+	}
 	section("Context", c.Why)
 	section("Premises", premises...)
 	section("Considered Options", options...)

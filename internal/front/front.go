@@ -16,9 +16,9 @@ import (
 // ErrNone means that a file does not start with front matter.
 var ErrNone = errors.New("line 1: no front matter: the file must start with ---")
 
-// Split returns a file's front matter and body. The front matter keeps its
+// split returns a file's front matter and body. The front matter keeps its
 // place, so that YAML errors name the file's own line numbers.
-func Split(content string) (head, body string, err error) {
+func split(content string) (head, body string, err error) {
 	number, offset, start := 0, 0, -1
 	for line := range strings.Lines(content) {
 		number++
@@ -46,7 +46,7 @@ func Parse(data []byte, meta any) (body string, err error) {
 	if line := ConflictLine(content); line > 0 {
 		return "", fmt.Errorf("line %d: an unresolved merge conflict", line)
 	}
-	head, body, err := Split(content)
+	head, body, err := split(content)
 	if err != nil {
 		return "", err
 	}

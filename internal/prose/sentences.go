@@ -134,12 +134,3 @@ var namePattern = sync.OnceValue(func() *regexp.Regexp {
 
 // Names reports whether a sentence holds code or a proper name.
 func Names(sentence string) bool { return namePattern().MatchString(sentence) }
-
-// Capital starts a clause as a sentence, if it starts with a common word. Any
-// other may be a name whose case matters.
-func Capital(clause string) string {
-	if word, _, _ := strings.Cut(clause, " "); word != "" && strings.Contains(" a an the it its it's we we're our there only one all each every no this that they chose keep use ", " "+word+" ") {
-		return strings.ToUpper(clause[:1]) + clause[1:]
-	}
-	return clause
-}

@@ -15,8 +15,8 @@ import (
 	"kedge/internal/text"
 )
 
-// Mask stands where a secret was.
-const Mask = "[REDACTED]"
+// masked stands where a secret was.
+const masked = "[REDACTED]"
 
 // Redactor applies the built-in rules and a user's own patterns.
 type Redactor struct {
@@ -107,7 +107,7 @@ func mask(s string, spans []span) string {
 	done := 0
 	for _, secret := range spans {
 		if secret.start >= done && secret.end > secret.start {
-			out.WriteString(s[done:secret.start] + Mask)
+			out.WriteString(s[done:secret.start] + masked)
 			done = secret.end
 		} else if secret.start < done {
 			done = max(done, secret.end)

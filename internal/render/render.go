@@ -79,7 +79,7 @@ func Conclusion(c *vault.Conclusion) string {
 	if c.Operational {
 		section("Note", Warn("This is about operating the agent or this machine, not about the project."))
 	}
-	section("Why", text.Clean(c.Why))
+	section("Why", text.Clean(c.FurtherReason()))
 	section("Fix", text.Clean(c.Fix))
 	section("Surprise", text.Clean(c.Surprise))
 	section("Premises", each(c.Premises, premise)...)

@@ -25,9 +25,10 @@ type screen struct {
 	ctx       context.Context
 	workspace *workspace.Workspace
 	// left is how many more items this sitting takes.
-	left    int
-	waiting int
-	passed  []string
+	left int
+	// waiting counts all that needs review, and ahead what this sitting has not passed.
+	waiting, ahead int
+	passed         []string
 	// history has an entry for each item dealt with; one that was skipped has no action.
 	history []step
 
@@ -73,7 +74,7 @@ func (s *screen) advance(id string) {
 	queue := Queue(view.Judged(false), s.workspace.Project.Usage())
 	s.waiting = len(queue)
 	queue = slices.DeleteFunc(queue, func(c *vault.Conclusion) bool { return slices.Contains(s.passed, c.ID) })
-	if len(queue) == 0 || s.left == 0 {
+	if s.ahead = len(queue); s.ahead == 0 || s.left == 0 {
 		s.body = "That is all for now.\n"
 		return
 	}
@@ -169,22 +170,24 @@ func (s *screen) View() tea.View {
 	title, keys := "kedge review", "u undo · q quit"
 	if c := s.item; c != nil {
 		reason := ReasonFor(c)
-		title = fmt.Sprintf("kedge review · %d of %d · %s", len(s.history)+1, len(s.history)+min(s.left, s.waiting), render.Warn(string(reason)))
+		title = fmt.Sprintf("kedge review · %d of %d · %s", len(s.history)+1, len(s.history)+min(s.left, s.ahead), render.Warn(string(reason)))
 		own := map[Reason]string{Contested: "w this one wins · b both stand · ", Unreviewed: "k keep · "}[reason]
 		if own == "" {
-			own = "r reaffirm without the failed premise · "
+			own = "r reaffirm without the failed premise · k keep as it is · "
 		}
 		if c.Operational {
 			title += " · about the agent: m keeps it for all your projects"
 		}
 		keys = own + "s share · e edit · m move to user scope · d drop · n skip · " + keys
 	}
+	// A line may break only between keys.
+	keys = strings.ReplaceAll(strings.ReplaceAll(keys, " ", "\u00a0"), "\u00a0·\u00a0", "   ")
 	footer := ansi.Wrap(s.message+"\n"+render.Faint(keys), s.width, "")
 	lines := strings.Split(ansi.Wrap(s.body, s.width, ""), "\n")
 	room := max(1, s.height-3-strings.Count(footer, "\n"))
 	s.scroll = min(s.scroll, max(0, len(lines)-room))
 	if lines = lines[s.scroll:]; len(lines) > room {
-		lines = append(lines[:room-1], render.Faint("↓ more"))
+		lines = append(lines[:room-1], render.Faint("more below: ↓ and ↑ scroll"))
 	}
 	view := tea.NewView(render.Bold(title) + "\n\n" + strings.Join(lines, "\n") + strings.Repeat("\n", room-len(lines)+1) + footer)
 	view.AltScreen = true

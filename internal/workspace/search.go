@@ -101,7 +101,7 @@ func (v *View) Search(finder corpus.Finder, words string, limit int) []Result {
 			if !c.Status.Live() || seen[c.ID] {
 				continue
 			}
-			r := Result{ID: c.ID, Type: "conclusion", Text: strings.TrimSpace(c.Claim + "\n" + c.Why), Records: []string{}, Time: c.Created.Time, Score: hit.Score, Status: c.Status}
+			r := Result{ID: c.ID, Type: "conclusion", Text: strings.TrimSpace(c.Claim + "\n" + c.FurtherReason()), Records: []string{}, Time: c.Created.Time, Score: hit.Score, Status: c.Status}
 			for _, e := range c.Evidence {
 				r.Records = append(r.Records, e.Record)
 			}
@@ -150,9 +150,12 @@ const excerptLength = 360
 // Excerpt is the part of a result that matches some words best.
 func (r Result) Excerpt(words string) string {
 	asked, lines := terms.SetOf(words), strings.Split(r.Text, "\n")
+	if r.Type != "passage" {
+		return text.Clip(strings.Replace(r.Text, "\n", " — ", 1), excerptLength)
+	}
 	best := 0
 	for i, line := range lines {
-		if r.Type == "passage" && asked.Shared(terms.SetOf(line)) > asked.Shared(terms.SetOf(lines[best])) {
+		if asked.Shared(terms.SetOf(line)) > asked.Shared(terms.SetOf(lines[best])) {
 			best = i
 		}
 	}

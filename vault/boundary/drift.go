@@ -23,13 +23,15 @@ const (
 // neighbors finds the conclusions that share a claim, a record, a file or a word.
 type neighbors struct {
 	byKey map[string][]string
+	// assumers has the conclusions with a premise in words, by its terms.
+	assumers map[string][]string
 	// Words are indexed on first use, since only distilled proposals need them.
 	unsplit []*vault.Conclusion
 }
 
 func (w *Writer) nearby() *neighbors {
 	if w.neighbors == nil {
-		w.neighbors = &neighbors{byKey: map[string][]string{}}
+		w.neighbors = &neighbors{byKey: map[string][]string{}, assumers: map[string][]string{}}
 		for _, c := range slices.Backward(w.catalog.All()) {
 			w.neighbors.add(c)
 		}
@@ -63,7 +65,25 @@ func (n *neighbors) add(c *vault.Conclusion) {
 	for _, key := range append(placeKeys(c), claimKey(c), "source "+c.Source) {
 		n.byKey[key] = append(n.byKey[key], c.ID)
 	}
+	for _, premise := range c.Premises {
+		if premise.Check == nil {
+			for term := range prose.Subject(premise.Text) {
+				n.assumers[term] = append(n.assumers[term], c.ID)
+			}
+		}
+	}
 	n.unsplit = append(n.unsplit, &vault.Conclusion{Header: c.Header, Proposal: vault.Proposal{Claim: c.Claim, Premises: c.Premises}})
+}
+
+// assuming lists the latest few ids with a premise in words that c's claim touches.
+func (n *neighbors) assuming(c *vault.Conclusion) (ids []string) {
+	if len(n.assumers) == 0 {
+		return nil
+	}
+	for _, term := range slices.Sorted(maps.Keys(prose.Subject(c.Claim))) {
+		ids = append(ids, n.assumers[term][max(0, len(n.assumers[term])-perKey):]...)
+	}
+	return vault.Distinct(ids)
 }
 
 // around lists the ids that share most keys with c, closest first.
@@ -115,6 +135,10 @@ func (w *Writer) compare(c *vault.Conclusion, from Source) (repeated *vault.Conc
 		}
 	}
 	if !from.distilled() {
+		// Two claims that a person gave may differ on purpose; only a premise in words cannot speak for itself.
+		if from.Origin != vault.ByImport {
+			linkByWording(c, w.live(w.nearby().assuming(c)))
+		}
 		return nil, nil
 	}
 	var others []*vault.Conclusion
@@ -126,21 +150,37 @@ func (w *Writer) compare(c *vault.Conclusion, from Source) (repeated *vault.Conc
 	if repeated, err = w.sameAsOne(c, others); repeated != nil || err != nil {
 		return repeated, err
 	}
-	others = slices.DeleteFunc(others, func(other *vault.Conclusion) bool { return !other.Status.Live() })
-	linkByWording(c, others)
+	linkByWording(c, slices.DeleteFunc(others, func(other *vault.Conclusion) bool { return !other.Status.Live() }))
 	return nil, nil
+}
+
+func (w *Writer) live(ids []string) (found []*vault.Conclusion) {
+	for _, id := range ids {
+		if c := w.get(id); c != nil && c.Status.Live() {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// gist is a claim without its reason, if that leaves enough to tell it by.
+func gist(c *vault.Conclusion) string {
+	if claim, _ := prose.Reason(c.Claim); len(prose.Subject(claim)) >= 2 {
+		return claim
+	}
+	return c.Claim
 }
 
 // sameAsOne looks for a conclusion that says the same in other words, or was
 // drawn from the same words.
 func (w *Writer) sameAsOne(c *vault.Conclusion, others []*vault.Conclusion) (*vault.Conclusion, error) {
-	subject := prose.Subject(c.Claim)
+	subject := prose.Subject(gist(c))
 	for _, other := range others {
-		likeness := subject.Likeness(prose.Subject(other.Claim))
+		likeness := subject.Likeness(prose.Subject(gist(other)))
 		sameWords := w.changed[other.ID] == nil && sharesQuote(c, other)
-		saysSame := likeness >= sameClaim && prose.Agree(c.Claim, other.Claim)
+		saysSame := likeness >= sameClaim && prose.Agree(gist(c), gist(other))
 		switch {
-		case other.Status == vault.Dropped && (sameWords || likeness >= sameSubject && prose.Agree(c.Claim, other.Claim)):
+		case other.Status == vault.Dropped && (sameWords || likeness >= sameSubject && prose.Agree(gist(c), gist(other))):
 			return nil, ErrUnwanted
 		case (sameWords || saysSame) && c.Origin == vault.ByModel && other.Origin == vault.ByRules && other.Status == vault.Unreviewed:
 			c.Links = append(c.Links, vault.Link{Rel: vault.Supersedes, To: other.ID, Note: "the same words, read by a model"})
@@ -174,7 +214,7 @@ func linkByWording(c *vault.Conclusion, others []*vault.Conclusion) {
 	for _, other := range others {
 		if other == amended {
 			c.Links = append(c.Links, vault.Link{Rel: vault.Supersedes, To: other.ID, Note: "a stated amendment"})
-		} else if note := conflict(c, other); note != "" && !slices.Contains(c.Linked(vault.Supersedes), other.ID) {
+		} else if note := conflict(c, other); note != "" && !slices.ContainsFunc(c.Links, func(l vault.Link) bool { return l.To == other.ID }) {
 			c.Links = append(c.Links, vault.Link{Rel: vault.Contradicts, To: other.ID, Note: note})
 		}
 	}
@@ -187,7 +227,7 @@ func amendment(c, other *vault.Conclusion) float64 {
 		said += "\n" + e.Quote
 	}
 	cues, _ := prose.Weigh(said)
-	old, subject := prose.Subject(other.Claim), prose.Subject(c.Claim)
+	old, subject := prose.Subject(gist(other)), prose.Subject(gist(c))
 	overlap := max(old.Within(subject), subject.Within(old))
 	if cues.Has(prose.Amends) && old.Shared(subject) >= 2 && overlap >= 0.4 && !sharesRecord(c, other) {
 		return overlap
@@ -204,16 +244,17 @@ func conflict(c, other *vault.Conclusion) string {
 	if c.Origin == vault.ByTools || sharesRecord(c, other) {
 		return ""
 	}
+	said := c.Claim + "\n" + c.Why
+	subject := prose.Subject(said)
 	for _, premise := range other.Premises {
-		if premise.Check == nil && prose.Denies(c.Claim+"\n"+c.Why, premise.Text) {
+		if premise.Check == nil && prose.Subject(premise.Text).Within(subject) >= 0.5 && prose.Denies(said, premise.Text) {
 			return "it goes against the premise that " + premise.Text
 		}
 	}
 	if c.Origin != vault.ByRules || c.Kind == vault.Gotcha {
 		return ""
 	}
-	claim, _ := prose.Reason(c.Claim)
-	old, _ := prose.Reason(other.Claim)
+	claim, old := gist(c), gist(other)
 	if prose.Subject(claim).Likeness(prose.Subject(old)) >= sameSubject && (prose.Denies(claim, old) || swapped(claim, old)) {
 		return "the same subject with another answer"
 	}

@@ -52,7 +52,7 @@ func locateQuotes(c *vault.Conclusion, from Source) (first *vault.Anchor, err er
 	if c.Basis == vault.Stated && !slices.ContainsFunc(c.Evidence, func(e vault.Evidence) bool { return e.Speaker == string(vault.RoleUser) }) {
 		c.Basis = vault.Observed
 	}
-	c.Created = vault.Time{Time: first.Time.Truncate(1e9)}
+	c.Created = first.Time
 	return first, nil
 }
 

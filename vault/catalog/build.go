@@ -113,9 +113,9 @@ func (c *Catalog) sound() bool {
 // newest keeps the most recently written files, in their order.
 func newest(notes []source, limit int) []source {
 	written := func(s source) string { return s.Stamp[strings.IndexByte(s.Stamp, '.'):] }
-	byAge := slices.SortedFunc(slices.Values(notes), func(a, b source) int { return cmp.Compare(written(b), written(a)) })
+	ordered := slices.SortedFunc(slices.Values(notes), func(a, b source) int { return cmp.Compare(written(b), written(a)) })
 	recent := map[string]bool{}
-	for _, s := range byAge[:limit] {
+	for _, s := range ordered[:limit] {
 		recent[s.Path] = true
 	}
 	return slices.DeleteFunc(notes, func(s source) bool { return !recent[s.Path] })
@@ -202,7 +202,7 @@ func encode(summary *Summary, notes []source, parsed []*vault.Conclusion, ledger
 		}
 		byID[c.ID], from[c.ID] = c, notes[i]
 	}
-	all := slices.SortedFunc(maps.Values(byID), Newest)
+	all := slices.SortedFunc(maps.Values(byID), byAge)
 	for _, c := range all {
 		state, note := ledger[c.ID], from[c.ID]
 		c.Scope, c.SupersededBy, c.Status = note.scope, state.SupersededBy, cmp.Or(state.Status, statusByPlace(note))

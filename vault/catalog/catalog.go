@@ -99,14 +99,18 @@ func load(p *vault.Project, path string) *Catalog {
 	return nil
 }
 
-// A hook builds a table itself only up to this many files, the newest.
-const hookFiles = 2000
+const (
+	// A hook looks at every file of a project with this many.
+	fewFiles = 300
+	// It builds a table itself only up to this many, the newest.
+	hookFiles = 2000
+)
 
-// Open is for hooks. It trusts the table if the folders, logs and shared files
-// look unchanged, and when the project is large, even if they do not.
+// Open is for hooks. Past a few files, it trusts the table if the folders, logs
+// and shared files look unchanged, and in a large project even if they do not.
 func Open(ctx context.Context, p *vault.Project) (*Catalog, error) {
 	old := Peek(p)
-	if old != nil && (old.Glance == glance(p) || old.Total > hookFiles) {
+	if old != nil && (old.Total > hookFiles || old.Total > fewFiles && old.Glance == glance(p)) {
 		old.Stale = old.Total > hookFiles && old.Glance != glance(p)
 		return old, nil
 	}
@@ -271,7 +275,7 @@ func (c *Catalog) Concept(name string) *vault.Concept {
 	return nil
 }
 
-// Newest orders conclusions by age.
-func Newest(a, b *vault.Conclusion) int {
+// byAge orders conclusions by age.
+func byAge(a, b *vault.Conclusion) int {
 	return cmp.Or(b.Created.Compare(a.Created.Time), cmp.Compare(a.ID, b.ID))
 }

@@ -39,8 +39,8 @@ type Watched struct {
 	IDs   []string
 }
 
-// GroupOf names the group of a check: its file, or its kind if it has none.
-func GroupOf(check *vault.Check) string {
+// groupOf names the group of a check: its file, or its kind if it has none.
+func groupOf(check *vault.Check) string {
 	if check.File == "" || check.Kind == vault.CheckDependency {
 		return ":" + check.Kind
 	}
@@ -185,7 +185,7 @@ func (l *lookups) addCheck(id string, check *vault.Check) {
 	if check.Kind == vault.CheckConclusion {
 		l.into[string(check.Value)] = append(l.into[string(check.Value)], Edge{id, RestsOn})
 	}
-	name, key := GroupOf(check), check.File+" "+check.String()
+	name, key := groupOf(check), check.File+" "+check.String()
 	l.add(keyChecked+name, id)
 	if l.groups[name] == nil {
 		l.groups[name] = map[string]*Watched{}
