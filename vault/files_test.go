@@ -40,10 +40,11 @@ func TestAConclusionReadsTheSameHoweverItIsSaved(t *testing.T) {
 	}
 	for name, saved := range map[string]string{
 		"BOM and CRLF": text.BOM + strings.ReplaceAll(note, "\n", "\r\n"), "UTF-16": string(wide),
-		"Windows-1252": strings.ReplaceAll(note, "–", "\x96"), "blank lines first": "\n\n" + note,
-		"letter case": strings.NewReplacer("kind: dead-end", "Kind: Dead End", "until\n", "UNTIL\n").Replace(note),
-		"other dates": strings.NewReplacer("2026-03-14T00:00:00Z", "March 14th, 2026", `"2027-03-14"`, "14/03/2027").Replace(note),
-		"comments":    strings.NewReplacer("kind: dead-end", "kind: dead-end # for now", "\n# Jobs", "<!-- mine -->\n# Jobs").Replace(note),
+		"Windows-1252": strings.ReplaceAll(note, "–", "\x96"), "no-break spaces": strings.ReplaceAll(note, " ", "\u00a0"),
+		"blank lines first": "\n\n" + note,
+		"letter case":       strings.NewReplacer("kind: dead-end", "Kind: Dead End", "until\n", "UNTIL\n").Replace(note),
+		"other dates":       strings.NewReplacer("2026-03-14T00:00:00Z", "March 14th, 2026", `"2027-03-14"`, "14/03/2027").Replace(note),
+		"comments":          strings.NewReplacer("kind: dead-end", "kind: dead-end # for now", "\n# Jobs", "<!-- mine -->\n# Jobs").Replace(note),
 	} {
 		if got, err := ParseConclusion([]byte(saved), "a.md"); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)

@@ -104,7 +104,7 @@ func Read(path string) ([]Entry, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	root, err := front.YAML(text.Decode(data))
+	root, err := front.YAML(front.Text(data))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w: mend the YAML there", path, err)
 	}

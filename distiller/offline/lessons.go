@@ -155,6 +155,10 @@ func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Prop
 		// The error is that of a look along the way.
 		return nil, true
 	}
+	// A pipe that was not there before hides the status, so the success proves nothing.
+	if strings.Contains(next.Text, "|") && !strings.Contains(failure.Text, "|") {
+		return nil, true
+	}
 	fix := next.Text
 	if failure.Text == next.Text {
 		at := slices.IndexFunc(between, func(a attempt) bool {
@@ -164,7 +168,7 @@ func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Prop
 			return nil, true
 		}
 		fix = between[at].Text + " && " + next.Text
-	} else if !changesRoute(failure.Text, next.Text, lost) {
+	} else if !changesRoute(failure, next.Text, lost) {
 		return nil, true
 	}
 	// Red tests that only a variable turns green were the environment's fault.
@@ -189,9 +193,9 @@ func preparesGround(line string) bool {
 }
 
 // changesRoute is true if the second line adds a flag, a variable, a folder or
-// a program. Mending a typo does not, nor does aiming at something else.
-func changesRoute(failed, worked string, lost []string) bool {
-	old := slices.Concat(shell.Steps(failed)...)
+// a program, or drops a flag that the error names. Mending a typo does not, nor does aiming at something else.
+func changesRoute(failure attempt, worked string, lost []string) bool {
+	old := slices.Concat(shell.Steps(failure.Text)...)
 	var added []string
 	for _, step := range shell.Steps(worked) {
 		for i, word := range step {
@@ -202,7 +206,9 @@ func changesRoute(failed, worked string, lost []string) bool {
 		}
 	}
 	typo := len(lost) == 1 && len(added) == 1 && text.Nearest(lost[0], added) != "" && !strings.HasPrefix(added[0], lost[0]) && !strings.HasPrefix(lost[0], added[0])
-	droppedFlag := len(added) == 0 && len(lost) > 0 && !slices.ContainsFunc(lost, func(word string) bool { return !strings.HasPrefix(word, "-") })
+	droppedFlag := len(added) == 0 && slices.ContainsFunc(lost, func(word string) bool {
+		return len(word) > 3 && word[0] == '-' && strings.Contains(failure.Detail, strings.TrimLeft(word, "-"))
+	})
 	return len(added) > 0 && !typo || droppedFlag
 }
 

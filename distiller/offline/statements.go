@@ -152,6 +152,9 @@ func (s *statement) rate(sentences []prose.Sentence, n int, midTurn bool) float6
 	typed, closes := role == vault.RoleUser && len(s.entry.Text) < typedLength && !strings.Contains(s.entry.Text, "```"), s.cues.Has(prose.Closes)
 	// "I'll use A because B" opens like narration, and is a decision with its reason.
 	reasoned := s.cues.Has(prose.Decides) && s.cues.Has(prose.Explains|prose.Rejects|prose.Assumes)
+	if own.Cues.Has(prose.Narrates) && !reasoned && !closes {
+		return 0
+	}
 	adjust(reasoned, 0.5)
 	adjust(reasoned && prose.Condition(claim) != "", 1)
 	adjust(reasoned && text.HasAnyPrefix(lower, " i'll ", " i will ") && !has(" let me", " first"), 2)
@@ -176,14 +179,16 @@ func (s *statement) rate(sentences []prose.Sentence, n int, midTurn bool) float6
 	adjust(s.cues.Has(prose.Confirms) && s.turn > 1 && !midTurn && len(s.subject) >= 8, 1)
 	// A diagnosis before a tool call is a guess, or is about to be fixed in the code.
 	adjust(midTurn && !s.cues.Has(prose.Decides|prose.Settles|prose.Warns), -1)
-	adjust(linePattern.MatchString(claim), -1)
-	adjust(!typed && !strings.ContainsAny(claim[max(0, len(claim)-3):], ".!。") && !closes, -1.25)
+	adjust(linePattern.MatchString(claim), -1.5)
+	adjust(!typed && !strings.ContainsAny(claim[max(0, len(claim)-3):], ".!。") && !closes, -2)
 	adjust(reportPattern.MatchString(claim) && !closes && !prose.CuesIn(claim).Has(prose.Decides), -2)
 	// These tie a statement to the moment in which it was made.
 	adjust(has(" line ", " lines ", " above", " below", " here ", " here.", " here,", " option ", " step ", " my ", " pr ", " this test", " this commit", " this change", " same:", " earlier ", " #") && !closes, -0.75)
-	adjust(has(" the test ", " tests ", " existing test", " linter", " lint ", " unused ", " compil", " typo", " assertion", " consider "), -0.75)
+	adjust(has(" the test ", " tests ", " existing test", " test command", " linter", " lint ", " unused ", " compil", " typo", " assertion", " consider "), -0.75)
 	adjust(role != vault.RoleUser && has(" your ", " you ", " you'"), -0.25)
 	adjust(has(" now ", " still ", " current ", " recently", " we discussed") && !has("for now", "now on") && !closes, -0.5)
+	adjust(has("for now") && !s.cues.Has(prose.Decides|prose.Closes), -1)
+	adjust(changePattern.MatchString(claim) && !closes && !typed, -1)
 	trust := corpus.Trust(role)
 	if role == vault.RoleThinking && s.cues.Has(prose.Decides|prose.Settles) && len(sentences) <= 3 {
 		// Current models say what they do between tool calls in short thinking blocks.
@@ -197,8 +202,10 @@ func (s *statement) rate(sentences []prose.Sentence, n int, midTurn bool) float6
 var (
 	// rulePattern finds "always" and "never" said as an order.
 	rulePattern = regexp.MustCompile(`(?i)(^|[:,] |\b(we|you|please|should|must) )(always|never)\b|from now on`)
-	// linePattern finds a line number, which soon means nothing.
-	linePattern = regexp.MustCompile(`:\d{2,}\b|\b[0-9a-f]{8,}\b`)
+	// linePattern finds a number of a line, a list item or a commit, which soon means nothing.
+	linePattern = regexp.MustCompile(`:\d{2,}\b|#\d|\b[0-9a-f]{8,}\b`)
+	// changePattern finds "now returns", which the diff says too.
+	changePattern = regexp.MustCompile(` now \pL+s `)
 	// reportPattern finds a line of a change log: "Moved the parser to ...".
 	reportPattern = regexp.MustCompile(`(^|: )(\p{Lu}\p{Ll}+ed (the|a|an|into|to|in|for|it|all|` + "`)|I('ve| have| also)+ \\pL+ed )")
 )

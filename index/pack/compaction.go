@@ -157,8 +157,13 @@ func fit(statements []*statement, room int) (chosen []*statement) {
 			break
 		}
 		subject := terms.SetOf(s.Text)
+		// What the user said or approved gives way only to the very same.
+		limit := redundant
+		if s.role == vault.RoleUser || s.role == vault.RolePlan {
+			limit = 2 * redundant
+		}
 		size := text.Units(s.words()) + len("Agent: \n")
-		if size > room || slices.ContainsFunc(subjects, func(other terms.Set) bool { return subject.Likeness(other) > redundant && subject.Within(other) > 0.65 }) {
+		if size > room || slices.ContainsFunc(subjects, func(other terms.Set) bool { return subject.Likeness(other) > limit }) {
 			continue
 		}
 		s.chosen, room, subjects = true, room-size, append(subjects, subject)

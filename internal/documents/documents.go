@@ -64,7 +64,7 @@ func Parse(path string, data []byte) ([]Document, error) {
 	var head header
 	body, err := front.Parse(data, &head)
 	if errors.Is(err, front.ErrNone) {
-		body, err = text.Decode(data), nil
+		body, err = front.Text(data), nil
 	}
 	if err != nil {
 		return nil, err

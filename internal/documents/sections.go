@@ -1,6 +1,7 @@
 package documents
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -30,6 +31,12 @@ func sentence(s string) string {
 	return s + "."
 }
 
+// A table is read as its rows, one after another.
+var (
+	tableRule  = regexp.MustCompile(`\|( *:?-+:? *\|)+ \|`)
+	tableMarks = strings.NewReplacer("| |", "; ", "|", ", ")
+)
+
 // sections parses Markdown. The first has no title, and holds what precedes any heading.
 func sections(markdown string) []*section {
 	data := []byte(markdown)
@@ -46,6 +53,8 @@ func sections(markdown string) []*section {
 			words := inline(node, data)
 			if words == "" {
 				break
+			} else if strings.HasPrefix(words, "|") {
+				words = strings.Trim(tableMarks.Replace(tableRule.ReplaceAllString(words, "|")), " ;,")
 			}
 			item := node.Parent()
 			if item.Kind() == ast.KindListItem && item.FirstChild() == node && item.Parent().Parent().Kind() == ast.KindDocument {

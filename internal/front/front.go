@@ -40,9 +40,13 @@ func split(content string) (head, body string, err error) {
 	return "", "", fmt.Errorf("line %d: the front matter is not closed by ---", number)
 }
 
+// Text decodes a Markdown file. A no-break space, which word processors and web
+// pages bring, would turn a heading or a key into plain text.
+func Text(data []byte) string { return strings.ReplaceAll(text.Decode(data), "\u00a0", " ") }
+
 // Parse fills meta from a file's front matter and returns its body.
 func Parse(data []byte, meta any) (body string, err error) {
-	content := text.Decode(data)
+	content := Text(data)
 	if line := ConflictLine(content); line > 0 {
 		return "", fmt.Errorf("line %d: an unresolved merge conflict", line)
 	}
