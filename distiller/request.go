@@ -74,7 +74,10 @@ func (b batch) anchors() []*vault.Anchor {
 // linesOf sends every word, and of tool calls only what could be evidence.
 func linesOf(anchors []*vault.Anchor) (all batch) {
 	for _, a := range anchors {
-		note := map[string]string{vault.FromAbandoned: " (rewound by the user)"}[a.Quote(vault.Entry{}, "").Source]
+		note := ""
+		if a.Abandoned {
+			note = " (rewound by the user)"
+		}
 		if a.Agent != "" {
 			note += " (subagent)"
 		}

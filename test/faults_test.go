@@ -17,6 +17,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"kedge/hooks"
 	"kedge/internal/disk"
 	"kedge/internal/testbox"
@@ -307,6 +309,11 @@ func TestAWatcherFindsWorkWithoutEventsAndGivesWay(t *testing.T) {
 	b.Must(os.Rename(queue.Dir(b.Vault), b.Home+"/unwatched"))
 	b.fire(hooks.SessionEnd, b.Session().User("Lock it").Agent(decision+", because "+reason+"."), nil)
 	b.eventually("the conclusion", func() bool { return len(b.list()) == 1 })
+	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", foreground.Process.Pid))
+	for _, descriptor := range descriptors {
+		target, _ := os.Readlink(descriptor)
+		b.Lacks(target, "socket")
+	}
 	b.kedge("watch", "--once")
 	b.Must(foreground.Wait())
 }
@@ -348,4 +355,24 @@ func TestTheHookBinariesAreStaticAndCaptureIsLean(t *testing.T) {
 			t.Errorf("kedge-capture links %s (%v)", heavy, err)
 		}
 	}
+}
+
+func TestACrashOfTheRecallHookCannotRejectAPrompt(t *testing.T) {
+	b := newBox(t)
+	b.kedge("install", "--yes")
+	b.Script(hooks.RecallBinary, "exit 2")
+	line := gjson.Get(b.Read(hooks.SettingsFiles("")[0]), "hooks.UserPromptSubmit.0.hooks.0.command").Str
+	b.Has(line, hooks.RecallBinary)
+	b.succeed(b.command("", "sh", "-c", line))
+}
+
+func TestNothingIsWrittenWhenRedactionCannotRun(t *testing.T) {
+	b := newBox(t)
+	b.Write(b.Home+"/.config/kedge/config.yaml", "capture:\n  redact: ['(unclosed']\n")
+	s := b.Session().User("Words that may be secret")
+	b.harmless(s, fields{"prompt": "Words that may be secret"}, func(*exec.Cmd) {})
+	for _, args := range [][]string{{"watch", "--once"}, {"import", s.Path}, {"mark", "Words that may be secret"}} {
+		b.Has(b.try(args...).err, "config.yaml: line 2: capture.redact")
+	}
+	b.Lacks(b.ReadAll(string(b.Vault)), "may be secret")
 }

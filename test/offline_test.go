@@ -235,3 +235,26 @@ func TestWhatAPersonAddsAgainIsMergedAndCanContestAPremise(t *testing.T) {
 		t.Error("a mark that goes against the premise does not contest it")
 	}
 }
+
+func TestAGuessThatIsOverturnedIsNotStored(t *testing.T) {
+	b := newBox(t)
+	b.distilled(func(s *testbox.Session) {
+		s.User("Why are exports slow?").Agent("The root cause is a missing index on the orders table.").
+			User("It is still slow.").Agent("The missing index is ruled out, because exports of orders are fast on the direct port.")
+	})
+	b.Has(b.start(), "dead end", "is ruled out")
+	b.Lacks(b.kedge("list", "--all"), "The root cause is")
+}
+
+func TestWhatIsRetiredSupersedesNothing(t *testing.T) {
+	b := newBox(t)
+	supersedes := func(claim, id string) string {
+		return fmt.Sprintf(`{"kind":"decision","claim":%q,"links":[{"rel":"supersedes","to":%q}]}`, claim, id)
+	}
+	first := b.add(fields{"claim": "First."})[0]
+	second := strings.TrimSpace(b.succeed(b.command(supersedes("Second.", first), "kedge", "add")))
+	if b.kedge("drop", second); b.Get(first).Status != vault.Kept || b.Get(first).Contested {
+		t.Fatal("a dropped conclusion still has an effect")
+	}
+	b.Has(b.finish(b.command(supersedes("Third.", second), "kedge", "add", "--keep")).err, "already dropped")
+}

@@ -314,3 +314,31 @@ func TestAnOldOrHangingClient(t *testing.T) {
 	b.Has(b.kedge("list"), "Jobs take a mutex.")
 	b.Lacks(b.ReadAll(string(b.Vault)), "nested")
 }
+
+func TestAModelNamesRelationsAndCodeAppliesThem(t *testing.T) {
+	b := newBox(t)
+	kept := b.add(fields{"claim": "Exports go through the pooler."})[0]
+	guess := fields{"kind": "assumption", "claim": "An index is missing.", "basis": "suspected", "evidence": []fields{{"quote": "Probably a missing index"}}}
+	server := b.withServer(concludes(guess))
+	s := b.Session().User("Why are exports slow?").Agent("Probably a missing index.")
+	b.end(s)
+	b.Has(b.start(), "suspected")
+	guessed := b.list()[1].ID
+	reply, _ := json.Marshal(fields{
+		"conclusions": []fields{{
+			"kind": "decision", "claim": "Exports use the direct port.", "evidence": []fields{{"quote": "exports must skip the pooler"}},
+			"links": []fields{{"rel": "supersedes", "to": kept[:6]}},
+		}},
+		"retract": []string{guessed[:6], kept}, "handover": fields{"next": "Tell operations", "waiting": "x9$kQ"},
+		"concepts": []fields{{"name": "pooler", "type": "service", "definition": "It turns off prepared statements."}, {"name": "unheard", "definition": "Invented."}},
+	})
+	server.then(completes(string(reply), "stop", 0))
+	b.end(s.Agent("No: exports must skip the pooler, which turns off prepared statements."))
+	b.Has(server.then(works)[0], guessed[:6], kept[:6])
+	if c := b.Get(kept); c.Status != vault.Kept || !c.Contested || b.Get(guessed).Status != vault.Dropped {
+		t.Error(b.kedge("list", "--all"))
+	}
+	told := b.start() + b.kedge("concept")
+	b.Has(told, "Next: Tell operations", "prepared statements")
+	b.Lacks(told, "x9$kQ", "unheard")
+}

@@ -31,8 +31,11 @@ func Handover(session []*vault.Anchor) vault.Handover {
 				lastWords = e.Text
 			case (attempt{Entry: e}).edits() && slices.Contains(a.Files, e.Text):
 				h.Files = append([]string{e.Text}, h.Files...)
-			case e.Tool == "Bash" && e.Outcome == vault.Succeeded && strings.Contains(e.Text, "git stash") && !text.ContainsAny(e.Text, "stash list", "stash show"):
-				h.LeftBehind = map[bool]vault.Phrase{false: "a git stash"}[text.ContainsAny(e.Text, "stash pop", "stash apply", "stash drop")]
+			case e.Tool != "Bash" || e.Outcome != vault.Succeeded || text.ContainsAny(e.Text, "stash list", "stash show"):
+			case text.ContainsAny(e.Text, "stash pop", "stash apply", "stash drop"):
+				h.LeftBehind = ""
+			case strings.Contains(e.Text, "git stash"):
+				h.LeftBehind = "a git stash"
 			}
 		}
 	}

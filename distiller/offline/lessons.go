@@ -112,12 +112,15 @@ func hostLesson(failure, next attempt) (lesson *vault.Proposal, same bool) {
 	if !otherRoute && (failure.Text == next.Text || got == nil || got.Path != wanted.Path) || text.ContainsAny(cause, "404", "not found") && !otherRoute {
 		return nil, failure.Text == next.Text
 	}
-	life := quirkLife
+	life, route := quirkLife, "a changed call"
+	if otherRoute {
+		route = routeOf(next)
+	}
 	if limited {
 		life = rateLimitLife
 	}
 	return &vault.Proposal{
-		Claim:       fmt.Sprintf("%s fails on %s with %q; %s gets through.", routeOf(failure), host, text.Clip(failure.cause(), 120), map[bool]string{true: routeOf(next), false: "a changed call"}[otherRoute]),
+		Claim:       fmt.Sprintf("%s fails on %s with %q; %s gets through.", routeOf(failure), host, text.Clip(failure.cause(), 120), route),
 		Fix:         fmt.Sprintf("Use %s: `%s`", next.Tool, text.Clip(next.Text, 200)),
 		Operational: true, Tags: []string{catalog.RouteTag, host},
 		Premises: []vault.Premise{{

@@ -110,7 +110,7 @@ func (s *statement) proposal(all []*statement, at int) vault.Proposal {
 		}
 	}
 	s.addConditions(&p)
-	p.Trace = s.trace(p)
+	p.Trace = traceOf(p)
 	return p
 }
 
@@ -164,15 +164,15 @@ func (s *statement) support(all []*statement, at int) (found []*statement) {
 	return found
 }
 
-func (s *statement) trace(p vault.Proposal) (steps []vault.Step) {
+func traceOf(p vault.Proposal) (steps []vault.Step) {
 	for _, premise := range p.Premises {
 		steps = append(steps, vault.Step{Step: "premise", Text: premise.Text})
 	}
 	for _, rejected := range p.Rejected {
 		steps = append(steps, vault.Step{Step: "alternative", Text: rejected.Option})
 	}
-	if p.Why != "" {
-		steps = append(steps, vault.Step{Step: "reason", Text: p.Why})
+	if reason := p.FurtherReason(); reason != "" {
+		steps = append(steps, vault.Step{Step: "reason", Text: reason})
 	}
 	if steps == nil {
 		return nil

@@ -214,3 +214,15 @@ func FuzzTranscript(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyNewBytesAreReadAndNoImageIsKept(t *testing.T) {
+	b := testbox.New(t)
+	picture := []fields{{"type": "image", "source": fields{"data": "pixels"}}, {"type": "text", "text": "See this"}}
+	s := b.Session().Record(testbox.Message("user", picture)).Agent(strings.Repeat("word ", 200))
+	read(s)
+	b.Write(s.Path, "#"+b.Read(s.Path)[1:])
+	if stats := read(s.User("Next")); stats.Skipped != 0 || stats.Anchors != 1 {
+		t.Errorf("the first line was read again: %+v", stats)
+	}
+	b.Lacks(b.ReadAll(string(b.Vault)), "pixels")
+}

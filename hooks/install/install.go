@@ -169,7 +169,10 @@ func (p *plan) settings(o Options) error {
 	}
 	change := fmt.Sprintf("%d hooks", len(p.Events))
 	if was := f.get(thinkingKey); o.Thinking && !equal(was, true) {
-		extras.Thinking, change = map[bool]string{true: "absent", false: "false"}[was == nil], change+", "+thinkingKey
+		extras.Thinking, change = "false", change+", "+thinkingKey
+		if was == nil {
+			extras.Thinking = "absent"
+		}
 		err = f.set(true, thinkingKey)
 	}
 	if o.Allow {

@@ -109,7 +109,7 @@ func (b *Builder) offerFront(count int) {
 			return
 		}
 		if c := b.Judge.Get(id); c != nil && (c.Origin != vault.ByTools || c.Status == vault.Kept) {
-			b.offerConclusion(c, 1-float64(i)/200, "it is "+map[bool]string{true: "kept", false: "recent"}[c.Status == vault.Kept], false)
+			b.offerConclusion(c, 1-float64(i)/200, "it is recent and "+string(c.Status), false)
 			count--
 		}
 	}

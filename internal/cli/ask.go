@@ -43,7 +43,7 @@ func (a *app) ask(question, suggestion string) (string, error) {
 
 func (a *app) confirm(question string, suggestion bool) (bool, error) {
 	for {
-		answer, err := a.ask(question, map[bool]string{true: "yes", false: "no"}[suggestion])
+		answer, err := a.ask(question, either(suggestion, "yes", "no"))
 		switch strings.ToLower(answer) {
 		case "y", "yes":
 			return true, nil

@@ -31,7 +31,6 @@ func (a *app) printStatus(s health.Status) {
 	row := func(name, format string, args ...any) {
 		a.say("%s %s", render.Faint(fmt.Sprintf("%-13s", name)), fmt.Sprintf(format, args...))
 	}
-	either := func(condition bool, yes, no string) string { return map[bool]string{true: yes, false: no}[condition] }
 	row("project", "%s", either(s.Project != "", s.Project, "not in the vault yet"))
 	row("vault", "%s", s.Vault)
 	row("hooks", "%s", either(s.Installed, render.Good("installed"), render.Warn("not installed: run `kedge install`")))

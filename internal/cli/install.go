@@ -102,7 +102,7 @@ func (a *app) interview(w *workspace.Workspace, options *install.Options, chosen
 			"  claude   your own Claude Code with a small model, on your plan or key (recommended)\n" +
 			"  offline  rules alone: free, nothing leaves this machine, rougher notes\n" +
 			"  openai   any OpenAI-compatible server, such as Ollama")
-		ask("distiller.provider", "Distiller?", map[bool]string{true: config.Claude, false: config.Offline}[options.Version != ""])
+		ask("distiller.provider", "Distiller?", either(options.Version != "", config.Claude, config.Offline))
 	}
 	if d := w.Config.Distiller; chosen.settings["distiller.provider"] == config.OpenAI {
 		ask("distiller.base_url", "Its address?", cmp.Or(d.BaseURL, "http://localhost:11434/v1"))
@@ -191,7 +191,7 @@ func (a *app) uninstall() *cobra.Command {
 		return err
 	})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "say what would change")
-	cmd.Flags().BoolP("yes", "y", false, "accepted for symmetry with install; uninstall asks nothing")
-	cmd.Flags().String("scope", "", "accepted for symmetry with install; uninstall covers every scope")
+	cmd.Flags().BoolP("yes", "y", false, "has no effect, since uninstall asks nothing")
+	cmd.Flags().String("scope", "", "has no effect, since uninstall covers every scope")
 	return cmd
 }

@@ -132,7 +132,7 @@ func (a *app) pack() *cobra.Command {
 				}
 				for _, item := range made.Items {
 					if explain {
-						state := map[bool]string{true: render.Good("in "), false: render.Faint("out")}[item.In]
+						state := either(item.In, render.Good("in "), render.Faint("out"))
 						a.say("%s %6.2f  %s\n            %s", state, item.Rank, text.Clip(render.Words(item.Text), 100), render.Faint(render.Words(item.Why)))
 					}
 				}

@@ -195,7 +195,10 @@ func (a *app) settle() *cobra.Command {
 	var both bool
 	cmd := command("settle ID", "End a contest: this conclusion wins and supersedes its opponents", "kedge settle 7k3m\nkedge settle 7k3m --both", cobra.ExactArgs(1),
 		a.inProject(func(w *workspace.Workspace, args []string) error {
-			return a.act(w, review.Action{Verb: map[bool]review.Verb{false: review.Win, true: review.Both}[both]}, args[0])
+			if both {
+				return a.act(w, review.Action{Verb: review.Both}, args[0])
+			}
+			return a.act(w, review.Action{Verb: review.Win}, args[0])
 		}))
 	cmd.Flags().BoolVar(&both, "both", false, "they do not conflict: let both stand")
 	return cmd

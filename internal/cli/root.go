@@ -156,6 +156,14 @@ func (a *app) report(value any, plain func()) error {
 	return encoder.Encode(value)
 }
 
+// either picks one of two wordings.
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
+
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // completeIDs offers the ids of live conclusions, each with its claim.

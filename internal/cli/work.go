@@ -88,14 +88,14 @@ func (a *app) printRoadmap(items []*vault.WorkItem, concepts []*vault.Concept, m
 		}
 		line := strings.TrimSuffix(render.Words(item.Title)+" ("+render.Words(origin)+")", " ()")
 		if markdown {
-			line = map[bool]string{true: "- [x] ", false: "- [ ] "}[item.Status == catalog.WorkDone] + line
+			line = either(item.Status == catalog.WorkDone, "- [x] ", "- [ ] ") + line
 		} else {
 			line = "  " + ident.Short(item.ID) + "  " + line
 		}
 		groups[item.Status] = append(groups[item.Status], line)
 	}
 	for _, concept := range concepts {
-		groups[concept.Status] = append(groups[concept.Status], map[bool]string{true: "- ", false: "  "}[markdown]+render.Words(concept.Name+": "+text.Clip(concept.Definition, 100)))
+		groups[concept.Status] = append(groups[concept.Status], either(markdown, "- ", "  ")+render.Words(concept.Name+": "+text.Clip(concept.Definition, 100)))
 	}
 	done := groups[catalog.WorkDone]
 	if markdown {

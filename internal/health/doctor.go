@@ -128,7 +128,11 @@ func (d *Doctor) hooks() (string, func() error) {
 		return "", nil
 	}
 	return strings.Join(r.Mendable, "; "), func() error {
-		_, err := install.Install(install.Options{Home: d.home, Binaries: d.Binaries, Version: version, Project: map[bool]string{true: root}[r.Local]})
+		options := install.Options{Home: d.home, Binaries: d.Binaries, Version: version}
+		if r.Local {
+			options.Project = root
+		}
+		_, err := install.Install(options)
 		return err
 	}
 }
@@ -203,7 +207,11 @@ func (d *Doctor) provider() (string, func() error) {
 func (d *Doctor) backlog() (string, func() error) {
 	behind := len(slices.DeleteFunc(capture.Known(d.Project), func(t capture.Progress) bool { return !t.Behind }))
 	signals, paid := len(queue.List(d.home)), d.Config.Distiller.Provider != config.Offline
-	pending := map[bool]int{false: d.Project.CountPending()}[paid]
+	// With a model, anchors may be waiting on purpose.
+	pending := 0
+	if !paid {
+		pending = d.Project.CountPending()
+	}
 	if watcher.Running(d.home) || behind+signals+pending == 0 {
 		return "", nil
 	}

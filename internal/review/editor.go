@@ -37,7 +37,10 @@ func NewDraft(c *vault.Conclusion) (*Draft, error) {
 
 // Editor is the command that opens the draft in $VISUAL or $EDITOR.
 func (d *Draft) Editor() *exec.Cmd {
-	fallback := map[bool]string{true: "notepad", false: "vi"}[runtime.GOOS == "windows"]
+	fallback := "vi"
+	if runtime.GOOS == "windows" {
+		fallback = "notepad"
+	}
 	words := append(shell.Steps(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))), []string{fallback})[0]
 	return exec.Command(words[0], append(words[1:], d.path)...)
 }

@@ -197,7 +197,10 @@ func (w *Writer) Move(c *vault.Conclusion, scope vault.Scope) error {
 	}
 	from := c.Path
 	err := w.amend(c, func(c *vault.Conclusion) {
-		c.Scope, c.Project = scope, map[vault.Scope]string{vault.InUser: w.project.ID}[scope]
+		c.Scope, c.Project = scope, ""
+		if scope == vault.InUser {
+			c.Project = w.project.ID
+		}
 		c.Path = filepath.Join(w.project.Shelf(scope).Dir, vault.LiveDir, filepath.Base(from))
 	})
 	w.remove(from)

@@ -159,7 +159,10 @@ func lowest(spec string) string {
 func parseRange(value vault.Loose) (*semver.Constraints, error) {
 	spec := strings.ReplaceAll(string(value), "==", "=")
 	if compatible, ok := strings.CutPrefix(spec, "~="); ok {
-		spec = map[bool]string{true: "^", false: "~"}[strings.Count(compatible, ".") < 2] + compatible
+		spec = "~" + compatible
+		if strings.Count(compatible, ".") < 2 {
+			spec = "^" + compatible
+		}
 	}
 	constraints, err := semver.NewConstraint(cmp.Or(strings.TrimSpace(spec), "*"))
 	if err != nil {
