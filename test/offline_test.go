@@ -37,6 +37,10 @@ func TestRulesKeepArgumentsAndSkipNarration(t *testing.T) {
 		"Let me check the config, because the port might be wrong.":                                     "",
 		"I've updated the README and all tests pass.":                                                   "",
 		"Should we use Redis instead of the database, since it is faster?":                              "",
+		"Now I need to delete the Webpack config, since we're using Vite instead.":                      "",
+		"We can merge both loaders into `loadAll` instead of keeping two, so that `main.go` shrinks.":   "",
+		"With `BASE_URL` set, the probe should now pass, since it hits staging instead of localhost.":   "",
+		"The `--region` flag overrides the default list of `regions.yaml` entries.":                     "",
 		"That is because of the second one.":                                                            "",
 		"```go\n// We decided to use a mutex because only one worker runs.\n```":                        "",
 	} {
@@ -50,6 +54,26 @@ func TestRulesKeepArgumentsAndSkipNarration(t *testing.T) {
 	})
 	if len(rule) != 1 || rule[0].Kind != vault.Convention || rule[0].Basis != vault.Stated || rule[0].Evidence[0].Speaker != "user" {
 		t.Errorf("a user's rule gave %+v", rule)
+	}
+}
+
+func TestRulesSkipWhatIsPastedOrAboutToBeMended(t *testing.T) {
+	const warning = "Unlike the REST client, the Acme SDK silently retries writes, even if they timed out."
+	const diagnosis = "The problem is that `renderCart` never reads `Discount`, because the loop stops early."
+	for name, test := range map[string]struct {
+		script func(*testbox.Session)
+		want   int
+	}{
+		"typed":  {func(s *testbox.Session) { s.User(warning) }, 1},
+		"pasted": {func(s *testbox.Session) { s.User(strings.Repeat("A line of the vendor's page.\n", 40) + warning) }, 0},
+		"told":   {func(s *testbox.Session) { s.User("Why?").Agent(diagnosis).Open("cart.go") }, 1},
+		"mended": {func(s *testbox.Session) {
+			s.User("Why?").Agent(diagnosis).Tool("Edit", fields{"file_path": "/cart.go"}, "", false)
+		}, 0},
+	} {
+		if b := newBox(t); len(b.distilled(test.script)) != test.want {
+			t.Errorf("%s: want %d, got %s", name, test.want, b.kedge("list"))
+		}
 	}
 }
 

@@ -29,7 +29,7 @@ func Handover(session []*vault.Anchor) vault.Handover {
 				lastWords = ""
 			case e.Role == vault.RoleAssistant:
 				lastWords = e.Text
-			case (attempt{Entry: e}).edits() && slices.Contains(a.Files, e.Text):
+			case isEdit(e) && slices.Contains(a.Files, e.Text):
 				h.Files = append([]string{e.Text}, h.Files...)
 			case e.Tool != "Bash" || e.Outcome != vault.Succeeded || text.ContainsAny(e.Text, "stash list", "stash show"):
 			case text.ContainsAny(e.Text, "stash pop", "stash apply", "stash drop"):

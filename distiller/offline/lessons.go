@@ -30,7 +30,7 @@ type attempt struct {
 
 func (a attempt) failed() bool { return a.Outcome == vault.Failed || a.Outcome == vault.FailedQuietly }
 
-func (a attempt) edits() bool { return text.ContainsAny(a.Tool, "Edit", "Write") }
+func isEdit(e vault.Entry) bool { return text.ContainsAny(e.Tool, "Edit", "Write") }
 
 func (a attempt) cause() string {
 	line, _, _ := strings.Cut(a.Detail, "\n")
@@ -56,7 +56,7 @@ func Lessons(session []*vault.Anchor, fresh func(*vault.Anchor) bool) (lessons [
 		edited := false
 		for n := i + 1; n < min(len(attempts), i+1+attemptWindow); n++ {
 			next := attempts[n]
-			if edited = edited || next.edits(); next.Outcome != vault.Succeeded || next.anchor.Agent != failure.anchor.Agent {
+			if edited = edited || isEdit(next.Entry); next.Outcome != vault.Succeeded || next.anchor.Agent != failure.anchor.Agent {
 				continue
 			}
 			lesson, same := hostLesson(failure, next)

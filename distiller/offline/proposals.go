@@ -56,7 +56,7 @@ func choose(all []*statement) (chosen []*statement) {
 			overlapping := other.entry.Record == s.entry.Record && (other.claim == s.claim || other.sequel != "" && text.ContainsAny(s.words(), other.sequel) || s.sequel != "" && text.ContainsAny(other.words(), s.sequel))
 			// A later change of mind is on the same subject, and must not be taken for a repeat.
 			changed := other.turn != s.turn && (s.cues | other.cues).Has(prose.Amends) && !prose.Agree(s.claim, other.claim)
-			return overlapping || !changed && (s.subject.Likeness(other.subject) >= samePoint || s.turn == other.turn && s.subject.Within(other.subject) >= 0.6)
+			return overlapping || !changed && (s.subject.Likeness(other.subject) >= samePoint || max(s.turn-other.turn, other.turn-s.turn) <= nearbyTurns && s.subject.Within(other.subject) >= 0.6)
 		})
 		if !said && len(chosen) < perBatch+len(all)/stretch && (inTurn[s.turn] < perTurn || s.cues.Has(prose.Settles|prose.Decides)) && !overturned(s, all) {
 			chosen = append(chosen, s)
@@ -68,7 +68,7 @@ func choose(all []*statement) (chosen []*statement) {
 
 // overturned is true for a diagnosis that a later statement takes back.
 func overturned(s *statement, all []*statement) bool {
-	return s.cues.Has(prose.Diagnoses) && !s.cues.Has(prose.Rejects|prose.Amends) && slices.ContainsFunc(all[slices.Index(all, s)+1:], func(later *statement) bool {
+	return s.cues.Has(prose.Diagnoses) && !s.cues.Has(prose.Rejects|prose.Amends|prose.Warns) && slices.ContainsFunc(all[slices.Index(all, s)+1:], func(later *statement) bool {
 		takesBack := later.cues.Has(prose.Amends) || later.cues.Has(prose.Rejects) && prose.RulesOut(later.claim)
 		return takesBack && later.entry.Record != s.entry.Record && later.subject.Shared(s.subject) >= 2 && later.subject.Within(s.subject) >= 0.25
 	})
