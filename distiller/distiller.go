@@ -192,7 +192,7 @@ func (j *job) premisesAtStake() (premises []string) {
 		_, hits := j.finder.Find(said.String(), corpus.Concluded, relatedNotes)
 		for _, hit := range hits {
 			for _, premise := range hit.Conclusion.Premises {
-				if premise.Check == nil && hit.Conclusion.Status.Live() && hit.Conclusion.Session != j.session {
+				if premise.Worded() && hit.Conclusion.Status.Live() && hit.Conclusion.Session != j.session {
 					premises = append(premises, premise.Text)
 				}
 			}

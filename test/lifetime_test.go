@@ -26,7 +26,7 @@ func (b box) jumpTo(days int) {
 
 func TestExpirySparesMarksPendingWorkAndQuotes(t *testing.T) {
 	b := newBox(t)
-	b.end(b.Session().User("An expiring prompt").Agent(decision + ", because " + reason + "."))
+	b.end(b.Session().User("An expiring prompt").Agent(decision + " rather than a row lock, because " + reason + "."))
 	kept := b.list()[0].ID
 	b.kedge("keep", kept)
 	retired := b.add(fields{"claim": "Retired.", "trace": []fields{{"step": "premise", "text": "A step."}}})[0]

@@ -138,6 +138,18 @@ func TestTheFifthSessionQuietlyContradictsTheFirst(t *testing.T) {
 	}
 }
 
+func TestADecisionContestsAPremiseWhoseCheckStillHolds(t *testing.T) {
+	b := newBox(t)
+	b.Write("values.yaml", "worker:\n  replicas: 1\n")
+	first := b.distilled(func(s *testbox.Session) {
+		s.User("Go on.").Open("values.yaml").Agent("We'll use an in-process mutex to lock jobs, because only one worker runs.")
+	})[0]
+	b.distilled(func(s *testbox.Session) { s.User("Let's add a second worker because the queue is backing up.") })
+	if c := b.Get(first.ID); c.Verdict != vault.Holds || !c.Contested {
+		t.Error(b.kedge("list"))
+	}
+}
+
 func TestRepeatsAmendmentsAndDrops(t *testing.T) {
 	b := newBox(t)
 	say := func(words string) []*vault.Conclusion { return b.distilled(func(s *testbox.Session) { s.User(words) }) }
@@ -175,6 +187,9 @@ func TestARewoundDecisionIsTakenBack(t *testing.T) {
 	s.Last = fork
 	if b.end(s.User("Something else")); len(b.list()) != 0 || len(b.list("--all")) != 1 {
 		t.Error(b.kedge("list", "--all"))
+	}
+	if b.end(b.Session().User("We decided to add retries to the importer because the feed is flaky.")); len(b.list()) != 1 {
+		t.Error("a rewind counts as a person's drop")
 	}
 }
 

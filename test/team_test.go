@@ -133,3 +133,63 @@ func TestATeammateStartsWarm(t *testing.T) {
 	author.Git("checkout", "-qf", "HEAD~3")
 	author.Lacks(author.start(), "Successor 1")
 }
+
+func restsOn(id string) []fields {
+	return []fields{{"check": fields{"kind": "conclusion", "value": id}}}
+}
+
+func TestWhatIsSharedFollowsTheBranch(t *testing.T) {
+	b := newBox(t)
+	b.Write("values.yaml", "replicas: 1\n")
+	ground := b.add(fields{"claim": "Jobs take a mutex.", "premises": keyPremise("One runs.", "values.yaml", "replicas", "1")})[0]
+	above := b.add(fields{"claim": "No lock table exists.", "premises": restsOn(ground)})[0]
+	b.Has(b.try("share", above).err, "until you share it too")
+	b.kedge("share", ground)
+	b.Commit()
+
+	b.Git("checkout", "-qb", "scale")
+	b.Write("values.yaml", "replicas: 3\n")
+	b.kedge("reaffirm", ground, "--premise", "Each worker has its own queue.")
+	b.kedge("check")
+	b.Commit()
+
+	b.Git("checkout", "-qb", "drop", "main")
+	b.kedge("drop", ground)
+	b.Commit()
+	b.Has(b.try("check", "--since", "main").out, "1 broken")
+
+	b.Git("checkout", "-q", "main")
+	if live := b.list(); len(live) != 2 || b.Get(ground).Status != vault.Kept || b.Get(above).Verdict != vault.Holds {
+		t.Error(b.kedge("list", "--all"))
+	}
+}
+
+func TestSharingNeverBreaksACheck(t *testing.T) {
+	b := newBox(t)
+	b.Write("Dockerfile", "WORKDIR /home/node/app\nCOPY "+b.Home+"/keys .\n")
+	contains := func(value string) fields {
+		return fields{"check": fields{"kind": "contains", "file": "Dockerfile", "value": value}}
+	}
+	id := b.add(fields{"claim": "The app is not root.", "why": "See " + b.Home, "premises": []fields{contains("WORKDIR /home/node/app"), contains(b.Home + "/keys")}})[0]
+	b.kedge("share", id)
+	if c := b.Get(id); c.Scope != vault.Shared || c.Verdict != vault.Holds || strings.Contains(b.Read(c.Path), b.Home) {
+		t.Errorf("it is %s:\n%s", c.Verdict, b.Read(c.Path))
+	}
+}
+
+func TestForgettingReachesTheOriginalOfWhatWasShared(t *testing.T) {
+	members := newBox(t).team(2, 0)
+	author := members[0].use()
+	s := author.Session().User("Lock it").Agent(decision + ", because " + reason + ".")
+	author.end(s)
+	private := author.list()[0]
+	author.kedge("share", private.ID)
+	author.Has(author.try("forget", s.ID).err, "its copy in the repository still has the quotes")
+	author.Lacks(author.Read(private.Path), private.Evidence[0].Anchor)
+	members[0].merge()
+	members[1].merge()
+	members[1].use().kedge("forget", private.ID)
+	members[1].merge()
+	members[0].merge()
+	author.Lacks(members[0].use().kedge("list", "--all"), decision)
+}

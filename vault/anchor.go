@@ -41,6 +41,8 @@ const (
 	FromLive      = "live"
 	FromSummary   = "summary"
 	FromAbandoned = "abandoned"
+	// FromNowhere is for a quote that an agent gave, and that is in no anchor.
+	FromNowhere = "unverified"
 )
 
 // Anchor is a verbatim, redacted stretch of one session, about one turn long.

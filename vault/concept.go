@@ -56,7 +56,10 @@ type Concept struct {
 }
 
 // ConceptID is the id of the concept with a name, however that is spelt.
-func ConceptID(name string) string { return ident.Of("concept", text.Letters(name)) }
+// The signs that end C++ and C# are part of a name.
+func ConceptID(name string) string {
+	return ident.Of("concept", text.Letters(name)+name[len(strings.TrimRight(name, "+#")):])
+}
 
 // Normalize puts a concept in its plain form, or names what is wrong with it.
 func (c *Concept) Normalize() error {

@@ -48,8 +48,9 @@ type Conclusion struct {
 	// Branch and Commit are where its checks held when it was written.
 	Branch string `json:"branch,omitempty" yaml:"branch,omitempty"`
 	Commit string `json:"commit,omitempty" yaml:"commit,omitempty"`
-	// Source is the document that it was imported from.
+	// Source is the document that it was imported from, and Digest a hash of what that said.
 	Source string `json:"source,omitempty" yaml:"source,omitempty"`
+	Digest string `json:"digest,omitempty" yaml:"digest,omitempty"`
 	// Project is set in user scope: the one project whose files its checks are about.
 	Project string  `json:"project,omitempty" yaml:"project,omitempty"`
 	Unknown Unknown `json:"-" yaml:",inline"`
@@ -145,7 +146,7 @@ func lineOfCause(data []byte, err error) int {
 }
 
 func parseNote(data []byte, name string, meta any, header *Header) (body string, err error) {
-	body, err = front.Parse(data, meta)
+	body, err = front.Parse(data, meta, "open", "tags", "refs", "files", "cues", "premises")
 	header.ID = cmp.Or(strings.ToLower(strings.TrimSpace(header.ID)), ident.Of(name))
 	switch {
 	case header.Format > Format:

@@ -55,12 +55,20 @@ func TestAConclusionReadsTheSameHoweverItIsSaved(t *testing.T) {
 	}
 }
 
+func TestAConclusionWrittenByHandMayBeBrief(t *testing.T) {
+	c, err := ParseConclusion([]byte("---\nkind: decision\ntags: queue\npremises: One worker runs.\n---\nJobs are locked\n====\nIt is cheap.\n"), "a.md")
+	if err != nil || c.Tags[0] != "queue" || c.Premises[0].Text != "One worker runs." || c.Claim != "Jobs are locked" || c.Why != "It is cheap." {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
 func TestABadConclusionIsReportedByLine(t *testing.T) {
 	for want, edit := range map[string][2]string{
 		"line 4: kind \"dead-ent\"":        {"dead-end", "dead-ent"},
 		"line 4: an unresolved merge":      {"kind: dead-end\n", "<<<<<<< ours\nkind: a\n=======\nkind: b\n>>>>>>> theirs\n"},
 		"line 2: format 2 is newer":        {"format: 1", "format: 2"},
 		"line 11: the date \"03/04/2026\"": {"2026-03-14T00:00:00Z", "03/04/2026"},
+		"line 4: expected text":            {"dead-end", "[a, b]"},
 		"is not closed":                    {"locking\n---", "locking"},
 		"nested deeper":                    {"- locking", "- " + strings.Repeat("[", 300) + strings.Repeat("]", 300)},
 		"line 3: the id":                   {"id: 7k3m7k3m7k3m", "id: ../../x"},

@@ -24,11 +24,12 @@ func (s Status) Live() bool { return s == Unreviewed || s == Kept }
 
 // Where two events have the same clock, the one later in this list wins.
 var precedence = []Op{
-	OpAdded, OpLapsed, OpRestored, OpKept, OpShared, OpDropped, OpSuperseded, OpSettled, OpContested, OpWorkOpened, OpWorkBegun, OpWorkDone,
+	OpAdded, OpLapsed, OpWithdrawn, OpRestored, OpKept, OpShared, OpDropped, OpSuperseded, OpSettled, OpContested, OpWorkOpened, OpWorkBegun, OpWorkDone,
 }
 
 var statusAfter = map[Op]Status{
 	OpAdded: Unreviewed, OpRestored: Unreviewed, OpKept: Kept, OpShared: Kept, OpDropped: Dropped, OpSuperseded: Superseded, OpLapsed: Lapsed,
+	OpWithdrawn: Dropped,
 }
 
 // State is the fold of one subject's events.
@@ -40,7 +41,9 @@ type State struct {
 	SupersededBy []string
 	Contests     []string
 	// Reviewed is true once a person has passed judgement on it.
-	Reviewed  bool
+	Reviewed bool
+	// Withdrawn is true while it is dropped, but not by a person.
+	Withdrawn bool
 	WasShared bool
 	Forgotten bool
 	// Work is the last of the work events.
@@ -104,7 +107,7 @@ func (l Ledger) Apply(e Event) {
 	state := l[e.Subject]
 	state.Clock = max(state.Clock, e.Clock)
 	if status, changes := statusAfter[e.Op]; changes && (e.Op != OpAdded || state.Status == "") {
-		state.Status, state.Since = status, e.Time
+		state.Status, state.Since, state.Withdrawn = status, e.Time, e.Op == OpWithdrawn
 		if status.Live() {
 			state.SupersededBy = nil
 		}

@@ -29,6 +29,8 @@ const (
 	OpDropped    Op = "dropped"
 	OpSuperseded Op = "superseded"
 	OpLapsed     Op = "lapsed"
+	// OpWithdrawn drops a conclusion without a person: its source took it back.
+	OpWithdrawn Op = "withdrawn"
 	// OpRestored makes a conclusion unreviewed again.
 	OpRestored   Op = "restored"
 	OpShared     Op = "shared"

@@ -55,3 +55,12 @@ func (t *Time) UnmarshalYAML(node *yaml.Node) (err error) {
 	}
 	return nil
 }
+
+// UnmarshalYAML also takes a premise that is written as its words alone.
+func (p *Premise) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		return node.Decode(&p.Text)
+	}
+	type plain Premise
+	return node.Decode((*plain)(p))
+}

@@ -95,6 +95,9 @@ type Premise struct {
 	Unknown Unknown `json:"-" yaml:",inline"`
 }
 
+// Worded is false for a premise whose text only spells out its check.
+func (p *Premise) Worded() bool { return p.Check == nil || p.Text != p.Check.String() }
+
 // Check is the part of a premise that code can test.
 type Check struct {
 	Kind  string `json:"kind" yaml:"kind"`

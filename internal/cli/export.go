@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kedge/internal/disk"
 	"kedge/internal/export"
 	"kedge/internal/text"
 	"kedge/internal/workspace"
@@ -62,18 +61,17 @@ func (a *app) exportRecords(view *workspace.View, dir string) error {
 		return c.Kind != vault.Decision || !slices.ContainsFunc(view.Current(c.ID), stands)
 	})
 	slices.Reverse(decisions)
-	names := map[string]string{}
-	for i, c := range decisions {
-		names[c.ID] = fmt.Sprintf("%04d-%s.md", i+1, text.Slug(c.Claim))
-	}
-	for _, c := range decisions {
-		record := export.Record(c, func(id string) string { return names[id] })
-		if dir == "" {
-			fmt.Println(record)
-		} else if err := disk.Write(filepath.Join(dir, names[c.ID]), []byte(record), disk.Public); err != nil {
-			return err
+	if dir == "" {
+		for _, c := range decisions {
+			fmt.Println(export.Record(c, nil))
 		}
+		a.note("Exported %s; only kept decisions are.", text.Count(len(decisions), "record"))
+		return nil
 	}
-	a.note("Exported %s; only kept decisions are.", text.Count(len(decisions), "record"))
-	return nil
+	written, outdated, err := export.Records(dir, decisions)
+	for _, name := range outdated {
+		a.warn("%s differs from what kedge has, and was left alone: delete it to have it written again", filepath.Join(dir, name))
+	}
+	a.note("Exported %s; only kept decisions are.", text.Count(written, "new record"))
+	return err
 }

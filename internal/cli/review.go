@@ -2,22 +2,15 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"kedge/index"
-	"kedge/internal/ident"
 	"kedge/internal/render"
 	"kedge/internal/review"
 	"kedge/internal/workspace"
 	"kedge/vault"
-	"kedge/vault/boundary"
-	"kedge/vault/catalog"
 )
 
 func (a *app) reviewCommands() []*cobra.Command {
@@ -93,49 +86,6 @@ func (a *app) review() *cobra.Command {
 	return cmd
 }
 
-func (a *app) share() *cobra.Command {
-	return command("share ID...", "Copy conclusions, concepts or work items into the repository's .kedge/",
-		"kedge share 7k3m && git add .kedge\nkedge share billing", cobra.MinimumNArgs(1), a.inProject(func(w *workspace.Workspace, names []string) error {
-			view, err := w.View(a.ctx)
-			if err != nil {
-				return err
-			}
-			defer view.Close()
-			var outcomes []outcome
-			err = w.Write(a.ctx, func(writer *boundary.Writer) error {
-				for _, name := range names {
-					id, err := shareOne(writer, view, name)
-					if err != nil {
-						return err
-					}
-					outcomes = append(outcomes, outcome{id, "shared"})
-				}
-				return nil
-			})
-			if err != nil {
-				return err
-			}
-			a.note("Commit .kedge/ to give it to your team; kedge never commits or pushes.")
-			return a.printOutcomes(outcomes)
-		}))
-}
-
-func shareOne(writer *boundary.Writer, view *workspace.View, name string) (id string, err error) {
-	c, err := writer.Resolve(name)
-	if err == nil {
-		return c.ID, writer.Share(c)
-	} else if !errors.Is(err, catalog.ErrUnknown) {
-		return "", err
-	}
-	if concept := view.Concept(name); concept != nil {
-		return concept.ID, writer.ShareConcept(concept)
-	}
-	if item, unknown := workItem(view, name); unknown == nil {
-		return item.ID, writer.ShareWork(item)
-	}
-	return "", err
-}
-
 func (a *app) edit() *cobra.Command {
 	return command("edit ID", "Edit a conclusion in $EDITOR, and keep it", "kedge edit 7k3m", cobra.ExactArgs(1),
 		a.inProject(func(w *workspace.Workspace, args []string) error {
@@ -202,65 +152,4 @@ func (a *app) settle() *cobra.Command {
 		}))
 	cmd.Flags().BoolVar(&both, "both", false, "they do not conflict: let both stand")
 	return cmd
-}
-
-func (a *app) forget() *cobra.Command {
-	return command("forget ID...", "Erase a conclusion, an anchor or a session from the files and the index, for good",
-		"kedge forget 7k3m\nkedge forget 5c0375b4-57a5", cobra.MinimumNArgs(1), a.inProject(func(w *workspace.Workspace, ids []string) (err error) {
-			var outcomes []outcome
-			for _, id := range ids {
-				var o outcome
-				if err = w.Write(a.ctx, func(writer *boundary.Writer) (err error) {
-					o, err = a.forgetOne(w.Project, writer, id)
-					return err
-				}); err != nil {
-					break
-				}
-				outcomes = append(outcomes, o)
-			}
-			if len(outcomes) == 0 {
-				return err
-			}
-			// A deleted document stays in Bleve's files, and one in user scope is in every project's.
-			for _, p := range w.Project.Home.Projects() {
-				if p.ID == w.Project.ID {
-					err = errors.Join(err, index.Rebuild(a.ctx, w.Project))
-				} else if slices.ContainsFunc(outcomes, func(o outcome) bool { return strings.Contains(o.Done, string(vault.InUser)) }) {
-					err = errors.Join(err, index.Rebuild(a.ctx, p))
-				}
-			}
-			return errors.Join(err, a.printOutcomes(outcomes))
-		}))
-}
-
-func (a *app) forgetOne(p *vault.Project, writer *boundary.Writer, id string) (outcome, error) {
-	if len(id) < 4 {
-		return outcome{}, fmt.Errorf("forgetting cannot be undone, so give at least 4 characters of the id, not %q", id)
-	}
-	c, unknown := writer.Resolve(id)
-	if unknown == nil {
-		if c.Scope == vault.Shared {
-			a.warn("%s was shared: commit its removal, and mind that git's history still has it", ident.Short(c.ID))
-		}
-		return outcome{c.ID, "forgotten from " + string(c.Scope) + " scope"}, writer.Forget(c)
-	} else if !errors.Is(unknown, catalog.ErrUnknown) {
-		return outcome{}, unknown
-	}
-	var spared []*vault.Conclusion
-	var o outcome
-	var err error
-	if anchor := p.FindAnchor(id); anchor != nil {
-		o = outcome{anchor.ID, "anchor forgotten"}
-		spared, err = writer.ForgetAnchors(anchor.Session, []*vault.Anchor{anchor}, false)
-	} else if session, none := catalog.Expand(id, p.Sessions()); none == nil {
-		o = outcome{session, "session forgotten"}
-		anchors, _ := p.Anchors(session)
-		spared, err = writer.ForgetAnchors(session, anchors, true)
-	} else {
-		err = fmt.Errorf("no conclusion, anchor or session has the id %q: `kedge search --json WORDS` shows all three", id)
-	}
-	for _, c := range spared {
-		a.warn("%s was drawn from it and stays, without those quotes; `kedge forget %[1]s` erases it too", ident.Short(c.ID))
-	}
-	return o, err
 }

@@ -74,6 +74,9 @@ func (a *app) setWork(verb, status string) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if item.Source == vault.WorkFromQuestion && status == catalog.WorkDone {
+				a.note("Sessions are told of the question until you edit, supersede or drop %s.", ident.Short(item.About))
+			}
 			return a.printOutcomes([]outcome{{item.ID, status}})
 		})(nil)
 	}))

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"kedge/internal/disk"
@@ -39,6 +40,12 @@ type Document struct {
 // ErrNotADocument means that a Markdown file is neither a record nor a note.
 var ErrNotADocument = errors.New("it is no decision record (a title and a Decision section) and no auto-memory note")
 
+var (
+	// plainValue finds a line of front matter whose words hold a colon, as a model writes them and YAML forbids.
+	plainValue = regexp.MustCompile(`(?m)^((?:description|name|title):) +([^\s"'>|].*: .*)$`)
+	template   = regexp.MustCompile(`(?i)^(adr|[\dnx]+|[_ -])*template\.`)
+)
+
 // header is the front matter of either kind. Any other key is ignored.
 type header struct {
 	Title, Name, Description, Type string
@@ -63,6 +70,9 @@ func Read(path string) ([]Document, error) {
 func Parse(path string, data []byte) ([]Document, error) {
 	var head header
 	body, err := front.Parse(data, &head)
+	if err != nil {
+		body, err = front.Parse(plainValue.ReplaceAll([]byte(front.Text(data)), []byte("$1 >-\n  $2")), &head)
+	}
 	if errors.Is(err, front.ErrNone) {
 		body, err = front.Text(data), nil
 	}
@@ -79,6 +89,7 @@ func Parse(path string, data []byte) ([]Document, error) {
 	}
 	all := sections(body)
 	switch kind := strings.ToLower(cmp.Or(head.Type, head.Metadata.Type)); {
+	case template.MatchString(filepath.Base(path)):
 	case len(all) > 2 && find(all, decisionTitles...).title != "" && kind == "":
 		record, err := readRecord(path, head, all)
 		return []Document{record}, err
@@ -112,13 +123,11 @@ func readNote(path, description, kind string, all []*section) Document {
 	return Document{Path: path, Proposal: p}
 }
 
-// readList takes each bullet of a free-form memory file as a note. A bullet that
-// only points at another file is that file's entry in the index.
+// readList takes each bullet and paragraph of a free-form memory file as a note.
 func readList(path string, all []*section) (found []Document) {
 	for _, s := range all {
-		for _, item := range s.items {
-			index := len(s.links) >= len(s.items) && strings.HasSuffix(s.links[0], ".md")
-			if index || len(prose.Subject(item)) < 3 {
+		for _, item := range s.notes {
+			if len(prose.Subject(item)) < 3 {
 				continue
 			}
 			kind := vault.Convention

@@ -23,6 +23,51 @@ func TestARecordReadsTheSameHoweverItIsSaved(t *testing.T) {
 	}
 }
 
+func TestOnlyAStatusThatSaysSoIsAccepted(t *testing.T) {
+	for want, statuses := range map[Standing][]string{
+		Accepted:  {"✅ Approved", "Proposed in May, accepted in June", "Accepted. Supersedes the rejected ADR 3", "Accepted, partly superseded by ADR 9", "Supersedes ADR 1"},
+		Proposed:  {"🚧 Draft", "In review", "WIP", "Not yet accepted"},
+		Withdrawn: {"Declined", "Not accepted", "❌ Rejected", "~~Accepted~~ Superseded", "2024-03-01 Rejected", "Accepted\n\nDeprecated on 1 May"},
+	} {
+		for _, status := range statuses {
+			forms := []string{"## Status\n\n" + status}
+			if !strings.Contains(status, "\n") {
+				forms = append(forms, "| Date | March 2024 |\n|---|---|\n| Status | "+status+" |", "Date: 2024-03-01 (updated in May)\nStatus: "+status)
+			}
+			for _, form := range forms {
+				if got, err := Parse("a.md", []byte("# T\n\n"+form+"\n\n## Decision\n\nDo it.\n")); err != nil || got[0].Standing != want {
+					t.Errorf("%q: got %+v, %v", form, got, err)
+				}
+			}
+		}
+	}
+}
+
+func TestTheWinnerIsNeverAmongTheRejected(t *testing.T) {
+	for decision, want := range map[string]string{"We go with Postgres.": "MySQL SQLite", "We use SQLite rather than MySQL.": "PostgreSQL MySQL"} {
+		got, _ := Parse("a.md", []byte("# 2-phase storage\n## Options\n* PostgreSQL\n* MySQL\n* SQLite\n## Decision\n"+decision))
+		var rejected []string
+		for _, r := range got[0].Proposal.Rejected {
+			rejected = append(rejected, r.Option)
+		}
+		if strings.Join(rejected, " ") != want || !strings.HasPrefix(got[0].Proposal.Claim, "2-phase") {
+			t.Errorf("%q: got %+v", decision, got[0].Proposal)
+		}
+	}
+}
+
+func TestNotesAsAModelWritesThem(t *testing.T) {
+	for content, want := range map[string]string{
+		"---\nname: freeze\ndescription: Merge freeze: no merges on Fridays\n---\n":                             "Merge freeze: no merges on Fridays",
+		"# Debugging\n\nThe staging proxy drops large requests.\n\n- See [more](more.md) for further details\n": "The staging proxy drops large requests.",
+		"- Deploys:\n  - need the VPN switched on\n":                                                            "Deploys: need the VPN switched on",
+	} {
+		if got, err := Parse("memory/a.md", []byte(content)); err != nil || len(got) != 1 || got[0].Proposal.Claim != want {
+			t.Errorf("%q: got %+v, %v", content, got, err)
+		}
+	}
+}
+
 func FuzzDocument(f *testing.F) {
 	f.Add(record)
 	f.Add("# T\n## Considered Options\n* a\n## Decision Outcome\nChosen option: \"a\", because b\n")

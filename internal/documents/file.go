@@ -3,6 +3,8 @@ package documents
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,51 +14,73 @@ import (
 	"kedge/vault/boundary"
 )
 
-// is reports whether a reference in another record means d.
-func (d Document) is(reference string, from Document) bool {
-	name := filepath.Base(d.Path)
-	number := strings.TrimLeft(name, "adrADR-_0")
-	number = number[:len(number)-len(strings.TrimLeft(number, "0123456789"))]
-	return d.Path != from.Path && filepath.Dir(d.Path) == filepath.Dir(from.Path) &&
-		(strings.EqualFold(name, reference) || number != "" && number == strings.TrimLeft(reference, "0"))
+// source names a document: from the project's root, or else by its folder and file.
+func (d Document) source(checkout git.Checkout) string {
+	if rel, inside := checkout.Relative(d.Path); inside {
+		return rel
+	}
+	return filepath.Base(filepath.Dir(d.Path)) + "/" + filepath.Base(d.Path)
+}
+
+// filed maps the source of each document, of this import or an earlier one, to its conclusion.
+type filed map[string]string
+
+// named returns the conclusions of the records that one names, by file or by number.
+func (f filed) named(from string, references []string) (ids []string) {
+	if len(references) == 0 {
+		return nil
+	}
+	for _, source := range slices.Sorted(maps.Keys(f)) {
+		name := path.Base(source)
+		number := strings.TrimLeft(name, "adrADR-_0")
+		number = number[:len(number)-len(strings.TrimLeft(number, "0123456789"))]
+		meant := func(reference string) bool {
+			return strings.EqualFold(name, reference) || number != "" && number == strings.TrimLeft(reference, "0")
+		}
+		if f[source] != f[from] && path.Dir(source) == path.Dir(from) && slices.ContainsFunc(references, meant) {
+			ids = append(ids, f[source])
+		}
+	}
+	return ids
 }
 
 // File stores documents, and returns how many were new. An accepted record has
 // been approved by people already, so it is kept; notes are left for review.
 // A document that is refused does not stop the others.
 func File(w *boundary.Writer, checkout git.Checkout, all []Document) (added int, refused error) {
-	ids := map[string]string{}
+	ids := filed(w.Imported())
 	var problems []error
 	for _, d := range all {
-		source := boundary.Source{Origin: vault.ByImport, Document: filepath.Base(d.Path), Date: d.Date, Keep: d.Standing == Accepted}
-		if rel, inside := checkout.Relative(d.Path); inside {
-			source.Document = rel
-		} else {
-			source.Document = filepath.Base(filepath.Dir(d.Path)) + "/" + source.Document
+		source := d.source(checkout)
+		for _, id := range ids.named(source, d.Amends) {
+			d.Proposal.Links = append(d.Proposal.Links, vault.Link{Rel: vault.Extends, To: id})
 		}
-		for _, other := range all {
-			if ids[other.Path] != "" && slices.ContainsFunc(d.Amends, func(ref string) bool { return other.is(ref, d) }) {
-				d.Proposal.Links = append(d.Proposal.Links, vault.Link{Rel: vault.Extends, To: ids[other.Path]})
-			}
-		}
-		d.Proposal.Refs = append(d.Proposal.Refs, strings.Split(source.Document, "#")[0])
-		result, err := w.Propose(d.Proposal, source)
-		if err != nil && !errors.Is(err, boundary.ErrUnwanted) {
+		d.Proposal.Refs = append(d.Proposal.Refs, strings.Split(source, "#")[0])
+		result, err := w.Propose(d.Proposal, boundary.Source{Origin: vault.ByImport, Document: source, Date: d.Date, Keep: d.Standing == Accepted})
+		if err == nil {
+			ids[source] = result.ID
+		} else if !errors.Is(err, boundary.ErrUnwanted) {
 			problems = append(problems, fmt.Errorf("%s: %w", d.Path, err))
 		}
-		if ids[d.Path] = result.ID; result.New {
+		if result.New {
 			added++
 		}
 	}
-	for _, old := range all {
-		successor := slices.IndexFunc(all, func(d Document) bool {
-			return ids[d.Path] != "" && (slices.ContainsFunc(old.SupersededBy, func(ref string) bool { return d.is(ref, old) }) ||
-				d.Standing != Proposed && slices.ContainsFunc(d.Supersedes, func(ref string) bool { return old.is(ref, d) }))
-		})
-		if successor >= 0 {
-			problems = append(problems, w.Retire(ids[old.Path], ids[all[successor].Path]))
-		} else if old.Standing == Withdrawn {
-			problems = append(problems, w.Retire(ids[old.Path], ""))
+	for _, d := range all {
+		source := d.source(checkout)
+		for _, successor := range ids.named(source, d.SupersededBy) {
+			problems = append(problems, w.Retire(ids[source], successor))
+		}
+		for _, old := range ids.named(source, d.Supersedes) {
+			if d.Standing != Proposed && ids[source] != "" {
+				problems = append(problems, w.Retire(old, ids[source]))
+			}
+		}
+	}
+	// Only now, since a record that says no more than "superseded" may be named by its successor.
+	for _, d := range all {
+		if d.Standing == Withdrawn {
+			problems = append(problems, w.Retire(ids[d.source(checkout)], ""))
 		}
 	}
 	return added, errors.Join(problems...)

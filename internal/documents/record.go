@@ -2,13 +2,10 @@ package documents
 
 import (
 	"cmp"
-	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"kedge/internal/prose"
 	"kedge/internal/terms"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -22,11 +19,10 @@ const (
 var (
 	decisionTitles = []string{"decision outcome", "decision:", "decisions", "decision", "proposal", "resolution"}
 
-	numbering      = regexp.MustCompile(`(?i)^(adr)?[ #-]*\d+[.:) -]+\s*`)
+	numbering      = regexp.MustCompile(`(?i)^(?:(?:adr[ #-]*|#|0)\d+[.:) –—-]+|\d+(?:[.:)]| [–—-]) )\s*`)
 	chosen         = regexp.MustCompile(`(?is)^chosen option:?\s*(?:["“'](.+?)["”'](?:[,.]\s*because\s+(.*)|\s+because\s+(.*)|[,.]?\s*$)|([^,]+),?\s*(?:because\s+(.*))?)`)
 	verdictPattern = regexp.MustCompile(`(?im)^.*\b(we (have )?(decided|chose|will go|prefer|propose|recommend)|(chosen|preferred|recommended) (option|approach)|decision is)\b.*$`)
-	label          = regexp.MustCompile(`(?i)\b(status|date):\s*(.+?)\s*(?:\b(?:status|date|deciders|authors?):|$)`)
-	reference      = regexp.MustCompile(`(?i)(?:\badr[ #-]*|#|^|\s)(\d{1,5})\b`)
+	turnedDown     = regexp.MustCompile(`(?i) (rather than|instead of|over|not) .*`)
 )
 
 // readRecord reads Nygard's form and MADR's. The first section is the preamble
@@ -50,7 +46,9 @@ func readRecord(file string, head header, all []*section) (Document, error) {
 	} else {
 		first, rest := lead(decision)
 		d.Proposal.Claim, d.Proposal.Why = strings.TrimSuffix(title+": "+first, ": "), strings.TrimSpace(context+"\n\n"+text.Clip(rest, maxWhy/2))
-		d.Proposal.Rejected = losers(first, all)
+		if d.Proposal.Rejected = losers(turnedDown.ReplaceAllString(first, ""), all); text.Letters(first) == text.Letters(title) {
+			d.Proposal.Claim, d.Proposal.Rejected = first, losers(first, all)
+		}
 	}
 	return d, d.readStanding(head, all)
 }
@@ -112,6 +110,14 @@ func losers(winner string, all []*section) (rejected []vault.Rejected) {
 	for i, option := range options {
 		options[i], _, _ = strings.Cut(strings.ReplaceAll(option, " – ", " - "), " - ")
 		own, wanted := terms.SetOf(options[i]), terms.SetOf(winner)
+		for term := range own {
+			// People shorten a name once they have given it: Postgres for PostgreSQL.
+			if slices.ContainsFunc(strings.Fields(winner), func(word string) bool {
+				return len(text.Letters(word)) >= 5 && strings.HasPrefix(term, text.Letters(word))
+			}) {
+				wanted[term] = true
+			}
+		}
 		if fit := own.Likeness(wanted) + max(own.Within(wanted), wanted.Within(own)); fit > best && fit > 0.6 || text.Letters(options[i]) == text.Letters(winner) {
 			won, best = i, fit
 		}
@@ -122,56 +128,4 @@ func losers(winner string, all []*section) (rejected []vault.Rejected) {
 		}
 	}
 	return rejected
-}
-
-// readStanding finds the date, the status and the records that this one replaces or yields to.
-func (d *Document) readStanding(head header, all []*section) error {
-	statusSection := find(all, "status")
-	facts := map[string]string{"status": cmp.Or(string(head.Status), statusSection.prose()), "date": cmp.Or(string(head.Date), find(all, "date").prose())}
-	for _, block := range slices.Concat(all[0].blocks, all[1].blocks) {
-		for rest := block; ; {
-			match := label.FindStringSubmatchIndex(rest)
-			if match == nil {
-				break
-			}
-			name := strings.ToLower(rest[match[2]:match[3]])
-			facts[name], rest = cmp.Or(facts[name], rest[match[4]:match[5]]), rest[match[5]:]
-		}
-	}
-	if date := facts["date"]; date != "" && prose.Values(date) != nil {
-		var err error
-		if d.Date.Time, err = text.ParseDate(date); err != nil {
-			return fmt.Errorf("its date: %w", err)
-		}
-	}
-	status := strings.ToLower(facts["status"])
-	switch {
-	case text.HasAnyPrefix(status, "rejected", "deprecated", "withdrawn", "superseded", "superceded", "obsolete"):
-		d.Standing = Withdrawn
-	case !text.HasAnyPrefix(status, "propos", "pending", "draft", "on hold", "open"):
-		d.Standing = Accepted
-	}
-	for _, s := range all {
-		if s != statusSection && len(s.links) > 0 && strings.Contains(strings.ToLower(s.prose()), "supersedes") {
-			d.Amends = append(d.Amends, path.Base(s.links[0]))
-		}
-	}
-	links := slices.Concat(statusSection.links, all[1].links)
-	for line := range strings.SplitSeq(strings.ReplaceAll(status, "superced", "supersed"), "\n\n") {
-		var named []string
-		if len(links) > 0 && text.ContainsAny(line, "supersed", "amend", "replace") {
-			named, links = []string{path.Base(links[0])}, links[1:]
-		} else if match := reference.FindStringSubmatch(line); match != nil {
-			named = match[1:]
-		}
-		switch {
-		case text.ContainsAny(line, "part", "amends") && !strings.Contains(line, " by"):
-			d.Amends = append(d.Amends, named...)
-		case text.ContainsAny(line, "superseded by", "replaced by") && !strings.Contains(line, "part"):
-			d.SupersededBy, d.Standing = append(d.SupersededBy, named...), Withdrawn
-		case text.ContainsAny(line, "supersedes", "replaces"):
-			d.Supersedes = append(d.Supersedes, named...)
-		}
-	}
-	return nil
 }

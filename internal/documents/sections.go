@@ -17,6 +17,9 @@ type section struct {
 	level int
 	// blocks are its paragraphs and list items in order; items are the list items alone.
 	blocks, items []string
+	// notes are the blocks that stand alone: a nested item follows its parent's
+	// words, and one that points at another file or only leads up to a list is left out.
+	notes []string
 	// links are the destinations of its links.
 	links []string
 }
@@ -34,8 +37,10 @@ func sentence(s string) string {
 // A table is read as its rows, one after another.
 var (
 	tableRule  = regexp.MustCompile(`\|( *:?-+:? *\|)+ \|`)
-	tableMarks = strings.NewReplacer("| |", "; ", "|", ", ")
+	tableMarks = strings.NewReplacer(" | | ", "; ", " | ", ", ", "| |", "; ", "|", ", ")
 )
+
+var pointer = regexp.MustCompile(`(?i)^(see |details?:? )?\[[^]]*\]\([^):]*\.md\)`)
 
 // sections parses Markdown. The first has no title, and holds what precedes any heading.
 func sections(markdown string) []*section {
@@ -57,6 +62,9 @@ func sections(markdown string) []*section {
 				words = strings.Trim(tableMarks.Replace(tableRule.ReplaceAllString(words, "|")), " ;,")
 			}
 			item := node.Parent()
+			if !strings.HasSuffix(words, ":") && !pointer.Match(node.Lines().Value(data)) {
+				current.notes = append(current.notes, underParent(item, words, data))
+			}
 			if item.Kind() == ast.KindListItem && item.FirstChild() == node && item.Parent().Parent().Kind() == ast.KindDocument {
 				current.items = append(current.items, words)
 			}
@@ -77,6 +85,13 @@ func sections(markdown string) []*section {
 		return ast.WalkContinue, nil
 	})
 	return all
+}
+
+func underParent(item ast.Node, words string, data []byte) string {
+	if item.Kind() != ast.KindListItem || item.Parent().Parent().Kind() != ast.KindListItem {
+		return words
+	}
+	return strings.TrimRight(inline(item.Parent().Parent().FirstChild(), data), ":.") + ": " + words
 }
 
 // inline is a block's words, with code in backticks and links as their text.

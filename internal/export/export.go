@@ -2,53 +2,13 @@
 package export
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"kedge/internal/text"
 	"kedge/vault"
 )
-
-// Record is a conclusion as a decision record in MADR's form, which import reads back.
-func Record(c *vault.Conclusion, fileOf func(id string) string) string {
-	status := map[vault.Status]string{vault.Kept: "accepted", vault.Unreviewed: "proposed", vault.Superseded: "superseded"}[c.Status]
-	var out strings.Builder
-	fmt.Fprintf(&out, "# %s\n\nDate: %s\n\n## Status\n\n%s", c.Claim, c.Created.Format(time.DateOnly), cmp.Or(status, "deprecated"))
-	if len(c.SupersededBy) > 0 && fileOf(c.SupersededBy[0]) != "" {
-		fmt.Fprintf(&out, " by [%[1]s](%[1]s)", fileOf(c.SupersededBy[0]))
-	}
-	section := func(title string, lines ...string) {
-		if lines = vault.Distinct(lines); len(lines) > 0 {
-			fmt.Fprintf(&out, "\n\n## %s\n\n%s", title, strings.Join(lines, "\n"))
-		}
-	}
-	var premises, options, cons, open []string
-	for _, p := range c.Premises {
-		premises = append(premises, fmt.Sprintf("* %s (%s)", p.Text, p.Verdict))
-	}
-	for _, r := range c.Rejected {
-		option := text.Line(r.Option)
-		if options = append(options, "* "+option); r.Because != "" {
-			cons = append(cons, fmt.Sprintf("### %s\n\n* Bad, because %s\n", option, text.Line(r.Because)))
-		}
-	}
-	for _, question := range c.Open {
-		open = append(open, "* "+text.Line(question))
-	}
-	if options != nil {
-		options = append([]string{"* " + c.Claim}, options...)
-	}
-	section("Context", c.Why)
-	section("Premises", premises...)
-	section("Considered Options", options...)
-	section("Decision Outcome", strings.TrimSpace(c.Claim+"\n\n"+c.Fix))
-	section("Pros and Cons of the Options", cons...)
-	section("Open Questions", open...)
-	return strings.TrimSpace(out.String()) + "\n"
-}
 
 // Conventions is a block for CLAUDE.md, of the kept conventions that are not in doubt.
 func Conventions(judged []*vault.Conclusion) string {

@@ -3,8 +3,10 @@ package front
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -44,8 +46,9 @@ func split(content string) (head, body string, err error) {
 // pages bring, would turn a heading or a key into plain text.
 func Text(data []byte) string { return strings.ReplaceAll(text.Decode(data), "\u00a0", " ") }
 
-// Parse fills meta from a file's front matter and returns its body.
-func Parse(data []byte, meta any) (body string, err error) {
+// Parse fills meta from a file's front matter and returns its body. The keys
+// named as lists may also be given one plain value.
+func Parse(data []byte, meta any, lists ...string) (body string, err error) {
 	content := Text(data)
 	if line := ConflictLine(content); line > 0 {
 		return "", fmt.Errorf("line %d: an unresolved merge conflict", line)
@@ -56,6 +59,11 @@ func Parse(data []byte, meta any) (body string, err error) {
 	}
 	root, err := YAML(head)
 	if err == nil && root != nil {
+		for pair := range slices.Chunk(root.Content, 2) {
+			if pair[1].Kind == yaml.ScalarNode && pair[1].Tag != "!!null" && slices.Contains(lists, pair[0].Value) {
+				pair[1] = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{pair[1]}}
+			}
+		}
 		err = tidy(root.Decode(meta))
 	}
 	return strings.Trim(body, "\n"), err
@@ -107,7 +115,14 @@ func tidy(err error) error {
 		return nil
 	}
 	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
-		return errors.New(mismatch.Errors[0])
+		line, cause, _ := strings.Cut(mismatch.Errors[0], ": cannot unmarshal ")
+		if cause == "" {
+			return errors.New(line)
+		} else if strings.Contains(cause, " into []") {
+			return errors.New(line + ": expected a list, with each item on a line that starts with -")
+		}
+		kind := map[string]string{"string": "text", "bool": "true or false", "int": "a whole number"}[cause[strings.LastIndexByte(cause, ' ')+1:]]
+		return fmt.Errorf("%s: expected %s", line, cmp.Or(kind, "lines of the form key: value"))
 	}
 	return errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
 }
@@ -135,6 +150,9 @@ func Title(body string) (title, rest string) {
 	end := "\n\n"
 	if heading := strings.TrimLeft(body, "#"); heading != body && text.HasAnyPrefix(heading, " ", "\t") {
 		body, end = heading, "\n"
+	}
+	if first, below, _ := strings.Cut(body, "\n"); strings.HasPrefix(below, "===") {
+		return text.Line(first), strings.TrimSpace(strings.TrimLeft(below, "="))
 	}
 	title, rest, _ = strings.Cut(body, end)
 	return text.Line(title), strings.TrimSpace(rest)

@@ -66,15 +66,47 @@ func (c Checkout) MergeBase(ctx context.Context, commit string) string {
 
 // Touching lists the latest commits after base that changed one of the globs.
 func (c Checkout) Touching(ctx context.Context, base string, globs ...string) []string {
-	args := []string{"log", maxHistory, "-z", "--format=%H", "HEAD"}
+	revisions := []string{"HEAD"}
 	if hashOrNothing(base) != "" {
-		args = append(args, "^"+base)
+		revisions = append(revisions, "^"+base)
 	}
-	args = append(args, "--")
+	return c.commits(ctx, revisions, globs)
+}
+
+// Elsewhere lists the latest commits that changed one of the globs and that
+// HEAD's history lacks.
+func (c Checkout) Elsewhere(ctx context.Context, globs ...string) []string {
+	return c.commits(ctx, []string{"--all", "^HEAD"}, globs)
+}
+
+func (c Checkout) commits(ctx context.Context, revisions, globs []string) []string {
+	args := append(append([]string{"log", maxHistory, "-z", "--format=%H"}, revisions...), "--")
 	for _, glob := range globs {
 		args = append(args, ":(glob)"+glob)
 	}
 	return c.fields(ctx, args...)
+}
+
+// Squashed reports whether HEAD has a file just as the work from base to tip left it.
+func (c Checkout) Squashed(ctx context.Context, base, tip string) bool {
+	if hashOrNothing(base) == "" || hashOrNothing(tip) == "" {
+		return false
+	}
+	differing := func(from string) []string { return c.fields(ctx, "diff-tree", "-r", "-z", "--name-only", from, tip) }
+	still := differing("HEAD")
+	return slices.ContainsFunc(differing(base), func(file string) bool { return !slices.Contains(still, file) })
+}
+
+// IgnoredFolders lists the outermost folders that git ignores, each ending in a slash.
+func (c Checkout) IgnoredFolders(ctx context.Context) []string {
+	return slices.DeleteFunc(c.fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"),
+		func(path string) bool { return !strings.HasSuffix(path, "/") })
+}
+
+// Ignores reports whether git ignores a path, which need not exist.
+func (c Checkout) Ignores(ctx context.Context, path string) bool {
+	_, err := c.run(ctx, "check-ignore", "--quiet", "--", "./"+path)
+	return err == nil
 }
 
 // Files lists every path in a commit.

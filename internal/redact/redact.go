@@ -15,8 +15,8 @@ import (
 	"kedge/internal/text"
 )
 
-// masked stands where a secret was.
-const masked = "[REDACTED]"
+// Masked stands in the place of a secret.
+const Masked = "[REDACTED]"
 
 // Redactor applies the built-in rules and a user's own patterns.
 type Redactor struct {
@@ -107,7 +107,7 @@ func mask(s string, spans []span) string {
 	done := 0
 	for _, secret := range spans {
 		if secret.start >= done && secret.end > secret.start {
-			out.WriteString(s[done:secret.start] + masked)
+			out.WriteString(s[done:secret.start] + Masked)
 			done = secret.end
 		} else if secret.start < done {
 			done = max(done, secret.end)

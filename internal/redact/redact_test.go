@@ -79,7 +79,7 @@ func TestAllReachesEveryStringAndUsersPatterns(t *testing.T) {
 		Unknown map[string]any
 	}{[]struct{ Pointer *string }{{new("ACME-1")}}, map[string]any{"a": []any{map[string]any{"b": "ACME-2"}}}}
 	r.All(&value)
-	if nested := value.Unknown["a"].([]any)[0].(map[string]any)["b"]; err != nil || *value.List[0].Pointer != masked || nested != masked {
+	if nested := value.Unknown["a"].([]any)[0].(map[string]any)["b"]; err != nil || *value.List[0].Pointer != Masked || nested != Masked {
 		t.Errorf("got %q and %q, %v", *value.List[0].Pointer, nested, err)
 	}
 }

@@ -1,7 +1,6 @@
 package boundary
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,105 +14,13 @@ import (
 const (
 	sameClaim   = 0.75
 	sameSubject = 0.5
-
-	// Looking only at the latest few under each key keeps adding linear.
-	perKey = 25
 )
-
-// neighbors finds the conclusions that share a claim, a record, a file or a word.
-type neighbors struct {
-	byKey map[string][]string
-	// assumers has the conclusions with a premise in words, by its terms.
-	assumers map[string][]string
-	// Words are indexed on first use, since only distilled proposals need them.
-	unsplit []*vault.Conclusion
-}
-
-func (w *Writer) nearby() *neighbors {
-	if w.neighbors == nil {
-		w.neighbors = &neighbors{byKey: map[string][]string{}, assumers: map[string][]string{}}
-		for _, c := range slices.Backward(w.catalog.All()) {
-			w.neighbors.add(c)
-		}
-	}
-	return w.neighbors
-}
-
-func claimKey(c *vault.Conclusion) string { return "claim " + vault.Fingerprint(c.Claim) }
-
-func placeKeys(c *vault.Conclusion) (keys []string) {
-	for _, e := range c.Evidence {
-		if e.Record != "" {
-			keys = append(keys, "record "+e.Record)
-		}
-	}
-	for _, file := range c.Paths() {
-		keys = append(keys, "file "+file)
-	}
-	return keys
-}
-
-func wordKeys(c *vault.Conclusion) []string {
-	words := []string{c.Claim}
-	for _, premise := range c.Premises {
-		words = append(words, premise.Text)
-	}
-	return slices.Sorted(maps.Keys(prose.Subject(words...)))
-}
-
-func (n *neighbors) add(c *vault.Conclusion) {
-	for _, key := range append(placeKeys(c), claimKey(c), "source "+c.Source) {
-		n.byKey[key] = append(n.byKey[key], c.ID)
-	}
-	for _, premise := range c.Premises {
-		if premise.Check == nil {
-			for term := range prose.Subject(premise.Text) {
-				n.assumers[term] = append(n.assumers[term], c.ID)
-			}
-		}
-	}
-	n.unsplit = append(n.unsplit, &vault.Conclusion{Header: c.Header, Proposal: vault.Proposal{Claim: c.Claim, Premises: c.Premises}})
-}
-
-// assuming lists the latest few ids with a premise in words that c's claim touches.
-func (n *neighbors) assuming(c *vault.Conclusion) (ids []string) {
-	if len(n.assumers) == 0 {
-		return nil
-	}
-	for _, term := range slices.Sorted(maps.Keys(prose.Subject(c.Claim))) {
-		ids = append(ids, n.assumers[term][max(0, len(n.assumers[term])-perKey):]...)
-	}
-	return vault.Distinct(ids)
-}
-
-// around lists the ids that share most keys with c, closest first.
-func (n *neighbors) around(c *vault.Conclusion) []string {
-	for _, other := range n.unsplit {
-		for _, key := range wordKeys(other) {
-			n.byKey[key] = append(n.byKey[key], other.ID)
-		}
-	}
-	n.unsplit = nil
-	closeness := map[string]float64{}
-	for _, key := range slices.Concat(placeKeys(c), wordKeys(c), slices.Collect(maps.Keys(prose.Subject(c.Why)))) {
-		ids := n.byKey[key]
-		for _, id := range ids[max(0, len(ids)-perKey):] {
-			closeness[id] += 1 + 1/float64(len(ids))
-			if strings.HasPrefix(key, "record ") {
-				closeness[id] += 100
-			}
-		}
-	}
-	ids := slices.Sorted(maps.Keys(closeness))
-	slices.SortStableFunc(ids, func(a, b string) int { return int(1000 * (closeness[b] - closeness[a])) })
-	return ids[:min(len(ids), 2*perKey)]
-}
 
 // compare returns the conclusion that c repeats, if there is one. Otherwise it
 // gives c the links that its wording clearly calls for.
 func (w *Writer) compare(c *vault.Conclusion, from Source) (repeated *vault.Conclusion, err error) {
 	for _, id := range c.Linked(vault.Repeats) {
-		if repeated = w.get(id); repeated.Status == vault.Dropped {
+		if repeated = w.get(id); w.unwanted(repeated) {
 			return nil, ErrUnwanted
 		} else if repeated.Status.Live() {
 			return repeated, nil
@@ -121,24 +28,17 @@ func (w *Writer) compare(c *vault.Conclusion, from Source) (repeated *vault.Conc
 	}
 	c.Links = slices.DeleteFunc(c.Links, func(link vault.Link) bool { return link.Rel == vault.Repeats })
 	for _, id := range slices.Backward(w.nearby().byKey[claimKey(c)]) {
-		same := w.get(id)
-		switch {
-		case same == nil || slices.Contains(c.Linked(vault.Supersedes), id) || same.Source != c.Source && c.Source != "":
-		case same.Status.Live() || from.Origin == vault.ByImport:
+		if same := w.get(id); same != nil && same.Status.Live() && !slices.Contains(c.Linked(vault.Supersedes), id) {
 			return same, nil
-		}
-	}
-	if from.Origin == vault.ByImport {
-		// A document whose decision was reworded replaces what it said before.
-		for _, id := range w.nearby().byKey["source "+c.Source] {
-			c.Links = append(c.Links, vault.Link{Rel: vault.Supersedes, To: id})
 		}
 	}
 	if !from.distilled() {
 		// Two claims that a person gave may differ on purpose; only a premise in words cannot speak for itself.
-		if from.Origin != vault.ByImport {
-			linkByWording(c, w.live(w.nearby().assuming(c)))
+		near := w.nearby().assuming(c)
+		if slices.Contains(c.Tags, markTag) {
+			near = vault.Distinct(append(near, w.nearby().around(c)...))
 		}
+		w.linkByWording(c, w.live(near))
 		return nil, nil
 	}
 	var others []*vault.Conclusion
@@ -150,8 +50,12 @@ func (w *Writer) compare(c *vault.Conclusion, from Source) (repeated *vault.Conc
 	if repeated, err = w.sameAsOne(c, others); repeated != nil || err != nil {
 		return repeated, err
 	}
-	linkByWording(c, slices.DeleteFunc(others, func(other *vault.Conclusion) bool { return !other.Status.Live() }))
+	w.linkByWording(c, slices.DeleteFunc(others, func(other *vault.Conclusion) bool { return !other.Status.Live() }))
 	return nil, nil
+}
+
+func (w *Writer) unwanted(c *vault.Conclusion) bool {
+	return c.Status == vault.Dropped && !w.ledger[c.ID].Withdrawn
 }
 
 func (w *Writer) live(ids []string) (found []*vault.Conclusion) {
@@ -180,7 +84,7 @@ func (w *Writer) sameAsOne(c *vault.Conclusion, others []*vault.Conclusion) (*va
 		sameWords := w.changed[other.ID] == nil && sharesQuote(c, other)
 		saysSame := likeness >= sameClaim && prose.Agree(gist(c), gist(other))
 		switch {
-		case other.Status == vault.Dropped && (sameWords || likeness >= sameSubject && prose.Agree(gist(c), gist(other))):
+		case w.unwanted(other) && (sameWords || likeness >= sameSubject && prose.Agree(gist(c), gist(other))):
 			return nil, ErrUnwanted
 		case (sameWords || saysSame) && c.Origin == vault.ByModel && other.Origin == vault.ByRules && other.Status == vault.Unreviewed:
 			c.Links = append(c.Links, vault.Link{Rel: vault.Supersedes, To: other.ID, Note: "the same words, read by a model"})
@@ -203,7 +107,7 @@ func sharesQuote(a, b *vault.Conclusion) bool {
 }
 
 // linkByWording finds the one conclusion that c amends, and those that it goes against.
-func linkByWording(c *vault.Conclusion, others []*vault.Conclusion) {
+func (w *Writer) linkByWording(c *vault.Conclusion, others []*vault.Conclusion) {
 	var amended *vault.Conclusion
 	best := 0.0
 	for _, other := range others {
@@ -214,7 +118,7 @@ func linkByWording(c *vault.Conclusion, others []*vault.Conclusion) {
 	for _, other := range others {
 		if other == amended {
 			c.Links = append(c.Links, vault.Link{Rel: vault.Supersedes, To: other.ID, Note: "a stated amendment"})
-		} else if note := conflict(c, other); note != "" && !slices.ContainsFunc(c.Links, func(l vault.Link) bool { return l.To == other.ID }) {
+		} else if note := w.conflict(c, other); note != "" && !slices.ContainsFunc(c.Links, func(l vault.Link) bool { return l.To == other.ID }) {
 			c.Links = append(c.Links, vault.Link{Rel: vault.Contradicts, To: other.ID, Note: note})
 		}
 	}
@@ -240,14 +144,16 @@ func sharesRecord(a, b *vault.Conclusion) bool {
 }
 
 // conflict says how c goes against other, or is empty.
-func conflict(c, other *vault.Conclusion) string {
+func (w *Writer) conflict(c, other *vault.Conclusion) string {
 	if c.Origin == vault.ByTools || sharesRecord(c, other) {
 		return ""
 	}
 	said := c.Claim + "\n" + c.Why
 	subject := prose.Subject(said)
-	for _, premise := range other.Premises {
-		if premise.Check == nil && prose.Subject(premise.Text).Within(subject) >= 0.5 && prose.Denies(said, premise.Text) {
+	for i, premise := range other.Premises {
+		// A decision comes before the edit that would break a check, and a broken one speaks for itself.
+		if premise.Worded() && prose.Subject(premise.Text).Within(subject) >= 0.5 && prose.Denies(said, premise.Text) &&
+			w.judge.Apply(other).Premises[i].Verdict != vault.Broken {
 			return "it goes against the premise that " + premise.Text
 		}
 	}

@@ -18,34 +18,50 @@ const forgottenWords = "[forgotten]"
 // Forget removes a conclusion, its trace and its quotes from every file, and
 // logs fingerprints so that it is not drawn again.
 func (w *Writer) Forget(c *vault.Conclusion) error {
-	for _, e := range c.Evidence {
-		w.record(vault.OpForgotten, vault.Fingerprint(e.Quote), "", vault.InProject)
-		if err := w.unsay(c, e); err != nil {
-			return err
+	for _, each := range w.copies()[c.ID] {
+		for _, e := range each.Evidence {
+			w.record(vault.OpForgotten, vault.Fingerprint(e.Quote), "", vault.InProject)
+			if err := w.unsay(each, e); err != nil {
+				return err
+			}
 		}
+	}
+	if c.Scope == vault.Shared {
+		// Its author has a private original, which must not take its place.
+		w.record(vault.OpForgotten, c.ID, "", vault.Shared)
 	}
 	w.removals = append(w.removals, disk.Unfinished(w.project.Path())...)
 	return w.erase(c)
+}
+
+// copies reads every conclusion's files, by id. The catalog shows one of each,
+// but a shared conclusion has a private original too, which names its anchors.
+func (w *Writer) copies() map[string][]*vault.Conclusion {
+	if w.onDisk == nil {
+		w.onDisk = map[string][]*vault.Conclusion{}
+		for _, shelf := range w.project.Shelves() {
+			for _, folder := range []string{vault.LiveDir, vault.RetiredDir} {
+				files, _ := shelf.Files(folder)
+				for _, file := range files {
+					if c, err := vault.ReadConclusion(file.Path); err == nil {
+						w.onDisk[c.ID] = append(w.onDisk[c.ID], c)
+					}
+				}
+			}
+		}
+	}
+	return w.onDisk
 }
 
 func (w *Writer) erase(c *vault.Conclusion) error {
 	scopes := w.logsOf(false, c)
 	w.record(vault.OpForgotten, c.ID, "", scopes...)
 	w.record(vault.OpForgotten, vault.Fingerprint(c.Claim), "", scopes...)
-	w.remove(c.Path)
 	w.remove(w.project.TracePath(c.ID))
-	// A shared conclusion has a private original, and either may be retired.
-	for _, shelf := range w.project.Shelves() {
-		for _, folder := range []string{vault.LiveDir, vault.RetiredDir} {
-			files, _ := shelf.Files(folder)
-			for _, file := range files {
-				if strings.HasSuffix(file.Path, c.ID+".md") {
-					w.remove(file.Path)
-				}
-			}
-		}
+	for _, each := range w.copies()[c.ID] {
+		w.remove(each.Path)
+		w.removals = append(w.removals, w.project.HandoverPaths(cmp.Or(each.Session, c.ID))...)
 	}
-	w.removals = append(w.removals, w.project.HandoverPaths(cmp.Or(c.Session, c.ID))...)
 	return w.blankInjections(func(in vault.Injection) bool {
 		return slices.Contains(in.Keys, c.ID) || strings.Contains(text.Letters(in.Text), text.Letters(c.Claim))
 	})
@@ -106,12 +122,14 @@ func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bo
 	}
 	quoted := func(e vault.Evidence) bool { return gone[e.Anchor] }
 	for _, c := range w.catalog.All() {
-		switch {
-		case !slices.ContainsFunc(c.Evidence, quoted):
-		case c.Status == vault.Kept || !quoted(c.Evidence[0]):
-			spared = append(spared, c)
-			err = w.amend(c, func(c *vault.Conclusion) { c.Evidence = slices.DeleteFunc(c.Evidence, quoted) })
-		default:
+		at := slices.IndexFunc(w.copies()[c.ID], func(each *vault.Conclusion) bool { return slices.ContainsFunc(each.Evidence, quoted) })
+		if at < 0 {
+			continue
+		}
+		if original := w.copies()[c.ID][at]; c.Status == vault.Kept || c.Scope == vault.Shared || !quoted(original.Evidence[0]) {
+			spared, original.Evidence = append(spared, c), slices.DeleteFunc(original.Evidence, quoted)
+			err = w.save(original)
+		} else {
 			err = w.erase(c)
 		}
 		if err != nil {

@@ -25,6 +25,7 @@ type Mark struct {
 const (
 	// marksSession holds the marks made outside any session.
 	marksSession = "marks"
+	markTag      = "mark"
 
 	exchangeEntries = 4
 	exchangeLength  = 4000
@@ -38,7 +39,7 @@ func (w *Writer) Mark(m Mark, from Source) (Result, error) {
 	if text.Letters(said) == "" {
 		return Result{}, errors.New(`a mark needs words: say what was decided and why, as in "chose B over A because X"`)
 	}
-	proposal := vault.Proposal{Kind: vault.Decision, Claim: said, Why: m.Why, Basis: vault.Stated, Open: []string{m.Uncertain}, Tags: []string{"mark"}}
+	proposal := vault.Proposal{Kind: vault.Decision, Claim: said, Why: m.Why, Basis: vault.Stated, Open: []string{m.Uncertain}, Tags: []string{markTag}}
 	if m.Why == "" {
 		proposal.Claim, proposal.Why = prose.Reason(said)
 	}

@@ -64,7 +64,7 @@ func (w *Writer) AddWork(item vault.WorkItem) (*vault.WorkItem, error) {
 	if item.Source == vault.WorkFromTask {
 		item.ID = ident.Of(item.Session, item.Title)
 	}
-	if item.Path = w.project.Path(vault.WorkDir, item.ID+".md"); !disk.Exists(item.Path) {
+	if item.Path = w.project.Path(vault.WorkDir, item.ID+".md"); !disk.Exists(item.Path) && !w.ledger[item.ID].Forgotten {
 		data, err := item.Markdown()
 		if err != nil {
 			return nil, err
@@ -92,4 +92,37 @@ func (w *Writer) Handover(h vault.Handover) error {
 	}
 	h.ID = ident.Safe(h.ID)
 	return w.project.WriteHandover(h)
+}
+
+// ForgetConcept removes a concept's files, and the links to it from the concepts
+// that are not shared.
+func (w *Writer) ForgetConcept(concept *vault.Concept) error {
+	leadsToIt := func(link vault.Link) bool { return vault.ConceptID(link.To) == concept.ID }
+	for _, shelf := range w.project.Shelves() {
+		files, _ := shelf.Files(vault.ConceptsDir)
+		for _, file := range files {
+			switch account, _ := vault.ReadConcept(file.Path); {
+			case account == nil:
+			case account.ID == concept.ID:
+				w.remove(file.Path)
+			case shelf.Scope != vault.Shared && slices.ContainsFunc(account.Links, leadsToIt):
+				account.Links = slices.DeleteFunc(account.Links, leadsToIt)
+				data, err := account.Markdown()
+				if err != nil {
+					return err
+				}
+				w.put(file.Path, data)
+			}
+		}
+	}
+	return nil
+}
+
+// ForgetWork removes a work item's files. One that has none is no longer listed.
+func (w *Writer) ForgetWork(item *vault.WorkItem) {
+	if item.Path != "" {
+		w.remove(item.Path)
+		w.remove(w.project.Path(vault.WorkDir, item.ID+".md"))
+	}
+	w.record(vault.OpForgotten, item.ID, "", slices.Compact([]vault.Scope{vault.InProject, item.Scope})...)
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"kedge/internal/ident"
+	"kedge/internal/redact"
+	"kedge/internal/text"
 	"kedge/vault"
 )
 
@@ -53,6 +55,9 @@ func (w *Writer) Propose(proposal vault.Proposal, from Source) (Result, error) {
 	if from.Origin != vault.ByPerson && from.Origin != vault.ByAgent && w.forgotten(c) {
 		return Result{}, ErrUnwanted
 	}
+	if from.Origin == vault.ByImport {
+		return w.file(c, from)
+	}
 	known, err := w.compare(c, from)
 	if err != nil {
 		return Result{}, err
@@ -65,7 +70,7 @@ func (w *Writer) Propose(proposal vault.Proposal, from Source) (Result, error) {
 
 // admit makes a conclusion fit to store: redacted, valid, quoted and grounded.
 func (w *Writer) admit(c *vault.Conclusion, from Source) error {
-	w.redactor.All(c)
+	w.redact(c)
 	for i := range c.Files {
 		w.relative(&c.Files[i])
 	}
@@ -93,6 +98,20 @@ func (w *Writer) admit(c *vault.Conclusion, from Source) error {
 		return err
 	}
 	return w.ground(c, anchor, from)
+}
+
+// redact also looks at a check's value beside its key, which is what gives a password away.
+func (w *Writer) redact(c *vault.Conclusion) {
+	w.redactor.All(c)
+	for _, premise := range c.AllPremises() {
+		check := premise.Check
+		if check == nil || text.Letters(check.Kind) != vault.CheckKey || check.Value == "" {
+			continue
+		}
+		if secret := string(check.Value); !strings.Contains(w.redactor.Text(check.Key+"="+secret), secret) {
+			redact.Strings(&c.Proposal, strings.NewReplacer(secret, redact.Masked).Replace)
+		}
+	}
 }
 
 func (w *Writer) relative(file *string) {
@@ -219,14 +238,7 @@ func (w *Writer) forgotten(c *vault.Conclusion) bool {
 
 func (w *Writer) store(c *vault.Conclusion, from Source) error {
 	c.Path = w.project.Path(vault.LiveDir, c.FileName())
-	if len(c.Trace) > 0 {
-		trace, err := c.TraceMarkdown()
-		if err != nil {
-			return err
-		}
-		w.put(w.project.TracePath(c.ID), trace)
-	}
-	if err := w.save(c); err != nil {
+	if err := cmp.Or(w.saveTrace(c), w.save(c)); err != nil {
 		return err
 	}
 	op := vault.OpAdded
@@ -236,6 +248,15 @@ func (w *Writer) store(c *vault.Conclusion, from Source) error {
 	w.record(op, c.ID, "", vault.InProject)
 	w.nearby().add(c)
 	return w.applyLinks(c)
+}
+
+func (w *Writer) saveTrace(c *vault.Conclusion) error {
+	if len(c.Trace) == 0 {
+		return nil
+	}
+	trace, err := c.TraceMarkdown()
+	w.put(w.project.TracePath(c.ID), trace)
+	return err
 }
 
 // applyLinks does what a conclusion's links say. One that nobody has reviewed

@@ -37,6 +37,9 @@ func locateQuotes(c *vault.Conclusion, from Source) (first *vault.Anchor, err er
 			}
 		case from.distilled():
 			return nil, fmt.Errorf("the quote %q is not in the session", text.Clip(text.Line(claimed.Quote), 80))
+		case from.Origin == vault.ByAgent:
+			// An agent may not put words in the user's mouth.
+			c.Evidence[i] = vault.Evidence{Quote: claimed.Quote, Speaker: string(vault.RoleAssistant), Source: vault.FromNowhere}
 		case claimed.Anchor != "" && !ident.Valid(claimed.Anchor) || claimed.Record != "" && !ident.Valid(claimed.Record):
 			return nil, errors.New("evidence names an anchor or a record that is no id: give the quote alone")
 		}

@@ -41,27 +41,12 @@ func (w *Writer) Drop(c *vault.Conclusion) error {
 	return w.setStatus(c, vault.OpDropped, nil, true)
 }
 
-// Retract drops a session's own guess. It does nothing to any other conclusion.
+// Retract takes back a session's own guess, and does nothing to any other conclusion.
 func (w *Writer) Retract(id, session string) error {
 	if c, err := w.Resolve(id); err == nil && c.Status == vault.Unreviewed && c.Session == session {
-		return w.setStatus(c, vault.OpDropped, nil, false)
+		return w.setStatus(c, vault.OpWithdrawn, nil, false)
 	}
 	return nil
-}
-
-// Retire does what an imported record says of itself: it is superseded, or
-// without a successor, withdrawn.
-func (w *Writer) Retire(id, successorID string) error {
-	c, successor := w.get(id), w.get(successorID)
-	switch {
-	case c == nil || !c.Status.Live():
-		return nil
-	case successor == nil:
-		return w.setStatus(c, vault.OpDropped, nil, false)
-	case slices.Contains(w.ledger[successorID].SupersededBy, id):
-		return fmt.Errorf("%s and %s each say that the other supersedes it: mend one", c.Source, successor.Source)
-	}
-	return w.setStatus(c, vault.OpSuperseded, successor, false)
 }
 
 // Lapse retires a conclusion that nobody has reviewed.
@@ -140,9 +125,8 @@ func (w *Writer) Edit(c *vault.Conclusion, markdown []byte) (string, error) {
 // revise stores a person's new version. A shared file is never rewritten, since
 // two rewrites would conflict in git: the new version supersedes it instead.
 func (w *Writer) revise(old, revised *vault.Conclusion) (string, error) {
+	w.redact(revised)
 	revised.ID, revised.Path, revised.Scope, revised.Status = old.ID, old.Path, old.Scope, old.Status
-	w.redactor.All(&revised.Proposal)
-	w.redactor.All(&revised.Unknown)
 	if err := revised.Normalize(); err != nil {
 		return "", err
 	}
@@ -158,10 +142,13 @@ func (w *Writer) revise(old, revised *vault.Conclusion) (string, error) {
 		vault.Link{Rel: vault.Supersedes, To: old.ID})
 	revised.Trace = w.project.Trace(old.ID)
 	w.undo.statuses = append(w.undo.statuses, vault.Conclusion{Header: revised.Header, Status: vault.Dropped})
-	if err := w.store(revised, Source{Keep: true}); err != nil || old.Scope != vault.Shared {
-		return revised.ID, err
+	if old.Scope != vault.Shared {
+		return revised.ID, w.store(revised, Source{Keep: true})
 	}
-	return revised.ID, w.Share(revised)
+	if err := cmp.Or(w.saveTrace(revised), w.publishConclusion(revised)); err != nil {
+		return "", err
+	}
+	return revised.ID, w.setStatus(old, vault.OpSuperseded, revised, true)
 }
 
 // groundChanges grounds the checks that a revision adds.

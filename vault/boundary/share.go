@@ -50,7 +50,19 @@ func (w *Writer) prepareRepository() error {
 // publish writes a note to the repository.
 func (w *Writer) publish(folder, name string, note interface{ Markdown() ([]byte, error) }) (string, error) {
 	w.redactor.All(note)
+	// A check quotes the repository's own files, and would break if it were reworded.
+	checks := map[*vault.Check]vault.Check{}
+	if c, ok := note.(*vault.Conclusion); ok {
+		for _, premise := range c.AllPremises() {
+			if premise.Check != nil {
+				checks[premise.Check] = *premise.Check
+			}
+		}
+	}
 	redact.Strings(note, w.withoutHomePaths())
+	for check, was := range checks {
+		*check = was
+	}
 	data, err := note.Markdown()
 	if err != nil {
 		return "", err
@@ -63,15 +75,19 @@ func (w *Writer) publish(folder, name string, note interface{ Markdown() ([]byte
 	return path, w.prepareRepository()
 }
 
-func (w *Writer) withoutHomePaths() func(string) string {
-	anyHome := regexp.MustCompile(`(^|[^\w./-])(?:/home/|/Users/|[A-Za-z]:\\Users\\)[^/\\\s]+`)
+func (w *Writer) withoutOwnPaths() func(string) string {
 	root := w.project.Checkout.Root
 	pairs := []string{root + string(filepath.Separator), "", root, "."}
 	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
-		pairs = append(pairs, home+string(filepath.Separator), "~/")
+		pairs = append(pairs, home+string(filepath.Separator), "~/", home+" ", "~ ", home+".", "~.", home+",", "~,", home+"`", "~`")
 	}
 	own := strings.NewReplacer(pairs...)
-	return func(s string) string { return anyHome.ReplaceAllString(own.Replace(s), "$1~") }
+	return func(s string) string { return strings.TrimSuffix(own.Replace(s+" "), " ") }
+}
+
+func (w *Writer) withoutHomePaths() func(string) string {
+	anyHome, own := regexp.MustCompile(`(^|[^\w./-]|file://)(?:/home/|(?:/mnt/[a-z])?/Users/|[A-Za-z]:\\Users\\)[^/\\\s]+`), w.withoutOwnPaths()
+	return func(s string) string { return anyHome.ReplaceAllString(own(s), "$1~") }
 }
 
 // Share keeps a conclusion and copies it into the repository, without what
@@ -91,6 +107,11 @@ func (w *Writer) Share(c *vault.Conclusion) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Path, err)
 	}
+	w.record(vault.OpShared, c.ID, "", vault.InProject)
+	return w.publishConclusion(public)
+}
+
+func (w *Writer) publishConclusion(public *vault.Conclusion) (err error) {
 	public.Session, public.Project, public.Branch, public.Commit = "", "", "", ""
 	public.Author = cmp.Or(public.Author, w.project.Checkout.Author(w.ctx))
 	public.Evidence = public.Evidence[:min(len(public.Evidence), sharedQuotes)]
@@ -99,12 +120,18 @@ func (w *Writer) Share(c *vault.Conclusion) error {
 	}
 	w.redactor.All(&public.Claim)
 	public.Claim = w.withoutHomePaths()(public.Claim)
+	for _, premise := range public.AllPremises() {
+		// A check on this machine's own paths would fail for everyone else.
+		if premise.Check != nil && w.withoutOwnPaths()(string(premise.Check.Value)) != string(premise.Check.Value) {
+			premise.Check = nil
+		}
+	}
 	if public.Path, err = w.publish(vault.LiveDir, public.FileName(), public); err != nil {
 		return err
 	}
 	public.Scope, public.Status = vault.Shared, vault.Kept
-	w.changed[c.ID] = public
-	w.record(vault.OpShared, c.ID, "", vault.InProject, vault.Shared)
+	w.changed[public.ID] = public
+	w.record(vault.OpShared, public.ID, "", vault.Shared)
 	return w.shareSuccessions(public)
 }
 

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"kedge/config/lean"
@@ -34,6 +35,7 @@ type Writer struct {
 	changed   map[string]*vault.Conclusion
 	neighbors *neighbors
 	concepts  map[string]*vault.Concept
+	onDisk    map[string][]*vault.Conclusion
 
 	private map[string][]byte
 	public  map[string][]byte
@@ -188,10 +190,13 @@ func (w *Writer) record(op vault.Op, subject, other string, scopes ...vault.Scop
 	}
 }
 
-// logsOf says where an event about conclusions goes. It is always logged
-// privately, so that it holds on every branch; and in the repository only when
-// a person acts on what has been shared, from this worktree or another.
+// logsOf says where an event about conclusions goes. Only what a person does to
+// what has been shared reaches the repository. If it is in this checkout the
+// event is logged there alone, and so follows the branch as the files do.
 func (w *Writer) logsOf(byPerson bool, about ...*vault.Conclusion) []vault.Scope {
+	if byPerson && !slices.ContainsFunc(about, func(c *vault.Conclusion) bool { return c.Scope != vault.Shared }) {
+		return []vault.Scope{vault.Shared}
+	}
 	scopes := []vault.Scope{vault.InProject}
 	if about[0].Scope == vault.InUser {
 		scopes[0] = vault.InUser
@@ -214,7 +219,7 @@ func (w *Writer) setStatus(c *vault.Conclusion, op vault.Op, successor *vault.Co
 	w.undo.statuses = append(w.undo.statuses, *c)
 	w.record(op, c.ID, other, scopes...)
 	c.Status, w.changed[c.ID] = w.ledger[c.ID].Status, c
-	if c.Scope == vault.Shared && len(scopes) == 1 {
+	if c.Scope == vault.Shared && !slices.Contains(scopes, vault.Shared) {
 		return nil
 	}
 	return w.place(c, c.Scope)

@@ -23,7 +23,7 @@ const (
 // Manifests are the files that dependency checks read, as patterns of a base name.
 var Manifests = []string{
 	"go.mod", "package.json", "pyproject.toml", "*requirements*.txt", "*requirements*.in", "Cargo.toml",
-	"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "poetry.lock", "uv.lock", "pdm.lock", "Cargo.lock",
+	"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "poetry.lock", "uv.lock", "pdm.lock", "Cargo.lock",
 }
 
 // Group is the checks that read the same files, so that they can be skipped together.

@@ -52,6 +52,7 @@ func (c *Catalog) Work(all []*vault.Conclusion) []*vault.WorkItem {
 	}
 	events, _ := Events(c.Project)
 	ledger := vault.Fold(events)
+	maps.DeleteFunc(byID, func(id string, _ *vault.WorkItem) bool { return ledger[id].Forgotten })
 	for id, item := range byID {
 		item.Status = cmp.Or(map[vault.Op]string{vault.OpWorkBegun: WorkDoing, vault.OpWorkDone: WorkDone}[ledger[id].Work], WorkOpen)
 	}

@@ -11,14 +11,15 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"kedge/internal/text"
 	"kedge/vault"
 )
 
 // Packages of a monorepo are looked for down to this many folders.
 const manifestDepth = 5
 
-// Folders that hold other people's manifests, or build output.
-var foreign = []string{"vendor", "third_party", "testdata", "target", "dist", "site-packages"}
+// The manifests in these folders are not the project's, unless a check names them.
+var foreign = []string{"vendor", "third_party", "testdata", "fixtures", "__fixtures__", "example", "examples", "target", "dist", "site-packages"}
 
 // requirement is a package as a manifest asks for it or a lock file pins it.
 type requirement struct {
@@ -28,6 +29,8 @@ type requirement struct {
 	// asked, in a lock file that can hold several versions, is the range or the
 	// workspace folder that this one answers.
 	asked string
+	// indirect is true for what the project only accepts or passes on.
+	indirect bool
 }
 
 // Dependency is a package that the project declares.
@@ -39,7 +42,11 @@ type Dependency struct {
 	// File is where the version was read.
 	File string
 
-	err error
+	manifest string
+	required requirement
+	// exact is true for a version that is locked or pinned.
+	exact bool
+	err   error
 }
 
 // manifests lists the manifests at or below a path.
@@ -50,7 +57,7 @@ func (r *reader) manifests(within string) ([]string, error) {
 			found = append(found, name)
 		}
 		base := path.Base(name)
-		return depth < manifestDepth && base[0] != '.' && !installed[base] && !slices.Contains(foreign, base)
+		return depth < manifestDepth && base[0] != '.' && !slices.Contains(foreign, base) || vault.Covers(name, within)
 	})
 	return found, err
 }
@@ -66,26 +73,46 @@ func (r *reader) requirements(name string, parse parser) ([]requirement, error) 
 	return remember(r.packages, name, func(name string) ([]requirement, error) { return parse(r, name) })
 }
 
-// dependencies returns the declared packages that want accepts, and an error if
-// some manifest could not be read.
-func (r *reader) dependencies(within string, want func(e *ecosystem, name string) bool) (found []Dependency, err error) {
+// dependencies returns the declared packages that want accepts, and the error
+// of each manifest that cannot be read.
+func (r *reader) dependencies(within string, want func(e *ecosystem, name string) bool) (found, unreadable []Dependency) {
 	manifests, err := r.manifests(within)
+	if err != nil {
+		unreadable = append(unreadable, Dependency{err: err})
+	}
 	for _, manifest := range manifests {
 		e := ecosystemOf(manifest)
-		declared, unreadable := r.requirements(manifest, e.parse)
-		err = cmp.Or(err, unreadable)
+		declared, err := r.requirements(manifest, e.parse)
+		if err != nil {
+			unreadable = append(unreadable, Dependency{manifest: manifest, err: err})
+		}
 		for _, required := range declared {
 			if want(e, required.name) {
 				found = append(found, r.resolve(e, manifest, required))
 			}
 		}
 	}
-	return found, err
+	return found, unreadable
+}
+
+// yieldsTo reports whether other says better which version of a package is used:
+// a compiled requirements file beside its input does, and so does a package's
+// own dependency beside the range that it accepts from its users.
+func (d Dependency) yieldsTo(other Dependency) bool {
+	folder := func(d Dependency) string { return path.Clean(strings.TrimSuffix(path.Dir(d.manifest), "requirements")) }
+	switch {
+	case d.err != nil || other.Version == "":
+		return false
+	case d.Version == "":
+		return true
+	}
+	return folder(d) == folder(other) && (other.exact && !d.exact || d.manifest == other.manifest && d.required.indirect && !other.required.indirect)
 }
 
 // resolve prefers the nearest lock file, beside the manifest or above it.
 func (r *reader) resolve(e *ecosystem, manifest string, required requirement) Dependency {
-	d := Dependency{Name: required.name, Version: lowest(required.version), File: manifest}
+	d := Dependency{Name: required.name, Version: lowest(required.version), File: manifest, manifest: manifest, required: required}
+	d.exact = strings.Contains(required.version, "==")
 	for dir := path.Dir(manifest); ; dir = path.Dir(dir) {
 		entries, _ := remember(r.listings, dir, r.tree.list)
 		for _, entry := range entries {
@@ -99,8 +126,10 @@ func (r *reader) resolve(e *ecosystem, manifest string, required requirement) De
 			if dir == "." {
 				workspace = path.Dir(manifest)
 			}
-			if version := pick(e, pinned, required, workspace); version != "" || err != nil {
-				return Dependency{Name: required.name, Version: version, File: lock, err: err}
+			// A lock file further up that is behind the manifest is another project's.
+			if version := pick(e, pinned, required, workspace); err != nil || version != "" && (workspace == "." || !older(version, d.Version)) {
+				d.Version, d.File, d.exact, d.err = version, lock, true, err
+				return d
 			}
 		}
 		if dir == "." {
@@ -132,6 +161,12 @@ func pick(e *ecosystem, pinned []requirement, required requirement, workspace st
 	return version
 }
 
+func older(version, than string) bool {
+	a, errA := semver.NewVersion(version)
+	b, errB := semver.NewVersion(than)
+	return errA == nil && errB == nil && a.LessThan(b)
+}
+
 // series is the part of a version that compatible releases share.
 func series(version string) string {
 	parts := strings.Split(version, ".")
@@ -142,7 +177,7 @@ func series(version string) string {
 }
 
 var versionPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[\s,(])(?:[=~^]|>=?|[=~]=|===)?\s*v?(\d+(?:\.\d+){0,2})`)
+	return regexp.MustCompile(`(?:^|[\s,(@])(?:[=~^]|>=?|[=~]=|===)?\s*v?(\d+(?:\.\d+){0,2})`)
 })
 
 // lowest is the release number that a range starts from. Pre-release and build
@@ -176,13 +211,29 @@ func (r *reader) dependency(check vault.Check) result {
 	if err != nil {
 		return unsure(err)
 	}
-	found, err := r.dependencies(check.File, func(e *ecosystem, name string) bool { return e.sameName(name, check.Key) })
+	found, unreadable := r.dependencies(check.File, func(e *ecosystem, name string) bool { return e.sameName(name, check.Key) })
+	if successor := r.successorOf(check, found); successor != nil && len(unreadable) == 0 {
+		if len(found) > 0 {
+			return broken("%s has %s only indirectly now; it uses %s", successor.File, check.Key, successor.Name)
+		}
+		return broken("%s no longer has %s; it has %s", successor.File, check.Key, successor.Name)
+	}
+	for _, d := range unreadable {
+		// A template that never parses must not hide what another manifest says.
+		if content, failed := r.text(d.manifest); len(found) == 0 || failed != nil || strings.Contains(text.Letters(content), text.Letters(check.Key)) {
+			err = d.err
+		}
+	}
 	outcome := broken("the project no longer depends on %s", check.Key)
+	outcome.gone = check.File != ""
 	for _, d := range found {
 		version, unknown := semver.NewVersion(d.Version)
 		switch {
+		case slices.ContainsFunc(found, d.yieldsTo):
 		case check.Value == "" || d.err == nil && unknown == nil && within.Check(version):
 			return holds("%s has %s %s", d.File, d.Name, d.Version)
+		case d.err == nil && unknown != nil && tokenize(d.required.version) == tokenize(string(check.Value)):
+			return holds("%s has %s %s", d.File, d.Name, check.Value)
 		case d.err != nil || unknown != nil:
 			err = cmp.Or(d.err, fmt.Errorf("%s gives no version of %s", d.File, d.Name))
 		default:
@@ -192,32 +243,35 @@ func (r *reader) dependency(check vault.Check) result {
 	if err != nil {
 		return unsure(err)
 	}
-	if len(found) == 0 {
-		outcome = r.successorOf(check, outcome)
-	}
 	return outcome
 }
 
-// successorOf names the major version of a Go module that took another's place.
-func (r *reader) successorOf(check vault.Check, outcome result) result {
-	others, _ := r.dependencies(check.File, func(_ *ecosystem, name string) bool { return ShortName(name) == ShortName(check.Key) })
-	if len(others) > 0 {
-		return broken("%s no longer has %s; it has %s", others[0].File, check.Key, others[0].Name)
+// successorOf finds the major version of a Go module that took the place of one
+// that is gone, or that is left only because another module needs it.
+func (r *reader) successorOf(check vault.Check, found []Dependency) *Dependency {
+	if slices.ContainsFunc(found, func(d Dependency) bool { return !d.required.indirect }) {
+		return nil
 	}
-	outcome.gone = check.File != ""
-	return outcome
+	others, _ := r.dependencies(check.File, func(_ *ecosystem, name string) bool { return withoutMajor(name) == withoutMajor(check.Key) })
+	if at := slices.IndexFunc(others, func(d Dependency) bool { return !d.required.indirect }); at >= 0 {
+		return &others[at]
+	}
+	return nil
+}
+
+func withoutMajor(name string) string {
+	if at := max(strings.LastIndex(name, "/v"), strings.LastIndex(name, ".v")); at > 0 && name[at+2:] != "" && strings.Trim(name[at+2:], "0123456789") == "" {
+		return name[:at]
+	}
+	return name
 }
 
 // ShortName is what people call a package: "pgx" for github.com/jackc/pgx/v4.
 func ShortName(name string) string {
-	if dir, last := path.Split(name); dir != "" && len(last) > 1 && last[0] == 'v' && strings.Trim(last[1:], "0123456789") == "" {
-		name = path.Clean(dir)
-	}
 	if strings.HasPrefix(name, "@") {
 		return name
 	}
-	short, _, _ := strings.Cut(path.Base(name), ".v")
-	return short
+	return path.Base(withoutMajor(name))
 }
 
 // Range is the locked version and the later ones that are compatible with it.

@@ -31,7 +31,7 @@ var pythonLocks = map[string]parser{"poetry.lock": packageTables, "uv.lock": pac
 var ecosystems = []*ecosystem{
 	{[]string{"go.mod"}, goMod, nil, strings.EqualFold},
 	{[]string{"package.json"}, packageJSON, map[string]parser{
-		"package-lock.json": npmLock, "npm-shrinkwrap.json": npmLock, "pnpm-lock.yaml": pnpmLock, "yarn.lock": yarnLock,
+		"package-lock.json": npmLock, "npm-shrinkwrap.json": npmLock, "pnpm-lock.yaml": pnpmLock, "yarn.lock": yarnLock, "bun.lock": bunLock,
 	}, strings.EqualFold},
 	{[]string{"pyproject.toml"}, pyproject, pythonLocks, sameIgnoringSeparators},
 	{[]string{"*requirements*.{txt,in}", "requirements/*.{txt,in}"}, requirementsFile, nil, sameIgnoringSeparators},
@@ -75,11 +75,11 @@ func goMod(r *reader, name string) (found []requirement, err error) {
 	for _, required := range file.Require {
 		version := required.Mod.Version
 		for _, replaced := range file.Replace {
-			if replaced.Old.Path == required.Mod.Path && replaced.New.Path == required.Mod.Path {
+			if replaced.Old.Path == required.Mod.Path && replaced.New.Path == required.Mod.Path && cmp.Or(replaced.Old.Version, version) == version {
 				version = replaced.New.Version
 			}
 		}
-		found = append(found, requirement{name: required.Mod.Path, version: version})
+		found = append(found, requirement{name: required.Mod.Path, version: version, indirect: required.Indirect})
 	}
 	return found, nil
 }
@@ -144,7 +144,11 @@ func tables(root any, paths ...string) (found []requirement) {
 
 func packageJSON(r *reader, name string) ([]requirement, error) {
 	root, err := r.root(name)
-	return tables(root, "dependencies", "devDependencies", "optionalDependencies", "peerDependencies"), err
+	found := tables(root, "dependencies", "devDependencies", "optionalDependencies")
+	for _, peer := range tables(root, "peerDependencies") {
+		found = append(found, requirement{name: peer.name, version: peer.version, indirect: true})
+	}
+	return found, err
 }
 
 func npmLock(r *reader, name string) ([]requirement, error) {
@@ -152,7 +156,7 @@ func npmLock(r *reader, name string) ([]requirement, error) {
 	var found []requirement
 	each(children(root)["packages"], func(location string, pin any) {
 		if folder, name, ok := strings.Cut(location, "node_modules/"); ok && !strings.Contains(name, "node_modules/") {
-			found = append(found, requirement{name, field(pin, "version"), path.Clean(folder)})
+			found = append(found, requirement{name: name, version: field(pin, "version"), asked: path.Clean(folder)})
 		}
 	})
 	return append(found, tables(root, "dependencies")...), err
@@ -164,7 +168,7 @@ func pnpmLock(r *reader, name string) ([]requirement, error) {
 	found := tables(root, groups...)
 	each(children(root)["importers"], func(folder string, importer any) {
 		for _, pin := range tables(importer, groups...) {
-			found = append(found, requirement{pin.name, pin.version, folder})
+			found = append(found, requirement{name: pin.name, version: pin.version, asked: folder})
 		}
 	})
 	return found, err
@@ -181,7 +185,7 @@ func yarnLock(r *reader, name string) (found []requirement, err error) {
 		} else if version, ok := strings.CutPrefix(line, "  version"); ok {
 			for _, request := range asked {
 				if split := strings.LastIndexByte(request, '@'); split > 0 {
-					found = append(found, requirement{request[:split], strings.Trim(version, `: "`), strings.TrimPrefix(request[split+1:], "npm:")})
+					found = append(found, requirement{name: request[:split], version: strings.Trim(version, `: "`), asked: strings.TrimPrefix(request[split+1:], "npm:")})
 				}
 			}
 		}
@@ -189,10 +193,26 @@ func yarnLock(r *reader, name string) (found []requirement, err error) {
 	return found, err
 }
 
+// bunLock reads lists that start with name@version, each under the place where it is installed.
+func bunLock(r *reader, name string) (found []requirement, err error) {
+	root, err := r.root(name)
+	each(children(root)["packages"], func(place string, pin any) {
+		if version, hoisted := strings.CutPrefix(field(pin, "0"), place+"@"); hoisted {
+			found = append(found, requirement{name: place, version: version})
+		}
+	})
+	return found, err
+}
+
 func pyproject(r *reader, name string) ([]requirement, error) {
 	root, err := r.root(name)
 	found := tables(root, "tool.poetry.dependencies", "tool.poetry.dev-dependencies", "tool.poetry.group.*.dependencies")
-	for _, dotted := range []string{"project.dependencies.*", "project.optional-dependencies.*.*", "dependency-groups.*.*", "tool.uv.dev-dependencies.*"} {
+	if python := field(children(root)["project"], "requires-python"); python != "" {
+		found = append(found, requirement{name: "python", version: python})
+	}
+	for _, dotted := range []string{
+		"project.dependencies.*", "project.optional-dependencies.*.*", "dependency-groups.*.*", "tool.uv.dev-dependencies.*", "tool.pdm.dev-dependencies.*.*",
+	} {
 		for _, node := range at(root, dotted) {
 			if line, ok := node.(string); ok {
 				found = appendPython(found, line)
@@ -205,6 +225,9 @@ func pyproject(r *reader, name string) ([]requirement, error) {
 func requirementsFile(r *reader, name string) (found []requirement, err error) {
 	content, err := r.text(name)
 	for line := range strings.SplitSeq(strings.ReplaceAll(content, "\\\n", " "), "\n") {
+		if address, egg, fromSource := strings.Cut(line, "#egg="); fromSource && !strings.Contains(address, "#") {
+			line, _, _ = strings.Cut(egg, "&")
+		}
 		line, _, _ = strings.Cut(line, "#")
 		line, _, _ = strings.Cut(line, " --")
 		found = appendPython(found, line)
@@ -229,10 +252,26 @@ func appendPython(found []requirement, line string) []requirement {
 func cargoManifest(r *reader, name string) ([]requirement, error) {
 	root, err := r.root(name)
 	found := tables(root, "dependencies", "dev-dependencies", "build-dependencies", "workspace.dependencies", "target.*.dependencies", "target.*.dev-dependencies")
-	// What a member inherits has its version in the workspace's manifest.
-	return slices.DeleteFunc(found, func(required requirement) bool {
-		return slices.ContainsFunc(at(root, "*."+required.name+".workspace"), func(inherits any) bool { return inherits == true })
-	}), err
+	for i, required := range found {
+		if slices.ContainsFunc(at(root, "*."+required.name+".workspace"), func(inherits any) bool { return inherits == true }) {
+			found[i].version = inherited(r, path.Dir(name), required.name)
+		}
+	}
+	return found, err
+}
+
+// inherited is the version that the nearest Cargo workspace gives a crate.
+func inherited(r *reader, dir, crate string) string {
+	root, _ := r.root(path.Join(dir, "Cargo.toml"))
+	for _, required := range tables(root, "workspace.dependencies") {
+		if required.name == crate {
+			return required.version
+		}
+	}
+	if dir == "." {
+		return ""
+	}
+	return inherited(r, path.Dir(dir), crate)
 }
 
 // packageTables reads the [[package]] tables of Cargo's and Python's lock files.

@@ -135,6 +135,61 @@ var subjects = []struct {
 		[]edit{{"Cargo's lock", "Cargo.lock", "1.38.0", "1.41.0"}, {"no longer declared", "Cargo.toml", "tokio", "smol"}},
 		[]edit{{"a table", "Cargo.toml", `"1"`, `{ version = "1", features = ["full"] }`}},
 	},
+	{
+		vault.Check{Kind: "dependency", File: "api/Cargo.toml", Key: "tokio", Value: "<2"}, files{
+			"Cargo.toml": "[workspace.dependencies]\ntokio = \"1\"\n", "api/Cargo.toml": "[dependencies]\ntokio = \"1\"\n",
+		},
+		[]edit{{"a major", "api/Cargo.toml", `"1"`, `"2"`}},
+		[]edit{{"hoisted to the workspace", "api/Cargo.toml", `tokio = "1"`, "tokio.workspace = true"}},
+	},
+	{
+		vault.Check{Kind: "dependency", Key: "django", Value: "<5"}, files{
+			"requirements.in": "django>=4.0\n", "requirements.txt": "django==4.2.1\n", "docs/requirements.txt": "django\n",
+			"examples/requirements.txt": "django==3.2\n", "template/pyproject.toml": "{{ name }}\n",
+		},
+		[]edit{{"the compiled file, among looser manifests", "requirements.txt", "4.2.1", "5.0.1"}},
+		[]edit{{"an example's", "examples/requirements.txt", "3.2", "5.0"}},
+	},
+	{
+		vault.Check{Kind: "dependency", Key: "numpy", Value: "<2"}, files{"requirements.txt": "numpy<2\n"},
+		[]edit{{"the cap lifted", "requirements.txt", "<2", ">=2"}},
+		[]edit{{"a floor added", "requirements.txt", "<2", ">=1.26,<2"}},
+	},
+	{
+		vault.Check{Kind: "dependency", Key: "react", Value: "<18"}, files{"package.json": `{"peerDependencies": {"react": ">=16"}, "devDependencies": {"react": "^17.0.0"}}`},
+		[]edit{{"beside a range for peers", "package.json", "^17", "^18"}},
+		[]edit{{"the range for peers", "package.json", ">=16", ">=18"}},
+	},
+	{
+		vault.Check{Kind: "dependency", Key: "zod", Value: "<3.22"}, files{"package.json": `{"dependencies": {"zod": "^3.0.0"}}`, "bun.lock": `{"packages": {"zod": ["zod@3.20.0", ""],},}`},
+		[]edit{{"bun's lock", "bun.lock", "3.20", "3.24"}},
+		[]edit{{"a patch", "bun.lock", "3.20.0", "3.20.6"}},
+	},
+	{
+		vault.Check{Kind: "dependency", Key: "example.com/db/v4", Value: "<4.5"}, files{
+			"go.mod": "module m\nrequire example.com/db/v4 v4.2.0\nreplace example.com/db/v4 v4.2.0 => example.com/db/v4 v4.2.1\n",
+		},
+		[]edit{
+			{"left over beside the next major", "go.mod", "v4.2.0\n", "v4.2.0 // indirect\nrequire example.com/db/v5 v5.0.0\n"},
+			{"past an old replacement", "go.mod", "v4.2.0\n", "v4.9.0\n"},
+		},
+		[]edit{{"both majors in use", "go.mod", "module m\n", "module m\nrequire example.com/db/v5 v5.0.0\n"}},
+	},
+	{
+		vault.Check{Kind: "lacks", File: "**/*.md", Value: "moment.js"}, files{"a.md": "Dates.\n", ".gitignore": "dist/\n", "tree/.git": "gitdir: nowhere\n"},
+		[]edit{{"in a page", "docs/b.md", "", "moment.js"}},
+		[]edit{{"in build output", "dist/b.md", "", "moment.js"}, {"in a shared note", ".kedge/b.md", "", "moment.js"}, {"in another checkout", "tree/b.md", "", "moment.js"}},
+	},
+	{
+		vault.Check{Kind: "contains", File: "a.py", Value: "len(q) > LIMIT"}, files{"a.py": "full = (len(q) > LIMIT)\n"},
+		[]edit{{"the operator", "a.py", ">", ">="}},
+		[]edit{{"the operator leads a line", "a.py", " > ", "\n    > "}},
+	},
+	{
+		vault.Check{Kind: "key", File: "job.yaml", Key: "cmd", Value: "run a b"}, files{"job.yaml": "cmd: run a b\n"},
+		[]edit{{"a word", "job.yaml", " b", " c"}},
+		[]edit{{"folded", "job.yaml", "run a b", ">\n  run a\n  b"}},
+	},
 }
 
 func TestRealEditsBreakAndHarmlessOnesDoNot(t *testing.T) {

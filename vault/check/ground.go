@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"kedge/internal/redact"
 	"kedge/vault"
 )
 
@@ -14,6 +15,9 @@ import (
 func (j *Judge) Ground(check vault.Check, commit string) (atCommit bool, err error) {
 	if err := j.Inside(check.File); err != nil {
 		return false, err
+	}
+	if strings.Contains(string(check.Value), redact.Masked) {
+		return false, errors.New("a check's value holds a secret, and kedge never stores one")
 	}
 	r := j.premise(&vault.Conclusion{}, &check)
 	if check.File != "" {

@@ -4,18 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"kedge/internal/git"
-	"kedge/internal/ident"
 	"kedge/vault"
-	"kedge/vault/catalog"
 )
-
-// A file that was moved more often than this counts as gone.
-const maxMoves = 5
 
 // Judge gives verdicts against one checkout at one moment. It remembers what it
 // has read, so make a new one to see a change. It is for one goroutine.
@@ -30,13 +26,15 @@ type Judge struct {
 	commits map[string]*reader
 	branch  string
 	head    string
-	// historic is true for a judge of a past commit, to which moves and branches do not apply.
-	historic bool
+	// present is set in a judge of a past commit, to which branches do not apply.
+	present *Judge
 
-	moves   map[string]string
-	bases   map[string]string
-	reached map[string]bool
-	fallen  map[string]bool
+	trails    map[string]remembered[[]string]
+	bases     map[string]remembered[string]
+	elsewhere map[string]remembered[[]string]
+	ignores   map[string]remembered[bool]
+	reached   map[string]remembered[bool]
+	fallen    map[string]bool
 }
 
 // NewJudge judges the project's working tree. get finds a conclusion by id, or
@@ -44,7 +42,8 @@ type Judge struct {
 func NewJudge(ctx context.Context, p *vault.Project, get func(id string) *vault.Conclusion) *Judge {
 	j := &Judge{
 		ctx: ctx, project: p, checkout: p.Checkout, get: get, began: time.Now(), files: newReader(ctx, worktree{p.Checkout}),
-		commits: map[string]*reader{}, moves: map[string]string{}, bases: map[string]string{}, reached: map[string]bool{}, fallen: map[string]bool{},
+		commits: map[string]*reader{}, trails: map[string]remembered[[]string]{}, bases: map[string]remembered[string]{},
+		elsewhere: map[string]remembered[[]string]{}, ignores: map[string]remembered[bool]{}, reached: map[string]remembered[bool]{}, fallen: map[string]bool{},
 	}
 	j.branch, j.head = p.Checkout.Head()
 	return j
@@ -55,8 +54,15 @@ func (j *Judge) Head() (branch, commit string) { return j.branch, j.head }
 
 // At returns a judge of the project as it was in a commit.
 func (j *Judge) At(commit string) *Judge {
-	past := NewJudge(j.ctx, j.project, j.get)
-	past.files, past.historic = j.commit(commit), true
+	past := NewJudge(j.ctx, j.project, func(id string) *vault.Conclusion {
+		c := j.get(id)
+		// The folder that a shared file was in says whether it was live then.
+		if c != nil && c.Scope == vault.Shared && j.commit(commit).stat(path.Join(".kedge", vault.LiveDir, filepath.Base(c.Path))) == nil {
+			c.Status = vault.Kept
+		}
+		return c
+	})
+	past.files, past.present = j.commit(commit), j
 	return past
 }
 
@@ -109,138 +115,15 @@ func (j *Judge) premise(c *vault.Conclusion, check *vault.Check) result {
 		return result{verdict: vault.Unchecked, found: "its check is about another project"}
 	}
 	r := j.follow(*check)
-	if r.verdict == vault.Broken && !j.workHasReached(c, *check) {
-		r = result{verdict: vault.Unchecked, found: fmt.Sprintf("the work on %s has not reached this checkout", cmp.Or(c.Branch, "another branch"))}
-	}
-	if r.verdict == vault.Broken && j.ctx.Err() != nil {
+	switch {
+	case r.verdict != vault.Broken:
+	case r.gone && j.Ignored(check.File):
+		return unsure(fmt.Errorf("git ignores %s, and this checkout has none", check.File))
+	case !j.workHasReached(c, *check):
+		return unsure(fmt.Errorf("the work on %s has not reached this checkout", cmp.Or(c.Branch, "another branch")))
+	case j.ctx.Err() != nil:
 		// Git may have been cut off before it could excuse the failure.
 		return unsure(errNoTime)
 	}
 	return r
-}
-
-// follow runs a check where git says that its file has moved to.
-func (j *Judge) follow(check vault.Check) result {
-	r := j.files.run(check)
-	if !j.historic && (r.gone || check.Kind == vault.CheckLacks && r.verdict == vault.Holds) {
-		check.File = j.Whereabouts(check.File)
-		r = j.files.run(check)
-	}
-	return r
-}
-
-// Whereabouts is where a file is now: where it was, unless git shows it moved.
-func (j *Judge) Whereabouts(file string) string {
-	if _, known := j.moves[file]; !known {
-		now := file
-		for range maxMoves {
-			if !missing(j.files.stat(now)) || strings.ContainsAny(now, "*?") {
-				break
-			}
-			to := j.checkout.MovedTo(j.ctx, now)
-			if to == "" {
-				break
-			}
-			now = to
-		}
-		j.moves[file] = now
-	}
-	return j.moves[file]
-}
-
-// workHasReached tells a premise that broke from one that was never true here,
-// because the work that it describes is on a branch that has not been merged.
-func (j *Judge) workHasReached(c *vault.Conclusion, check vault.Check) bool {
-	// A shared conclusion arrives with its work.
-	if j.historic || c.Commit == "" || c.Scope == vault.Shared || c.Branch == j.branch && (j.branch != "" || c.Commit == j.head) {
-		return true
-	}
-	key := c.Commit + c.Branch + check.File + check.String()
-	if _, known := j.reached[key]; !known {
-		j.reached[key] = j.heldInHistory(c, check)
-	}
-	return j.reached[key]
-}
-
-// heldInHistory looks for the premise itself in this branch's history, since
-// after a squash or a rebase the commit that it was written at is in none.
-func (j *Judge) heldInHistory(c *vault.Conclusion, check vault.Check) bool {
-	base, known := j.bases[c.Commit]
-	if !known {
-		base = j.checkout.MergeBase(j.ctx, c.Commit)
-		j.bases[c.Commit] = base
-	}
-	heldAt := func(commit string) bool { return j.commit(commit).run(check).verdict == vault.Holds }
-	trunk, _ := j.checkout.Trunk()
-	unmerged := base != c.Commit && c.Branch != trunk && j.checkout.Tip(c.Branch) != ""
-	if base != "" && !unmerged && heldAt(base) {
-		return true
-	}
-	globs := []string{check.File}
-	if check.Kind == vault.CheckDependency {
-		globs = nil
-		for _, manifest := range catalog.Manifests {
-			globs = append(globs, "**/"+manifest)
-		}
-	}
-	return slices.ContainsFunc(j.checkout.Touching(j.ctx, base, globs...), heldAt)
-}
-
-func (j *Judge) conclusion(id string) result {
-	target := j.get(id)
-	switch {
-	case target == nil:
-		return result{verdict: vault.Unchecked, found: fmt.Sprintf("conclusion [%s] is not in this vault", ident.Short(id))}
-	case !target.Status.Live():
-		return broken("[%s] was %s: %s", ident.Short(id), target.Status, target.Claim)
-	case j.hasFallen(id):
-		return broken("[%s] no longer holds: %s", ident.Short(id), target.Claim)
-	}
-	return holds("[%s] stands", ident.Short(id))
-}
-
-// hasFallen reports whether a conclusion, or any that it rests on, is retired or
-// has a broken premise. As a question of reachability it has one answer, in any
-// order of asking, even in a circle made by hand.
-func (j *Judge) hasFallen(id string) bool {
-	cameFrom := map[string]string{id: ""}
-	for next := []string{id}; len(next) > 0; next = next[1:] {
-		fallen, known := j.fallen[next[0]]
-		var grounds []string
-		if !known {
-			fallen, grounds = j.standing(next[0])
-		}
-		if fallen {
-			for step := next[0]; step != ""; step = cameFrom[step] {
-				j.fallen[step] = true
-			}
-			return true
-		}
-		for _, ground := range grounds {
-			if _, seen := cameFrom[ground]; !seen {
-				cameFrom[ground], next = next[0], append(next, ground)
-			}
-		}
-	}
-	for visited := range cameFrom {
-		j.fallen[visited] = false
-	}
-	return false
-}
-
-// standing judges a conclusion by its own checks, and lists what it rests on.
-func (j *Judge) standing(id string) (fallen bool, grounds []string) {
-	c := j.get(id)
-	if c == nil {
-		return false, nil
-	}
-	fallen = !c.Status.Live()
-	for _, premise := range c.Premises {
-		if check := premise.Check; check != nil && check.Kind == vault.CheckConclusion {
-			grounds = append(grounds, string(check.Value))
-		} else {
-			fallen = fallen || j.premise(c, check).verdict == vault.Broken
-		}
-	}
-	return fallen, grounds
 }

@@ -55,6 +55,11 @@ func TestAMovedFileIsFollowed(t *testing.T) {
 	b.Commit()
 	id, exists := b.Keep("Key.", oneWorker), b.Keep("Exists.", vault.Check{Kind: "exists", File: "values.yaml"})
 	lacks := b.Keep("Lacks.", vault.Check{Kind: "lacks", File: "values.yaml", Value: "replicas: 3"})
+	b.Write("src/a.go", "package a\n")
+	b.Commit()
+	glob := b.Keep("Glob.", vault.Check{Kind: "contains", File: "src/*.go", Value: "package a"})
+	b.Git("mv", "src", "pkg")
+	want(b, glob, vault.Holds, "pkg/a.go")
 	b.Git("mv", "values.yaml", "staged.yaml")
 	want(b, id, vault.Holds, "staged.yaml")
 	b.Commit()
@@ -64,6 +69,9 @@ func TestAMovedFileIsFollowed(t *testing.T) {
 	b.Write("twice.yaml", "replicas: 3\n")
 	want(b, id, vault.Broken, "twice.yaml now has replicas: 3 (was 1)")
 	want(b, lacks, vault.Broken)
+	if _, judge := b.Judge(); judge.At(b.Git("rev-parse", "HEAD~1")).Get(id).Verdict != vault.Holds {
+		t.Error("a past commit is not searched where the file then was")
+	}
 }
 
 func TestBranches(t *testing.T) {
@@ -103,6 +111,53 @@ func TestABranchThatBreaksAPremiseOfTheTrunk(t *testing.T) {
 	b.Git("checkout", "-q", "scale")
 	b.Write("values.yaml", "replicas: 3\n")
 	want(b, id, vault.Broken)
+}
+
+func TestWorkThatLeftItsBranchHasNotBrokenIt(t *testing.T) {
+	b := testbox.New(t)
+	b.Write("values.yaml", "replicas: 2\n")
+	b.Commit()
+	b.Write("values.yaml", "replicas: 1\n")
+	begunHere := b.Keep("Begun on the trunk.", oneWorker)
+	b.Git("checkout", "-qb", "work")
+	b.Commit()
+	b.Git("checkout", "-q", "main")
+	want(b, begunHere, vault.Unchecked, "has not reached")
+	b.Git("merge", "-q", "work")
+	ahead := b.Keep("Written further on.", oneWorker)
+	b.Git("branch", "-D", "work")
+	b.Git("reset", "-q", "--hard", "HEAD~1")
+	want(b, ahead, vault.Unchecked, "has not reached")
+}
+
+func TestASquashedBranchThatIsKeptHasBeenMerged(t *testing.T) {
+	b := testbox.New(t)
+	b.Write("values.yaml", "replicas: 1\n")
+	b.Commit()
+	b.Git("checkout", "-qb", "work")
+	b.Write("lock.go", "package lock\n")
+	b.Commit()
+	id := b.Keep("A claim.", oneWorker)
+	b.Git("checkout", "-q", "main")
+	b.Write("values.yaml", "replicas: 3\n")
+	b.Commit()
+	want(b, id, vault.Unchecked)
+	b.Git("merge", "-q", "--squash", "work")
+	b.Commit()
+	want(b, id, vault.Broken)
+}
+
+func TestAnIgnoredFileBelongsToNoBranch(t *testing.T) {
+	b := testbox.New(t)
+	b.Write(".gitignore", "values.yaml\n")
+	b.Write("values.yaml", "replicas: 1\n")
+	b.Commit()
+	id := b.Keep("A claim.", oneWorker)
+	b.Git("checkout", "-qb", "work")
+	b.Write("values.yaml", "replicas: 3\n")
+	want(b, id, vault.Broken)
+	b.Must(os.Remove(b.Path("values.yaml")))
+	want(b, id, vault.Unchecked, "git ignores")
 }
 
 func TestDates(t *testing.T) {

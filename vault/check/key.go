@@ -28,7 +28,7 @@ import (
 func parserFor(name string) func(string) ([]any, error) {
 	base := strings.ToLower(path.Base(name))
 	switch extension := path.Ext(base); {
-	case extension == ".json" || extension == ".jsonc":
+	case extension == ".json" || extension == ".jsonc" || base == "bun.lock":
 		return parseJSON
 	case extension == ".yaml" || extension == ".yml":
 		return parseYAML
@@ -186,7 +186,7 @@ func spell(value any) string {
 
 // same compares a parsed value with a check's text, whatever the quoting style.
 func same(value any, want string) bool {
-	got := spell(value)
+	got := strings.TrimSpace(spell(value))
 	if want = strings.TrimSpace(want); got == want || got == strings.Trim(want, `"'`) {
 		return true
 	}
@@ -198,6 +198,9 @@ func same(value any, want string) bool {
 		return yaml.Unmarshal([]byte(want), &wanted) == nil && spell(wanted) == got
 	case int, int64, uint64, float64, json.Number:
 		// Only a number is compared as one: the string "3.10" is not "3.1".
+		if whole, err := strconv.ParseInt(want, 0, 64); err == nil && strconv.FormatInt(whole, 10) == got {
+			return true
+		}
 		a, _, errA := big.ParseFloat(got, 0, 128, big.ToNearestEven)
 		b, _, errB := big.ParseFloat(want, 0, 128, big.ToNearestEven)
 		return errA == nil && errB == nil && a.Cmp(b) == 0

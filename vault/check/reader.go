@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync"
 	"time"
 
 	"kedge/internal/front"
@@ -60,11 +61,13 @@ type reader struct {
 	tree tree
 	// touched, when set, collects the paths that the outcome depends on.
 	touched map[string]bool
+	ignored func() []string
 
 	present   map[string]remembered[bool]
 	listings  map[string]remembered[[]string]
 	texts     map[string]remembered[string]
 	tokens    map[string]remembered[string]
+	prose     map[string]remembered[string]
 	documents map[string]remembered[[]any]
 	packages  map[string]remembered[[]requirement]
 	results   map[string]result
@@ -72,9 +75,9 @@ type reader struct {
 
 func newReader(ctx context.Context, t tree) *reader {
 	return &reader{
-		ctx: ctx, tree: t, present: map[string]remembered[bool]{},
+		ctx: ctx, tree: t, ignored: sync.OnceValue(func() []string { return t.ignored(ctx) }), present: map[string]remembered[bool]{},
 		listings: map[string]remembered[[]string]{}, texts: map[string]remembered[string]{}, tokens: map[string]remembered[string]{},
-		documents: map[string]remembered[[]any]{}, packages: map[string]remembered[[]requirement]{}, results: map[string]result{},
+		prose: map[string]remembered[string]{}, documents: map[string]remembered[[]any]{}, packages: map[string]remembered[[]requirement]{}, results: map[string]result{},
 	}
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"testing"
@@ -32,6 +33,8 @@ func (m memory) stat(name string) error {
 	}
 	return nil
 }
+
+func (m memory) ignored(context.Context) []string { return nil }
 
 func TestEachFileIsReadOnce(t *testing.T) {
 	tree := memory{map[string]string{"package.json": `{"dependencies": {"a": "1.0.0"}}`}, map[string]int{}}

@@ -99,7 +99,9 @@ func (j *Judge) survey(cat *catalog.Catalog, group catalog.Group) (s survey, las
 			target := j.get(string(check.Value))
 			failing = target != nil && !target.Status.Live()
 		case vault.CheckLacks:
-			failing = j.files.evaluate(check).verdict == vault.Broken || !vault.IsGlob(check.File) && missing(j.files.stat(check.File))
+			// Its file may have moved, and have what is forbidden there.
+			files, _ := j.files.match(check.File)
+			failing = len(files) == 0 || j.files.evaluate(check).verdict == vault.Broken
 		default:
 			failing = j.files.evaluate(check).verdict == vault.Broken
 		}

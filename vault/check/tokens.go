@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,12 +12,12 @@ import (
 
 // tokenize spells s as its tokens with one space around each, so that a run of
 // whole tokens is a substring. Left out is what a formatter adds when it
-// re-wraps: the marks that continue a comment or a line, and a trailing comma.
+// re-wraps: the mark that continues a line, and a trailing comma.
 func tokenize(s string) string {
 	out := make([]byte, 1, len(s)+len(s)/2+1)
 	out[0] = ' '
 	for line := range strings.Lines(s) {
-		line = strings.TrimSuffix(withoutLeader(strings.TrimSpace(line)), `\`)
+		line = strings.TrimSuffix(strings.TrimSpace(line), `\`)
 		for len(line) > 0 {
 			size := tokenLength(line)
 			token := line[:size]
@@ -33,18 +34,16 @@ func tokenize(s string) string {
 	return string(out)
 }
 
-// withoutLeader drops the mark in front of a line of prose. One in front of
-// anything else stays, since commenting code out is a real change.
-func withoutLeader(line string) string {
-	for _, leader := range []string{"/// ", "// ", "# ", "* ", "> ", "-- "} {
-		if rest, ok := strings.CutPrefix(line, leader); ok {
-			if strings.ContainsAny(rest, "={") {
-				return leader + rest
-			}
-			return rest
+// withoutLeaders drops the marks that continue a comment or a quote.
+func withoutLeaders(s string) string {
+	var out strings.Builder
+	for line := range strings.Lines(s) {
+		if leader, rest, _ := strings.Cut(strings.TrimLeft(line, " \t"), " "); slices.Contains([]string{"///", "//", "#", "*", ">", "--"}, leader) {
+			line = rest
 		}
+		out.WriteString(line)
 	}
-	return line
+	return out.String()
 }
 
 // tokenLength measures a word, a number such as 1.2.3, or one other character.
@@ -64,12 +63,24 @@ func tokenLength(s string) int {
 
 func digitAt(s string, i int) bool { return i < len(s) && s[i] >= '0' && s[i] <= '9' }
 
+// has reads a file as it is, and then as prose that may have been re-wrapped:
+// a * or > at the start of a line may be an operator or a leader.
 func (r *reader) has(file string, value vault.Loose) (bool, error) {
-	tokens, err := remember(r.tokens, file, func(file string) (string, error) {
-		content, err := r.text(file)
-		return tokenize(content), err
-	})
-	return strings.Contains(tokens, tokenize(strings.TrimRight(string(value), ", \n"))), err
+	content, err := r.text(file)
+	if err != nil {
+		return false, err
+	}
+	wanted := strings.TrimRight(string(value), ", \n")
+	tokens, _ := remember(r.tokens, file, func(string) (string, error) { return tokenize(content), nil })
+	if strings.Contains(tokens, tokenize(wanted)) {
+		return true, nil
+	}
+	tokens, _ = remember(r.prose, file, func(string) (string, error) { return tokenize(withoutLeaders(content)), nil })
+	// Code that the value shows as commented out must not match it switched on.
+	if !strings.ContainsAny(wanted, "={") {
+		wanted = withoutLeaders(wanted)
+	}
+	return strings.Contains(tokens, tokenize(wanted)), nil
 }
 
 func (r *reader) contains(file string, check vault.Check) result {

@@ -13,18 +13,11 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"kedge/internal/disk"
 	"kedge/internal/git"
-	"kedge/vault"
 )
 
-const (
-	maxFile = 32 << 20
-	// maxVisited bounds the folders that one glob may enter.
-	maxVisited = 20_000
-)
+const maxFile = 32 << 20
 
 var errOutside = errors.New("leaves the project through a link")
 
@@ -34,6 +27,8 @@ type tree interface {
 	// list returns a folder's entries; those that are folders end in a slash.
 	list(dir string) ([]string, error)
 	stat(name string) error
+	// ignored lists the folders that git ignores, each ending in a slash.
+	ignored(ctx context.Context) []string
 }
 
 func missing(err error) bool {
@@ -96,6 +91,8 @@ func (w worktree) stat(name string) error {
 	return err
 }
 
+func (w worktree) ignored(ctx context.Context) []string { return w.checkout.IgnoredFolders(ctx) }
+
 // snapshot is a commit, listed when first needed.
 type snapshot struct {
 	ctx      context.Context
@@ -142,60 +139,4 @@ func (s *snapshot) stat(name string) error {
 	return fs.ErrNotExist
 }
 
-// installed holds other people's code, which a wildcard should not enter.
-var installed = map[string]bool{".git": true, "node_modules": true, ".venv": true, "venv": true, "__pycache__": true}
-
-// match returns the paths that a path or a glob stands for.
-func (r *reader) match(pattern string) ([]string, error) {
-	// A name such as app/[id]/page.tsx is a file before it is a glob.
-	r.touch(pattern)
-	if err := r.stat(pattern); err == nil {
-		return []string{pattern}, nil
-	} else if !vault.IsGlob(pattern) {
-		return nil, unlessMissing(err)
-	}
-	base, rest := doublestar.SplitPattern(pattern)
-	var found []string
-	err := r.walk(base, func(name string, depth int) (enter bool) {
-		if doublestar.MatchUnvalidated(pattern, name) {
-			found = append(found, name)
-		}
-		return !installed[path.Base(name)] && (strings.Contains(rest, "**") || depth < strings.Count(rest, "/"))
-	})
-	return found, err
-}
-
-func unlessMissing(err error) error {
-	if missing(err) {
-		return nil
-	}
-	return err
-}
-
-// walk shows visit everything below base, entering the folders that it asks for.
-func (r *reader) walk(base string, visit func(name string, depth int) (enter bool)) error {
-	type folder struct {
-		name  string
-		depth int
-	}
-	folders := []folder{{base, 0}}
-	for i := 0; i < len(folders); i++ {
-		if r.ctx.Err() != nil {
-			return errNoTime
-		} else if i > maxVisited {
-			return fmt.Errorf("more than %d folders would have to be searched", maxVisited)
-		}
-		dir := folders[i]
-		r.touch(dir.name)
-		entries, err := remember(r.listings, dir.name, r.tree.list)
-		if unlessMissing(err) != nil && i == 0 {
-			return err
-		}
-		for _, entry := range entries {
-			if name := path.Join(dir.name, entry); visit(name, dir.depth) && strings.HasSuffix(entry, "/") {
-				folders = append(folders, folder{name, dir.depth + 1})
-			}
-		}
-	}
-	return nil
-}
+func (s *snapshot) ignored(context.Context) []string { return nil }

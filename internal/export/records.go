@@ -1,0 +1,96 @@
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"kedge/internal/disk"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+var (
+	marker   = regexp.MustCompile(`<!-- kedge (\S+) -->`)
+	numbered = regexp.MustCompile(`^\d+`)
+)
+
+// Records adds to a folder of records those decisions that it lacks, numbered
+// after its last. It rewrites no file, and returns the ones that it wrote earlier
+// and that now differ.
+func Records(dir string, decisions []*vault.Conclusion) (written int, outdated []string, err error) {
+	names, stale, last := map[string]string{}, map[string]string{}, 0
+	for _, name := range disk.Names(dir) {
+		number, _ := strconv.Atoi(numbered.FindString(name))
+		last = max(last, number)
+		data, _ := disk.Read(filepath.Join(dir, name), vault.MaxNote)
+		if match := marker.FindSubmatch(data); match != nil {
+			names[string(match[1])], stale[name] = name, text.Decode(data)
+		}
+	}
+	var missing []*vault.Conclusion
+	for _, c := range decisions {
+		if source := filepath.Base(c.Source); c.Source != "" && disk.Exists(filepath.Join(dir, source)) {
+			names[c.ID] = source
+		} else if names[c.ID] == "" {
+			last++
+			names[c.ID], missing = fmt.Sprintf("%04d-%s.md", last, text.Slug(c.Claim)), append(missing, c)
+		}
+	}
+	for _, c := range decisions {
+		if stale[names[c.ID]] == Record(c, names) {
+			delete(stale, names[c.ID])
+		}
+	}
+	for i, c := range missing {
+		if err := disk.Write(filepath.Join(dir, names[c.ID]), []byte(Record(c, names)), disk.Public); err != nil {
+			return i, nil, err
+		}
+	}
+	return len(missing), slices.Sorted(maps.Keys(stale)), nil
+}
+
+// Record is a conclusion as a decision record in MADR's form, which import reads back.
+// files names the records of other conclusions, by id.
+func Record(c *vault.Conclusion, files map[string]string) string {
+	status := map[vault.Status]string{vault.Kept: "accepted", vault.Unreviewed: "proposed", vault.Superseded: "superseded"}[c.Status]
+	var out strings.Builder
+	fmt.Fprintf(&out, "# %s\n\nDate: %s\n\n## Status\n\n%s", c.Claim, c.Created.Format(time.DateOnly), cmp.Or(status, "deprecated"))
+	if len(c.SupersededBy) > 0 && files[c.SupersededBy[0]] != "" {
+		fmt.Fprintf(&out, " by [%[1]s](%[1]s)", files[c.SupersededBy[0]])
+	}
+	section := func(title string, lines ...string) {
+		if lines = vault.Distinct(lines); len(lines) > 0 {
+			fmt.Fprintf(&out, "\n\n## %s\n\n%s", title, strings.Join(lines, "\n"))
+		}
+	}
+	var premises, options, cons, open []string
+	for _, p := range c.Premises {
+		premises = append(premises, "* "+p.Text)
+	}
+	for _, r := range c.Rejected {
+		option := text.Line(r.Option)
+		if options = append(options, "* "+option); r.Because != "" {
+			cons = append(cons, fmt.Sprintf("### %s\n\n* Bad, because %s\n", option, text.Line(r.Because)))
+		}
+	}
+	for _, question := range c.Open {
+		open = append(open, "* "+text.Line(question))
+	}
+	if options != nil {
+		options = append([]string{"* " + c.Claim}, options...)
+	}
+	section("Context", c.Why)
+	section("Premises", premises...)
+	section("Considered Options", options...)
+	section("Decision Outcome", strings.TrimSpace(c.Claim+"\n\n"+c.Fix))
+	section("Pros and Cons of the Options", cons...)
+	section("Open Questions", open...)
+	return strings.TrimSpace(out.String()) + "\n\n<!-- kedge " + c.ID + " -->\n"
+}

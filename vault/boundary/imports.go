@@ -1,0 +1,82 @@
+package boundary
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"kedge/internal/disk"
+	"kedge/internal/ident"
+	"kedge/vault"
+)
+
+// file stores what a document says. The same words are the same conclusion
+// wherever the document has moved, and other words replace what it said before.
+func (w *Writer) file(c *vault.Conclusion, from Source) (Result, error) {
+	c.Digest = ident.Of(c.Claim, c.Why, c.Fix)
+	for _, id := range slices.Backward(w.nearby().byKey["digest "+c.Digest]) {
+		if known := w.get(id); known != nil && !w.reworded(known) {
+			return Result{ID: id}, w.refile(known, c, from)
+		}
+	}
+	// What was exported and comes back is known by its claim.
+	for _, known := range w.live(w.nearby().byKey[claimKey(c)]) {
+		if known.Source == "" {
+			return Result{ID: known.ID}, nil
+		}
+	}
+	for _, id := range w.nearby().byKey["source "+c.Source] {
+		if earlier := w.get(id); earlier != nil && earlier.Status.Live() {
+			c.Links = append(c.Links, vault.Link{Rel: vault.Supersedes, To: id})
+		}
+	}
+	return Result{ID: c.ID, New: true}, w.store(c, from)
+}
+
+// reworded is true for a conclusion that a later wording of its document replaced.
+func (w *Writer) reworded(c *vault.Conclusion) bool {
+	return slices.ContainsFunc(w.ledger[c.ID].SupersededBy, func(id string) bool {
+		successor := w.get(id)
+		return successor != nil && successor.Origin == vault.ByImport && slices.Contains(successor.Linked(vault.Supersedes), c.ID)
+	})
+}
+
+// refile follows a known document's new status and place.
+func (w *Writer) refile(known, again *vault.Conclusion, from Source) error {
+	if from.Keep && (known.Status == vault.Unreviewed || w.ledger[known.ID].Withdrawn) {
+		if err := w.Keep(known); err != nil {
+			return err
+		}
+	}
+	there := func(source string) bool { return disk.Exists(filepath.Join(w.project.Checkout.Root, source)) }
+	if known.Scope == vault.Shared || there(known.Source) || !there(again.Source) {
+		return nil
+	}
+	return w.amend(known, func(c *vault.Conclusion) { c.Source, c.Refs = again.Source, again.Refs })
+}
+
+// Imported maps each document that has been imported to its latest conclusion.
+func (w *Writer) Imported() map[string]string {
+	ids := map[string]string{}
+	for _, c := range w.catalog.All() {
+		if c.Source != "" && !w.reworded(c) {
+			ids[c.Source] = c.ID
+		}
+	}
+	return ids
+}
+
+// Retire does what an imported record says of itself: it is superseded, or
+// without a successor, withdrawn.
+func (w *Writer) Retire(id, successorID string) error {
+	c, successor := w.get(id), w.get(successorID)
+	switch {
+	case c == nil || !c.Status.Live() && (successor == nil || !w.ledger[id].Withdrawn):
+		return nil
+	case successor == nil:
+		return w.setStatus(c, vault.OpWithdrawn, nil, false)
+	case slices.Contains(w.ledger[successorID].SupersededBy, id):
+		return fmt.Errorf("%s and %s each say that the other supersedes it: mend one", c.Source, successor.Source)
+	}
+	return w.setStatus(c, vault.OpSuperseded, successor, false)
+}
