@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -13,6 +14,7 @@ import (
 	"kedge/config/lean"
 	"kedge/internal/disk"
 	"kedge/internal/git"
+	"kedge/internal/redact"
 	"kedge/internal/text"
 )
 
@@ -26,6 +28,14 @@ func Set(key string, values ...string) error {
 	}
 	if field.Key == "distiller.api_key" {
 		return errors.New("kedge never writes a key to disk: put it in a file of your own and set distiller.api_key_file")
+	}
+	for i, value := range values {
+		if field.Key == "distiller.base_url" && redact.BuiltIn.Text(value) != value {
+			return errors.New("that address holds a password or a key, and kedge never writes one to disk: give it without, and set distiller.api_key_file")
+		}
+		if field.Key == "capture.exclude_projects" && (value == "." || value == ".." || text.HasAnyPrefix(filepath.ToSlash(value), "./", "../")) {
+			values[i] = git.Resolve(value)
+		}
 	}
 	if err := errors.Join(field.Set(values...), scratch.validate()); err != nil {
 		return err

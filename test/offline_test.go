@@ -179,6 +179,22 @@ func TestRepeatsAmendmentsAndDrops(t *testing.T) {
 	}
 }
 
+func TestAnotherChoiceForTheSamePurpose(t *testing.T) {
+	b := newBox(t)
+	use := func(what string) string { return "We'll use " + what + " because it is fast enough for our load." }
+	both := b.distilled(func(s *testbox.Session) {
+		s.User("Go").Agent(use("Redis for the session store")).User("Ops will not run it.").Agent(use("Postgres for the session store"))
+	})
+	if live := b.list(); len(both) != 2 || len(live) != 1 || !strings.Contains(live[0].Claim, "Postgres") {
+		t.Fatal(b.kedge("list", "--all"))
+	}
+	other := b.distilled(func(s *testbox.Session) { s.User(use("Postgres for the audit store")) })[0]
+	rival := b.distilled(func(s *testbox.Session) { s.User(use("Memcached for the session store")) })[0]
+	if b.Get(other.ID).Contested || !rival.Contested {
+		t.Error(b.kedge("list", "--all"))
+	}
+}
+
 func TestARewoundDecisionIsTakenBack(t *testing.T) {
 	b := newBox(t)
 	s := b.Session().User("Start").Agent("Started.")
@@ -216,6 +232,18 @@ func TestLessonsFromTools(t *testing.T) {
 		"a host, behind a 200": {func(s *testbox.Session) {
 			fetch(s, "Please enable JavaScript to view this page", false).Bash("curl -sL https://docs.example.com/guide/limits.md", "# Limits", false)
 		}, "curl -sL"},
+		"a like name, after a traceback": {func(s *testbox.Session) {
+			s.Bash("npm test", "Traceback (most recent call last):\nOSError: no workspace protocol", true).Bash("pnpm test", "ok", false)
+		}, "pnpm test"},
+		"only asking": {func(s *testbox.Session) {
+			s.Bash("npm publish", "npm error permission denied", true).Bash("npm publish --dry-run", "ok", false).Bash("npm publish --help", "ok", false)
+		}, ""},
+		"a hidden status": {func(s *testbox.Session) {
+			s.Bash("npm run build", "error: tsc not found", true).Bash("npm run build --verbose; echo exit=$?", "exit=1", false)
+		}, ""},
+		"another page": {func(s *testbox.Session) {
+			fetch(s, "Request failed with status code 404", true).Bash("curl -sL https://docs.example.com/guide/quotas", "# Quotas", false)
+		}, ""},
 		"no later success": {func(s *testbox.Session) { fetch(s, "403 Forbidden by the gateway", true).Bash("ls", "a", false) }, ""},
 		"a typo": {func(s *testbox.Session) {
 			s.Bash("gti status", "sh: gti: command not found", true).Bash("git status", "ok", false)
@@ -239,6 +267,7 @@ func TestLessonsFromTools(t *testing.T) {
 			} else if test.fix != "" {
 				failure := fields{"tool_name": "Bash", "error": fmt.Sprintf("Exit code 7\n/other/path/x.js:12: %s", got[0].Cues[0])}
 				b.Has(b.fire(hooks.PostToolUseFailure, b.Session(), failure), test.fix)
+				b.Lacks(got[0].Cues[0], "Traceback")
 			}
 		})
 	}

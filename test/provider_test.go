@@ -163,6 +163,7 @@ func TestAServersQuirkIsWorkedAround(t *testing.T) {
 		"no temperature": when(mentions(`"temperature"`), fails(400, `[{"error":{"message":"temperature is not supported"}}]`)),
 		"thinking":       says(func(reply string) any { return `<think>{"conclusions": [1]}</think>` + reply }),
 		"a fence":        says(func(reply string) any { return "Here {it} is:\n```json\n" + reply + "\n```" }),
+		"an echo first":  says(func(reply string) any { return `The form is {"conclusions": []}. Mine: ` + reply }),
 		"parts":          says(func(reply string) any { return []fields{{"type": "text", "text": reply}} }),
 		"overflow":       when(long, fails(500, `{"error":{"type":"exceed_context_size_error","message":"too big"}}`)),
 		"empty overflow": when(long, fails(200, `{"choices":[]}`)),
@@ -181,6 +182,22 @@ func TestAServersQuirkIsWorkedAround(t *testing.T) {
 				t.Error("the quirk was not remembered")
 			}
 		})
+	}
+}
+
+func TestAnOutageIsKnownUnderAnyStatus(t *testing.T) {
+	for want, fault := range map[string]answer{
+		"refused the key": fails(400, `[{"error":{"message":"API key not valid."}}]`),
+		"out of credit":   fails(400, `{"error":{"message":"Your credit balance is too low."}}`),
+		"answered 429":    fails(429, `{"error":{"message":"Too many tokens, please wait."}}`),
+	} {
+		b := newBox(t)
+		s := b.withServer(fault)
+		b.argued()
+		if b.try("watch", "--once"); len(s.then(works)) != 1 {
+			t.Errorf("%s: it was tried again at once", want)
+		}
+		b.Has(b.kedge("status"), "outage", want)
 	}
 }
 
@@ -262,6 +279,7 @@ func TestTheDailyCapAndTheCostOfABackfill(t *testing.T) {
 	if o := b.try("distill"); o.status != 1 || !strings.Contains(o.err, "daily_tokens") || len(s.then(works)) != 0 {
 		t.Fatalf("past the cap: %+v", o)
 	}
+	b.Has(b.kedge("status"), "would pass the daily cap")
 	b.kedge("config", "set", "distiller.daily_tokens", "50000")
 	b.kedge("distill")
 	if sent := gjson.Get(s.then(works)[0], "messages.1.content").Str; sent != planned || b.Vault.Spend().Tokens == 0 {

@@ -46,7 +46,26 @@ func TestCompactionRestoresTheArgumentInOrder(t *testing.T) {
 
 	fork := b.Session().Raw(b.Read(s.Path))
 	fork.Last, fork.Clock = s.Last, s.Clock
+	b.inOrder(b.compact(fork), "Find out why", decision)
 	b.inOrder(b.compact(fork.User("Now try the other approach instead.")), "Find out why", decision, "other approach")
+}
+
+func TestCompactionKeepsCorrectionsAndWholeInstructions(t *testing.T) {
+	b := newBox(t)
+	long := "Move the reports " + strings.Repeat("and the invoices of that quarter ", 12) + "but leave the legacy table alone"
+	s := b.Session().User("Tune billing").Agent("We'll use a 30 s timeout for the billing client because the gateway is slow.").User("No mocks.").
+		Agent("We'll use a 60 s timeout for the billing client because the gateway is slow during the nightly run.").
+		User("Use this signature:\n```go\nfunc Charge(id ID) error\n```").User(long)
+	b.inOrder(b.compact(s), "30 s", "No mocks.", "60 s", "func Charge(id ID) error", long)
+}
+
+func TestAShellCommandNamesItsFileInAnyUsualWay(t *testing.T) {
+	b := newBox(t)
+	b.Write("deploy/Dockerfile", "FROM a\n")
+	b.add(fields{"claim": "The image is pinned.", "files": []string{"deploy/Dockerfile"}})
+	for _, command := range []string{"cat deploy/Dockerfile", "cd deploy && sed -i s/a/b/ Dockerfile"} {
+		b.Has(b.fire(hooks.PostToolUse, b.Session(), fields{"tool_name": "Bash", "tool_input": fields{"command": command}}), "pinned")
+	}
 }
 
 func TestNothingIsShownTwiceUntilCompaction(t *testing.T) {

@@ -65,3 +65,48 @@ func TestAnExcludedProjectOrAPauseLeavesNothing(t *testing.T) {
 	b.Has(b.anchors(), "Before", "After", "Later")
 	b.Lacks(b.ReadAll(string(b.Vault)), "Paused words")
 }
+
+func TestEveryWorktreeOfAnExcludedProjectIsExcluded(t *testing.T) {
+	b := newBox(t)
+	b.kedge("config", "set", "capture.exclude_projects", ".")
+	tree := box{b.In(filepath.Join(b.Home, "tree"))}
+	b.Git("worktree", "add", "-q", tree.Dir)
+	if tree.fire(hooks.SessionEnd, tree.Session().User("Excluded words"), nil); disk.Exists(string(b.Vault)) {
+		t.Error("it made a vault")
+	}
+}
+
+func TestOneSessionsPauseHoldsForEveryReader(t *testing.T) {
+	b := newBox(t)
+	s := b.Session().User("Before")
+	b.fire(hooks.Stop, s, nil)
+	b.Setenv("KEDGE_CAPTURE_PAUSED", "true")
+	b.prompt(s, "Paused words")
+	b.Setenv("KEDGE_CAPTURE_PAUSED", "")
+	s.User("Paused words")
+	b.kedge("watch", "--once")
+	b.kedge("import", s.User("Paused words again").Path)
+	b.prompt(s.User("Paused words, unread"), "After")
+	b.end(s.User("After"))
+	b.Has(b.anchors(), "Before", "After")
+	b.Lacks(b.ReadAll(string(b.Vault)), "Paused words")
+}
+
+func TestAPatternAddedLaterMasksWhatIsShown(t *testing.T) {
+	b := newBox(t)
+	b.end(b.Session().User("We decided to ship ACME-1234 first because its client waits."))
+	c := b.list()[0]
+	b.Setenv("KEDGE_CAPTURE_REDACT", `ACME-\d{3,5}`)
+	for _, args := range [][]string{{"list"}, {"show", c.ID}, {"show", c.Evidence[0].Anchor}, {"search", "client"}, {"export"}, {"pack"}} {
+		b.Has(b.kedge(args...), "ship [REDACTED] first")
+		b.Lacks(b.kedge(args...), "ACME-1234")
+	}
+}
+
+func TestACheckOnAPasswordIsRefusedUnwritten(t *testing.T) {
+	b := newBox(t)
+	b.Write(".env", "DB_PASSWORD=hunter2hunter2\n")
+	o := b.finish(b.command(`{"kind":"decision","claim":"It is fixed.","premises":[{"check":{"kind":"key","file":".env","key":"DB_PASSWORD","value":"hunter2hunter2"}}]}`, "kedge", "add"))
+	b.Has(o.err, "holds a secret")
+	b.Lacks(o.err+b.ReadAll(string(b.Vault)), "hunter2")
+}

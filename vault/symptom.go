@@ -6,7 +6,7 @@ import (
 )
 
 // Symptom is an error message without what changes from one time to the next:
-// paths, numbers, hashes, letter case and punctuation.
+// paths, numbers, hashes, letter case and punctuation. An HTTP status stays.
 func Symptom(message string) string {
 	var words []string
 	for field := range strings.FieldsSeq(strings.ToLower(message)) {
@@ -14,7 +14,8 @@ func Symptom(message string) string {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(field, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-			if !strings.ContainsFunc(word, unicode.IsDigit) {
+			status := len(word) == 3 && (word[0] == '4' || word[0] == '5') && len(words) > 0 && strings.Contains(" error status code http ", " "+words[len(words)-1]+" ")
+			if status || !strings.ContainsFunc(word, unicode.IsDigit) {
 				words = append(words, word)
 			}
 		}

@@ -155,14 +155,14 @@ func Apply(path string, entries []Entry, known []Field, validate func() error) e
 }
 
 // Override sets the field from its environment variable, if that is set. A list
-// is separated by commas.
+// is separated by commas, but a regular expression has commas of its own.
 func (f Field) Override() (set bool, err error) {
 	value := os.Getenv(f.variable())
 	if value == "" {
 		return false, nil
 	}
 	values := []string{value}
-	if _, isList := f.Value.(*[]string); isList {
+	if _, isList := f.Value.(*[]string); isList && f.Key != "capture.redact" {
 		values = strings.Split(value, ",")
 	}
 	if err := f.Set(values...); err != nil {

@@ -96,7 +96,7 @@ func (e *Invalid) Error() string { return e.Key + ": " + e.Cause }
 // Redactor applies the built-in rules and the user's patterns.
 func (c Capture) Redactor() (*redact.Redactor, error) { return redact.New(c.Redact) }
 
-// Excludes reports whether kedge is to leave the project at root alone.
+// Excludes reports whether kedge is to leave the project at root alone, in any of its worktrees.
 func (c Capture) Excludes(root string) bool {
 	for _, pattern := range c.ExcludeProjects {
 		if rest, ok := strings.CutPrefix(pattern, "~"); ok {
@@ -106,7 +106,7 @@ func (c Capture) Excludes(root string) bool {
 		if filepath.IsAbs(pattern) {
 			pattern = git.Resolve(pattern)
 		}
-		if matches(filepath.ToSlash(pattern), root) {
+		if pattern = filepath.ToSlash(pattern); matches(pattern, root) || matches(pattern, git.Find(root).Main()) {
 			return true
 		}
 	}

@@ -100,7 +100,8 @@ func ContextTokens(settings config.Distiller) int {
 }
 
 // Object finds the JSON object in a reply, past thinking, fences and chat.
-// accept says whether a candidate is the one wanted.
+// accept says whether a candidate has the right form. Of several the longest is
+// taken, since a model may echo an example before it answers.
 func Object(reply string, accept func(object string) bool) (string, error) {
 	for _, tag := range []string{"think", "thinking", "reasoning"} {
 		// The opening tag may have been part of the chat template.
@@ -110,16 +111,19 @@ func Object(reply string, accept func(object string) bool) (string, error) {
 			return "", fmt.Errorf("%w: it ended while it was still thinking", ErrBadReply)
 		}
 	}
-	rest := reply
+	rest, longest := reply, ""
 	for range 20 {
 		start := strings.IndexByte(rest, '{')
 		if start < 0 {
 			break
 		}
-		if object, _, err := jsonscan.First(rest[start:]); err == nil && json.Valid([]byte(object)) && accept(object) {
-			return object, nil
+		object, after, err := jsonscan.First(rest[start:])
+		if rest = rest[start+1:]; err == nil && len(object) > len(longest) && json.Valid([]byte(object)) && accept(object) {
+			longest, rest = object, after
 		}
-		rest = rest[start+1:]
+	}
+	if longest != "" {
+		return longest, nil
 	}
 	return "", fmt.Errorf("%w: it holds no JSON of the requested form: %q", ErrBadReply, brief(reply))
 }

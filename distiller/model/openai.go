@@ -168,12 +168,15 @@ func (c *compatible) adapts(err error, status int, message string) bool {
 }
 
 func (e *exchange) explain(status int, message string) error {
+	// Some servers answer 400 to everything, and a limit on tokens a minute can read like an overflow.
+	lower := strings.ToLower(message)
+	limited := status == http.StatusTooManyRequests && !strings.Contains(lower, "request too large")
 	switch {
-	case status == http.StatusRequestEntityTooLarge || saysTooLong(message):
+	case status == http.StatusRequestEntityTooLarge || saysTooLong(message) && !limited:
 		return fmt.Errorf("%w: %s", ErrTooLong, message)
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+	case status == http.StatusUnauthorized || status == http.StatusForbidden || status == http.StatusBadRequest && text.ContainsAny(lower, "api key", "api_key"):
 		return fmt.Errorf("the server refused the key (%d: %s): set distiller.api_key_file", status, message)
-	case status == http.StatusPaymentRequired || strings.Contains(message, "insufficient_quota"):
+	case status == http.StatusPaymentRequired || text.ContainsAny(lower, "insufficient_quota", "credit balance"):
 		return &Busy{fmt.Errorf("the account is out of credit (%s): add some, then run `kedge distill`", message), 6 * time.Hour}
 	case status == http.StatusNotFound:
 		return fmt.Errorf("the server has no such model or route (%s): see distiller.model and distiller.base_url", message)

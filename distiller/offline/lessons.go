@@ -33,7 +33,11 @@ func (a attempt) failed() bool { return a.Outcome == vault.Failed || a.Outcome =
 func isEdit(e vault.Entry) bool { return text.ContainsAny(e.Tool, "Edit", "Write") }
 
 func (a attempt) cause() string {
-	line, _, _ := strings.Cut(a.Detail, "\n")
+	line, rest, _ := strings.Cut(a.Detail, "\n")
+	// Every traceback opens with the same words.
+	if strings.HasPrefix(line, "Traceback") {
+		line, _, _ = strings.Cut(rest, "\n")
+	}
 	return line
 }
 
@@ -109,7 +113,10 @@ func hostLesson(failure, next attempt) (lesson *vault.Proposal, same bool) {
 	}
 	limited := text.ContainsAny(cause, "429", "rate limit", "too many requests")
 	otherRoute := routeOf(failure) != routeOf(next)
-	if !otherRoute && (failure.Text == next.Text || got == nil || got.Path != wanted.Path) || text.ContainsAny(cause, "404", "not found") && !otherRoute {
+	samePage := got != nil && got.Path == wanted.Path
+	// A page that is not found may be private, if another tool gets that very page.
+	mistyped := text.ContainsAny(cause, "404", "not found") && (!otherRoute || !samePage && (got != nil || len(pieces) < 2))
+	if !otherRoute && (failure.Text == next.Text || !samePage) || mistyped {
 		return nil, failure.Text == next.Text
 	}
 	life, route := quirkLife, "a changed call"
@@ -140,6 +147,9 @@ func mainStep(line string) []string {
 	return nil
 }
 
+// asksLess are the flags with which a command only tells, or does a part of its work.
+var asksLess = strings.Fields(`--help -h --version --dry-run --dryrun --collect-only --list --listTests -list -run -k --grep --testNamePattern`)
+
 // commandLesson is for a command that worked once it was changed, or once
 // something else had been run first.
 func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Proposal, same bool) {
@@ -158,9 +168,14 @@ func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Prop
 		// The error is that of a look along the way.
 		return nil, true
 	}
-	// A pipe that was not there before hides the status, so the success proves nothing.
-	if strings.Contains(next.Text, "|") && !strings.Contains(failure.Text, "|") {
+	// A success proves nothing if its status is hidden, or if less was asked for.
+	added := func(part string) bool {
+		return strings.Contains(next.Text+" ", part) && !strings.Contains(failure.Text+" ", part)
+	}
+	if slices.ContainsFunc([]string{"|", "; echo", "; true"}, added) {
 		return nil, true
+	} else if slices.ContainsFunc(asksLess, func(flag string) bool { return added(" "+flag+" ") || added(" "+flag+"=") }) {
+		return nil, false
 	}
 	fix := next.Text
 	if failure.Text == next.Text {
@@ -208,7 +223,8 @@ func changesRoute(failure attempt, worked string, lost []string) bool {
 			}
 		}
 	}
-	typo := len(lost) == 1 && len(added) == 1 && text.Nearest(lost[0], added) != "" && !strings.HasPrefix(added[0], lost[0]) && !strings.HasPrefix(lost[0], added[0])
+	unknown := text.ContainsAny(strings.ToLower(failure.Detail), "not found", "unknown", "unrecognized", "invalid", "not a ", "no such", "not defined")
+	typo := unknown && len(lost) == 1 && len(added) == 1 && text.Nearest(lost[0], added) != "" && !strings.HasPrefix(added[0], lost[0]) && !strings.HasPrefix(lost[0], added[0])
 	droppedFlag := len(added) == 0 && slices.ContainsFunc(lost, func(word string) bool {
 		return len(word) > 3 && word[0] == '-' && strings.Contains(failure.Detail, strings.TrimLeft(word, "-"))
 	})

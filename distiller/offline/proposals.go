@@ -55,7 +55,7 @@ func choose(all []*statement) (chosen []*statement) {
 		said := slices.ContainsFunc(chosen, func(other *statement) bool {
 			overlapping := other.entry.Record == s.entry.Record && (other.claim == s.claim || other.sequel != "" && text.ContainsAny(s.words(), other.sequel) || s.sequel != "" && text.ContainsAny(other.words(), s.sequel))
 			// A later change of mind is on the same subject, and must not be taken for a repeat.
-			changed := other.turn != s.turn && (s.cues | other.cues).Has(prose.Amends) && !prose.Agree(s.claim, other.claim)
+			changed := other.turn != s.turn && ((s.cues|other.cues).Has(prose.Amends) && !prose.Agree(s.claim, other.claim) || prose.Reverses(s.claim, other.claim))
 			return overlapping || !changed && (s.subject.Likeness(other.subject) >= samePoint || max(s.turn-other.turn, other.turn-s.turn) <= nearbyTurns && s.subject.Within(other.subject) >= 0.6)
 		})
 		if !said && len(chosen) < perBatch+len(all)/stretch && (inTurn[s.turn] < perTurn || s.cues.Has(prose.Settles|prose.Decides)) && !overturned(s, all) {
@@ -153,7 +153,7 @@ func (s *statement) support(all []*statement, at int) (found []*statement) {
 	}
 	near := slices.DeleteFunc(slices.Clone(all[max(0, at-400):min(len(all), at+400)]), func(other *statement) bool {
 		return other.entry.Record == s.entry.Record || max(other.turn-s.turn, s.turn-other.turn) > nearbyTurns || fit(other) < supportShare ||
-			other.turn > s.turn && other.cues.Has(prose.Amends)
+			other.turn > s.turn && other.cues.Has(prose.Amends) || prose.Reverses(s.claim, other.claim)
 	})
 	slices.SortStableFunc(near, func(a, b *statement) int { return cmp.Compare(fit(b), fit(a)) })
 	for _, other := range near {

@@ -57,9 +57,12 @@ func (f *filer) call(part transcript.Part) {
 	switch {
 	case action.Tasks != nil:
 		waiting.Task = f.tasks(action.Tasks)
-	case f.excludes(target):
+	case f.excludes(target, part.Input.Get("path").Str):
 		entry.Text = excluded
 	default:
+		if command, _, writes := strings.Cut(target, "<<"); writes && slices.ContainsFunc(wordsOf(command), holdsKeys) {
+			target = command
+		}
 		entry.Text = cmp.Or(f.line(target, maxTarget), "-")
 		if action.Edits && !holdsKeys(target) {
 			entry.Detail = f.excerpt(action.Old, action.New)
@@ -78,9 +81,16 @@ func (f *filer) call(part transcript.Part) {
 }
 
 // excludes is true for an excluded file, and for a command that names one.
-func (f *filer) excludes(target string) bool {
-	return len(f.settings.ExcludePaths) > 0 &&
-		(f.settings.ExcludesPath(target) || slices.ContainsFunc(slices.Concat(shell.Steps(target)...), f.settings.ExcludesPath))
+func (f *filer) excludes(target, searched string) bool {
+	return len(f.settings.ExcludePaths) > 0 && slices.ContainsFunc(append(wordsOf(target), target, searched), f.settings.ExcludesPath)
+}
+
+// wordsOf lists what may be paths in a command, also after a flag's = or a redirection.
+func wordsOf(command string) (words []string) {
+	for _, word := range slices.Concat(shell.Steps(command)...) {
+		words = append(words, strings.FieldsFunc(word, func(r rune) bool { return r == '=' || r == '<' || r == '>' })...)
+	}
+	return words
 }
 
 // holdsKeys is true for a file that exists to hold secrets, of any shape.

@@ -101,6 +101,15 @@ func TestARewoundBranchIsAbandoned(t *testing.T) {
 	wantFiled(s, "user Start", "assistant Started.", "abandoned user Add retries", "abandoned assistant Added.", "abandoned user More", "user No retries")
 }
 
+func TestARewindIsSeenPastASlashCommand(t *testing.T) {
+	s := testbox.New(t).Session().User("Start").Agent("Started.")
+	fork := s.Last
+	s.User("Add retries").Agent("Added.").Last = fork
+	read(s.User("<command-name>/model</command-name>\n<command-args></command-args>").User("<local-command-stdout>ok</local-command-stdout>"))
+	read(s.User("No retries"))
+	wantFiled(s, "user Start", "assistant Started.", "abandoned user Add retries", "abandoned assistant Added.", "user No retries")
+}
+
 func TestASubagentsWordsAreKeptOnce(t *testing.T) {
 	b := testbox.New(t)
 	report := strings.Repeat("The limit is set in two places. ", 5)
@@ -121,14 +130,16 @@ func TestPausedWordsAreNeverFiled(t *testing.T) {
 	s := b.Session().User("before")
 	read(s)
 	readWith(s.User("during"), lean.Capture{Paused: true}, false)
-	read(s.Agent("an answer that lagged").User("after"))
+	read(s.Agent("an answer that lagged").User("after").Compact("It retells what was said during."))
 	wantFiled(s, "user before", "user after")
 }
 
 func TestExcludedPathsLeaveNoTrace(t *testing.T) {
 	b := testbox.New(t)
 	s := b.Session().User("Go").Tool("Write", fields{"file_path": b.Path("payroll/2026.csv"), "content": "salaries"}, "", false).
-		Bash("wc payroll/2026.csv", "error: salaries", true).Tool("Write", fields{"file_path": b.Path(".env"), "content": "ODD=shape"}, "", false)
+		Bash("wc payroll/2026.csv", "error: salaries", true).Tool("Write", fields{"file_path": b.Path(".env"), "content": "ODD=shape"}, "", false).
+		Bash("run --in=payroll/a.csv", "error: salaries", true).Bash("run <payroll/a.csv", "error: salaries", true).
+		Tool("Grep", fields{"pattern": "salaries", "path": b.Path("payroll")}, "", false).Bash("cat >.env <<EOF\nODD=shape\nEOF", "", false)
 	readWith(s, lean.Capture{ExcludePaths: []string{"payroll/"}}, false)
 	b.Has(filed(s), "tool ok [excluded]", "tool ok .env")
 	b.Lacks(b.ReadAll(string(b.Vault)), "payroll", "salaries", "shape")

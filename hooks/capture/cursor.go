@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"kedge/internal/disk"
+	"kedge/internal/git"
 	"kedge/internal/ident"
 	"kedge/vault"
 )
@@ -33,6 +34,11 @@ type cursor struct {
 	Clock time.Time `json:"clock"`
 	// Muted is true from a pause until the first prompt after it.
 	Muted bool `json:"muted,omitempty"`
+	// Gap is true once words have been passed over, which a summary may retell.
+	Gap bool `json:"gap,omitempty"`
+	// Detour is the latest run of records that say nothing, such as a slash
+	// command's: the record that it follows, and its last.
+	Detour [2]string `json:"detour,omitzero"`
 
 	Calls  []call   `json:"calls,omitempty"`
 	Queued []queued `json:"queued,omitempty"`
@@ -97,6 +103,14 @@ func tailOf(f io.ReaderAt, offset int64) string {
 	tail := make([]byte, min(offset, 512))
 	n, _ := f.ReadAt(tail, offset-int64(len(tail)))
 	return ident.Of(string(tail[:n]))
+}
+
+// ForkOf returns the session whose history a transcript began with, if any, and where it left that.
+func ForkOf(p *vault.Project, t Target) (session string, at time.Time) {
+	var c cursor
+	t.Transcript = git.Resolve(t.Transcript)
+	disk.ReadJSON(cursorPath(p, t), &c)
+	return c.ForkOf, c.ForkedAt
 }
 
 // Progress is the state of one transcript that has been read.

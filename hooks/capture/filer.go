@@ -88,7 +88,13 @@ func (f *filer) take(record transcript.Record) {
 		f.open = nil
 		f.cursor.Turns = slices.DeleteFunc(f.cursor.Turns, func(t turn) bool { return t.Parent == "null" })
 	}
-	if len(record.Parts) == 0 {
+	if detour := &f.cursor.Detour; len(record.Parts) == 0 {
+		if record.ID != "" && !record.Sidechain {
+			if record.Parent != detour[1] {
+				detour[0] = record.Parent
+			}
+			detour[1] = record.ID
+		}
 		return
 	}
 	// A queue record is judged when its prompt is filed; until then it only moves the queue.
@@ -105,7 +111,7 @@ func (f *filer) take(record transcript.Record) {
 		f.cursor.Muted = f.settings.Paused || f.forgotten[f.cursor.Session] || f.cursor.Muted && part.Kind != transcript.Prompt ||
 			record.Sidechain && record.Agent != "" && part.Text == "Warmup"
 		if f.cursor.Muted {
-			f.open, f.cursor.Queued = nil, nil
+			f.open, f.cursor.Queued, f.cursor.Gap = nil, nil, f.cursor.Gap || f.settings.Paused
 		} else {
 			f.takePart(part)
 		}
@@ -132,7 +138,9 @@ func (f *filer) takePart(part transcript.Part) {
 	case transcript.Report:
 		f.sayOnce(vault.RoleReport, part.Text)
 	case transcript.Summary:
-		f.open = nil
+		if f.open = nil; f.cursor.Gap {
+			return
+		}
 		if f.say(vault.RoleSummary, part.Text); f.open != nil {
 			f.open.Source, f.open = vault.FromSummary, nil
 		}
@@ -152,7 +160,10 @@ func (f *filer) prompt(words string) {
 	}
 	c := f.cursor
 	// A prompt with the parent of an earlier one takes its place: the user rewound.
-	if at := slices.IndexFunc(c.Turns, func(t turn) bool { return t.Parent == f.record.Parent }); at >= 0 && f.record.Parent != "" {
+	replaced := func(t turn) bool {
+		return t.Parent == f.record.Parent || t.Parent != "null" && c.Detour == [2]string{t.Parent, f.record.Parent}
+	}
+	if at := slices.IndexFunc(c.Turns, replaced); at >= 0 && f.record.Parent != "" {
 		f.abandon(c.Turns[at:])
 		c.Turns = c.Turns[:at]
 	}
@@ -185,55 +196,6 @@ func (f *filer) abandon(turns []turn) {
 			a.Abandoned, f.changed[a.ID] = true, a
 		}
 	}
-}
-
-// moveQueue follows the prompts typed during a turn. One that the running turn
-// absorbs may stand nowhere else in the transcript.
-func (f *filer) moveQueue(part transcript.Part) {
-	c, words := f.cursor, f.redactor.Text(part.Text)
-	at := max(0, slices.IndexFunc(c.Queued, func(q queued) bool { return q.Text == words }))
-	switch {
-	case part.Kind == transcript.Enqueued:
-		c.Queued = latest(append(c.Queued, queued{f.record.ID, words}))
-	case part.Kind == transcript.Withdrawn:
-		c.Queued = nil
-	case part.Kind == transcript.Interjected:
-		if len(c.Queued) > 0 && c.Queued[at].Text == words {
-			c.Queued[at].Text = ""
-		}
-		if !f.echoed(words) {
-			f.say(vault.RoleUser, words)
-		}
-	case len(c.Queued) > 0:
-		if part.Kind == transcript.Absorbed {
-			f.fileQueued(c.Queued[at])
-		}
-		c.Queued = slices.Delete(c.Queued, at, at+1)
-	}
-}
-
-func (f *filer) fileQueued(q queued) {
-	if isNew, _ := f.seen.first(f.cursor.Session, q.Record); isNew && q.Text != "" && !f.forgotten[q.Record] {
-		f.record.ID = q.Record
-		f.say(vault.RoleUser, q.Text)
-		f.cursor.Echoes = latest(append(f.cursor.Echoes, ident.Of(q.Text)))
-	}
-}
-
-func (f *filer) flushQueue() {
-	for _, q := range f.cursor.Queued {
-		f.fileQueued(q)
-	}
-	f.cursor.Queued = nil
-}
-
-// echoed reports, once, that these words were already filed from the queue.
-func (f *filer) echoed(words string) bool {
-	at := slices.Index(f.cursor.Echoes, ident.Of(words))
-	if at >= 0 {
-		f.cursor.Echoes = slices.Delete(f.cursor.Echoes, at, at+1)
-	}
-	return at >= 0
 }
 
 func (f *filer) say(role vault.Role, words string) {

@@ -7,6 +7,7 @@ import (
 
 	"kedge/hooks"
 	"kedge/hooks/transcript"
+	"kedge/internal/disk"
 	"kedge/internal/shell"
 	"kedge/vault/catalog"
 )
@@ -27,11 +28,15 @@ type Found struct {
 func Lookup(payload *hooks.Payload, cat *catalog.Catalog) (found Found) {
 	tool := payload.Get("tool_name").Str
 	action := transcript.ActionOf(tool, payload.Get("tool_input"))
-	touch := func(file string, writes bool) {
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(payload.Get("cwd").Str, file)
+	dir := payload.Get("cwd").Str
+	absolute := func(file string) string {
+		if filepath.IsAbs(file) {
+			return file
 		}
-		if rel, inside := cat.Project.Checkout.Relative(file); inside {
+		return filepath.Join(dir, file)
+	}
+	touch := func(file string, writes bool) {
+		if rel, inside := cat.Project.Checkout.Relative(absolute(file)); inside {
 			about, checked := cat.OnFile(rel)
 			if found.About = append(found.About, about...); writes {
 				found.Checked = append(found.Checked, checked...)
@@ -44,8 +49,13 @@ func Lookup(payload *hooks.Payload, cat *catalog.Catalog) (found Found) {
 		named := 0
 		for _, step := range shell.Steps(head(action.Target, editHead)) {
 			program := shell.Program(step)
+			// The payload's folder may be the one before the call, or after it.
+			if program[0] == "cd" && len(program) == 2 && disk.Exists(absolute(program[1])) {
+				dir = absolute(program[1])
+			}
 			for _, word := range program[1:] {
-				if word = strings.TrimLeft(word, ">"); strings.ContainsAny(word, "./") && !strings.ContainsAny(word, ":*") && named < maxNamed {
+				word = strings.TrimLeft(word, ">")
+				if (strings.ContainsAny(word, "./") || strings.HasSuffix(word, "file")) && !strings.ContainsAny(word, ":*") && named < maxNamed {
 					touch(word, !shell.Looks(step))
 					named++
 				}

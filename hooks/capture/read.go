@@ -57,6 +57,7 @@ type Reader struct {
 // has none. It returns disk.ErrBusy if it could not get a lock.
 func (r Reader) Read(ctx context.Context, t Target) (stats Stats, err error) {
 	t.Transcript = git.Resolve(t.Transcript)
+	r.Settings.Paused = r.Settings.Paused || disk.Exists(pausePath(r.Project.Home, t.Session))
 	f, size, err := transcript.Open(t.Transcript)
 	if errors.Is(err, fs.ErrNotExist) && r.Settings.Paused && !disk.Exists(cursorPath(r.Project, t)) {
 		// The session begins during a pause, and resuming must know of it.

@@ -159,7 +159,10 @@ func (p *plan) settings(o Options) error {
 		return err
 	}
 	if !f.root.IsStandard() {
-		p.warn("%s has comments or trailing commas, and Claude Code ignores such a file: take them out", f.path)
+		return fmt.Errorf("%s has comments or trailing commas, so Claude Code cannot parse it and would run no hook: it was left alone; take them out, and run this again", f.path)
+	}
+	if equal(f.get("disableAllHooks"), true) {
+		p.warn("%s sets disableAllHooks, so no hook will run until you take that out", f.path)
 	}
 	first, record := !f.hasHooks(), readRecord(o.Home)
 	extras := record[f.path]

@@ -25,7 +25,6 @@ var settingsAsSaved = map[string]string{
     "permissions": {"allow": ["Bash(kedge show:*)"]}
 }
 `,
-	"comments": "{\n  // mine\n  \"a\": [1,], // too\n}\n",
 }
 
 func setUp(t *testing.T) (*testbox.Box, Options, string) {
@@ -52,7 +51,7 @@ func TestInstallKeepsEveryByteAndUninstallGivesThemBack(t *testing.T) {
 			_, err := Install(options)
 			b.Must(err)
 			installed := b.Read(path)
-			if !isSubsequence(strings.Replace(original, "false", "", 1), installed) || name != "comments" && !json.Valid([]byte(strings.TrimPrefix(installed, "\uFEFF"))) {
+			if !isSubsequence(strings.Replace(original, "false", "", 1), installed) || !json.Valid([]byte(strings.TrimPrefix(installed, "\uFEFF"))) {
 				t.Errorf("bytes were lost, or the JSON is no longer strict:\n%s", installed)
 			}
 			before := b.ReadAll(b.Home)
@@ -94,7 +93,7 @@ func TestALinkedSettingsFileStaysALinkWithItsMode(t *testing.T) {
 }
 
 func TestSettingsThatDoNotParseAreLeftAlone(t *testing.T) {
-	for _, broken := range []string{"{\n\"a\": }", "[]", `{"hooks": []}`, `{"hooks": {"Stop": 1}}`, strings.Repeat("[", 1e6)} {
+	for _, broken := range []string{"{\n\"a\": }", "[]", `{"a": 1,}`, "// mine\n{}", `{"hooks": []}`, `{"hooks": {"Stop": 1}}`, strings.Repeat("[", 1e6)} {
 		b, options, path := setUp(t)
 		b.Write(path, broken)
 		before := b.ReadAll(b.Home)

@@ -48,9 +48,7 @@ func Handle(ctx context.Context, call *hooks.Call) (reply hooks.Reply, err error
 		cancel()
 	case vault.AtPrompt:
 		// A turn that the user interrupts fires no other hook.
-		if problems = append(problems, capture.Signal(call, queue.Active)); call.Settings.Capture.Paused {
-			problems = append(problems, capture.CatchUp(ctx, call))
-		}
+		problems = append(problems, capture.FollowPause(ctx, call), capture.Signal(call, queue.Active))
 	}
 	if call.Unsettled() {
 		return reply, errors.Join(problems...)
@@ -118,7 +116,7 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 		reply.Notice, err = notice(made), p.Announce(call.Session, open, told)
 	case vault.AtCompaction:
 		b.Shown = nil
-		made = b.Compaction(history(p, call.Session, call.Agent), p.Announcements().Besides(call.Session))
+		made = b.Compaction(history(p, call), p.Announcements().Besides(call.Session))
 	case vault.AtPrompt:
 		for _, session := range late {
 			b.Late(session)
@@ -204,10 +202,17 @@ func changedFiles(ctx context.Context, p *vault.Project, moment vault.Moment) fu
 }
 
 // history returns an agent's anchors, after those of the sessions that it was forked from.
-func history(p *vault.Project, session, agent string) (all []*vault.Anchor) {
-	var until time.Time
+func history(p *vault.Project, call *hooks.Call) (all []*vault.Anchor) {
+	session, agent, until := call.Session, call.Agent, time.Time{}
 	for range maxForks {
 		anchors, _ := p.Anchors(session)
+		if len(anchors) == 0 && session == call.Session {
+			// A fork that has had no turn yet has no anchor to name its parent.
+			if session, until = capture.ForkOf(p, capture.Target{Transcript: call.Transcript, Session: session}); session == "" {
+				break
+			}
+			continue
+		}
 		anchors = slices.DeleteFunc(anchors, func(a *vault.Anchor) bool { return a.Agent != agent || !until.IsZero() && a.Time.After(until) })
 		all = append(anchors, all...)
 		at := slices.IndexFunc(anchors, func(a *vault.Anchor) bool { return a.ForkOf != "" })

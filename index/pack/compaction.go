@@ -21,6 +21,8 @@ const (
 	// The share of the budget that is kept for notes from other sessions.
 	notesShare      = 0.08
 	statementLength = 280
+	// The user's sentences get this much, where there is room left.
+	instructionLength = 1200
 	// Restoring a sentence this like one already restored adds nothing.
 	redundant  = 0.45
 	leastScore = 0.4
@@ -33,8 +35,9 @@ type statement struct {
 	role  vault.Role
 	score float64
 	// limit is the most characters of it that are shown.
-	limit  int
-	chosen bool
+	limit   int
+	subject terms.Set
+	chosen  bool
 	// follows is true when it comes right after the statement before it.
 	follows bool
 }
@@ -114,6 +117,11 @@ func (b *Builder) offerOthers(restored string) {
 // it is instruction; the agent's words count as far as they argue.
 func weigh(e vault.Entry, entry int, first bool) (statements []*statement) {
 	sentences := prose.Sentences(e.Text)
+	// A short instruction with code in it is of no use without the code.
+	if e.Role == vault.RoleUser && len(e.Text) <= instructionLength/2 && strings.Contains(e.Text, "```") {
+		cues, _ := prose.Weigh(e.Text)
+		sentences = []prose.Sentence{{Text: e.Text, Cues: cues, Words: len(strings.Fields(e.Text))}}
+	}
 	for i, s := range sentences {
 		// What only leads up to code or a list says nothing without it.
 		if strings.HasSuffix(s.Text, ":") && s.Words < 10 {
@@ -133,7 +141,7 @@ func weigh(e vault.Entry, entry int, first bool) (statements []*statement) {
 		switch {
 		case (e.Role == vault.RoleUser || e.Role == vault.RoleBrief) && i < 4 && first:
 			score = max(score, 0) + 3
-		case e.Role == vault.RoleUser && i < 4 && s.Words >= 4:
+		case e.Role == vault.RoleUser && i < 4 && (s.Words >= 4 || s.Words > 1 && s.Cues.Has(prose.Negates|prose.Prescribes)):
 			score += 1.25
 		case s.Words < 6:
 			score /= 3
@@ -150,30 +158,37 @@ func weigh(e vault.Entry, entry int, first bool) (statements []*statement) {
 // them in their order.
 func fit(statements []*statement, room int) (chosen []*statement) {
 	cost := func(s *statement) int { return min(len(s.Text), s.limit) + len("Thinking: ") }
+	var taken []*statement
 	density := func(s *statement) float64 { return s.score / float64(cost(s)+200) }
-	var subjects []terms.Set
 	for _, s := range slices.SortedStableFunc(slices.Values(statements), func(a, b *statement) int { return cmp.Compare(density(b), density(a)) }) {
 		if room < 40 || s.score < leastScore {
 			break
 		}
-		subject := terms.SetOf(s.Text)
-		// What the user said or approved gives way only to the very same.
-		limit := redundant
-		if s.role == vault.RoleUser || s.role == vault.RolePlan {
-			limit = 2 * redundant
+		s.subject = terms.SetOf(s.Text)
+		if size := text.Units(s.words()) + len("Agent: \n"); size <= room && !slices.ContainsFunc(taken, s.repeats) {
+			s.chosen, room, taken = true, room-size, append(taken, s)
 		}
-		size := text.Units(s.words()) + len("Agent: \n")
-		if size > room || slices.ContainsFunc(subjects, func(other terms.Set) bool { return subject.Likeness(other) > limit }) {
-			continue
-		}
-		s.chosen, room, subjects = true, room-size, append(subjects, subject)
 	}
 	for i, s := range statements {
 		if s.follows = i > 0 && statements[i-1].chosen; s.chosen {
 			chosen = append(chosen, s)
 		}
+		if more := min(text.Units(s.Text), instructionLength) - s.limit; s.chosen && s.role == vault.RoleUser && more > 0 && more <= room {
+			s.limit, room = instructionLength, room-more
+		}
 	}
 	return chosen
+}
+
+// repeats is true if s adds nothing to other. A later word with another value
+// or another choice is a correction, however alike they read.
+func (s *statement) repeats(other *statement) bool {
+	limit := redundant
+	// What the user said or approved gives way only to the very same.
+	if s.role == vault.RoleUser || s.role == vault.RolePlan {
+		limit = 2 * redundant
+	}
+	return s.subject.Likeness(other.subject) > limit && (s.entry <= other.entry || !prose.Reverses(s.Text, other.Text))
 }
 
 // runs groups statements by entry. One that rules something out stands alone.

@@ -23,6 +23,9 @@ func (a *app) status() *cobra.Command {
 			}
 			defer view.Close()
 			s := health.StatusOf(w, view.Summary)
+			if fault := health.Unwritable(w.Project.Home); fault != "" {
+				s.Faults = append(s.Faults, fault)
+			}
 			return a.report(s, func() { a.printStatus(s) })
 		}))
 }
@@ -52,6 +55,9 @@ func (a *app) printStatus(s health.Status) {
 		row("distiller", "offline")
 	} else {
 		row("distiller", "%s: %d of %d tokens today; %s refused", s.Provider, s.TokensToday, s.DailyTokens, text.Count(s.Refused, "proposal"))
+	}
+	for _, fault := range s.Faults {
+		row("fault", "%s", render.Bad(render.Words(fault)))
 	}
 	if s.Outage != nil {
 		row("outage", "%s", render.Bad("since "+text.Ago(s.Outage.Since)+": "+render.Words(s.Outage.Cause)))

@@ -23,6 +23,7 @@ func whole(view *workspace.View, conclusions []*vault.Conclusion) []*vault.Concl
 	all := make([]*vault.Conclusion, len(conclusions))
 	for i, c := range conclusions {
 		c.Trace = view.Project.Trace(c.ID)
+		view.Mask(&c.Trace)
 		all[i] = c.Filled()
 	}
 	return all
@@ -53,7 +54,7 @@ func (a *app) show() *cobra.Command {
 			if err == nil {
 				return a.report(c.Filled(), func() { a.say("%s\n%s", render.Conclusion(c), render.Faint(c.Path)) })
 			}
-			if anchor := view.Project.FindAnchor(args[0]); anchor != nil {
+			if anchor := view.Anchor(args[0]); anchor != nil {
 				return a.report(anchor, func() { a.say("%s", render.Anchor(anchor)) })
 			}
 			return err

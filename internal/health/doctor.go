@@ -101,15 +101,26 @@ func (d *Doctor) vault() (string, func() error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "there is no vault at " + string(d.home), func() error { return os.MkdirAll(string(d.home), 0o700) }
 	}
-	probe := d.home.Path("state", disk.TempPrefix+"probe")
-	if err := errors.Join(disk.Write(probe, make([]byte, probeSize), disk.Private), disk.Remove(probe)); err != nil {
-		cause, _, _ := strings.Cut(err.Error(), "\n")
-		return fmt.Sprintf("the vault cannot be written (%s): free some space or mend its permissions; transcripts are caught up afterwards", cause), nil
+	if fault := Unwritable(d.home); fault != "" {
+		return fault, nil
 	}
 	if runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 		return "other users can enter " + string(d.home), func() error { return os.Chmod(string(d.home), 0o700) }
 	}
 	return "", nil
+}
+
+// Unwritable says why a vault takes no writes, if so. No log could say it.
+func Unwritable(home vault.Home) string {
+	probe := home.Path("state", disk.TempPrefix+"probe")
+	if !disk.Exists(string(home)) {
+		return ""
+	}
+	if err := errors.Join(disk.Write(probe, make([]byte, probeSize), disk.Private), disk.Remove(probe)); err != nil {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		return fmt.Sprintf("the vault cannot be written (%s): free some space or mend its permissions; transcripts are caught up afterwards", cause)
+	}
+	return ""
 }
 
 func (d *Doctor) hooks() (string, func() error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"kedge/config"
 	"kedge/distiller"
 	"kedge/hooks/capture"
 	"kedge/hooks/install"
@@ -47,6 +48,8 @@ type Status struct {
 	Outage  *vault.Setback `json:"outage"`
 
 	LastError *vault.Trouble `json:"last_error"`
+	// Faults say why nothing is being captured or distilled.
+	Faults []string `json:"faults"`
 	// Problems name the files that are being skipped.
 	Problems []string `json:"problems"`
 }
@@ -62,6 +65,10 @@ func StatusOf(w *workspace.Workspace, summary catalog.Summary) Status {
 		Sessions: len(p.Sessions()), Conclusions: summary.Live, Unreviewed: summary.Unreviewed,
 		Provider: w.Config.Distiller.Provider, TokensToday: spend.Tokens, DailyTokens: w.Config.Distiller.DailyTokens, Outage: spend.Outage,
 		LastError: p.Home.LastTrouble(), Problems: slices.Concat([]string{}, summary.Problems, w.Ignored),
+	}
+	s.Faults = append(append([]string{}, registration.Faults...), registration.Mendable...)
+	if spend.Wanted > 0 && spend.Tokens+spend.Wanted > s.DailyTokens && s.Provider != config.Offline {
+		s.Faults = append(s.Faults, "the next call would pass the daily cap: wait for tomorrow, or raise distiller.daily_tokens")
 	}
 	if s.Problems == nil {
 		s.Problems = []string{}

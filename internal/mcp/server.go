@@ -122,7 +122,7 @@ func show(c call, in struct {
 	if err == nil {
 		return render.Conclusion(conclusion), nil
 	}
-	if anchor := c.Project.FindAnchor(in.ID); anchor != nil {
+	if anchor := view.Anchor(in.ID); anchor != nil {
 		return render.Anchor(anchor), nil
 	}
 	return "", err

@@ -111,6 +111,31 @@ func Agree(a, b string) bool {
 	return slices.Equal(Values(a), Values(b)) && CuesIn(a).Has(Negates) == CuesIn(b).Has(Negates)
 }
 
+// Reverses reports whether a later decision answers an earlier one's question
+// differently: with another choice for the same purpose, or another number.
+func Reverses(later, earlier string) bool {
+	if !CuesIn(later).Has(Decides|Settles) || !CuesIn(earlier).Has(Decides|Settles) {
+		return false
+	}
+	later, _ = Reason(later)
+	earlier, _ = Reason(earlier)
+	if Subject(later).Likeness(Subject(earlier)) >= 0.8 {
+		return len(Values(later)) > 0 && len(Values(earlier)) > 0 && !slices.Equal(Values(later), Values(earlier))
+	}
+	a, purposeA := choice(later)
+	b, purposeB := choice(earlier)
+	return len(a) > 0 && len(b) > 0 && a.Shared(b) == 0 && len(purposeA) > 0 && purposeA.Likeness(purposeB) >= 0.8
+}
+
+// choice splits "use A for B" into the terms of A and of B.
+func choice(sentence string) (chosen, purpose terms.Set) {
+	_, rest, _ := cutAny(sentence, " use ", " go with ", " going with ", " chose ", " picked ", " switch to ", " stick with ")
+	what, why, _ := cutAny(rest, " for ", " to ", " as ")
+	why, _, _ = cutAny(firstClause(why), " instead", " rather than ")
+	what, _, _ = cutAny(what, " instead", " rather than ", " over ")
+	return Subject(what), Subject(why)
+}
+
 var pleasantries = terms.SetOf(`yes yeah yep ok okay sure thanks thank great good nice perfect cool fine right lgtm looks sounds continue
 	proceed go ahead carry try retry commit push done hello hi hey morning next stop wait undo works worked awesome`)
 

@@ -117,7 +117,7 @@ func mask(s string, spans []span) string {
 }
 
 // privateSpans finds <private> sections, nested too. One that is never closed
-// runs to the end.
+// runs to the end, unless it is a type's parameter or is quoted as code.
 func privateSpans(lower string) (spans []span) {
 	const opening, closing = "<private>", "</private>"
 	for at := 0; ; {
@@ -127,6 +127,9 @@ func privateSpans(lower string) (spans []span) {
 		}
 		start := at + next
 		at = start + len(opening)
+		if mentioned := start > 0 && (alphanumeric(lower[start-1]) || lower[start-1] == '`'); mentioned && !strings.Contains(lower[at:], closing) {
+			continue
+		}
 		for depth := 1; depth > 0 && at < len(lower); {
 			end := strings.Index(lower[at:], closing)
 			if end < 0 {
@@ -161,6 +164,8 @@ type rule struct {
 	wordStart bool
 	// secret, when set, judges a match by its groups and what precedes it.
 	secret func(before string, groups []string) bool
+	// find, when set, stands in for all of those, and is given the keyword's place.
+	find func(s string, start int) (secret span, found bool)
 }
 
 // No secret is longer, and the bound keeps a text full of keywords linear.
@@ -204,6 +209,9 @@ func ruleSpans(s, lower string) (spans []span) {
 
 // match tries the rule where one of its keywords starts.
 func (r rule) match(s string, start int) (secret span, found bool) {
+	if r.find != nil {
+		return r.find(s, start)
+	}
 	if r.wordStart && start > 0 && alphanumeric(s[start-1]) && (start < 2 || s[start-2] != '\\') {
 		return secret, false
 	}

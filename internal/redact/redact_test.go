@@ -37,6 +37,11 @@ var shapes = []struct {
 	{"- name: API_TOKEN\n  value: %", hex, 32}, {"<password>%</password>", mixed, 14}, {"Server=db;Password=%;", mixed, 14}, {"the password is %9", mixed, 10},
 	{"a <private>% b</private> c", "abc", 12}, {"<PRIVATE>a <private>b</private> %</PRIVATE>", "abc", 12}, {"<private>never closed %", "abc", 12},
 	{"ghp_\x1b[1m%", mixed, 36},
+	{"DB_PASSWORD=!%", mixed, 10}, {"DB_PASSWORD_PRODUCTION=%", mixed, 10}, {"API_KEY_MAILER=%", mixed, 32}, {"AWS_SECRET_ACCESS_KEY=/%", mixed, 39},
+	{"here is the API key: %", mixed, 32}, {"**Password:** %", mixed, 14}, {"const token = `%`", hex, 32}, {`password: str = "%"`, mixed, 10},
+	{`SECRET_KEY = b"%"`, hex, 32}, {"const API_SECRET =\n  '%'", hex, 32}, {`os.Setenv("API_TOKEN", "%")`, hex, 32}, {`{"name":"DB_PASSWORD","value":"%"}`, mixed, 14},
+	{"https://%@git.example.com/a.git", hex, 32}, {"app:%@tcp(db:3306)/shop", mixed, 10}, {"Authorization: Bearer 12|%", mixed, 20}, {"login --client-secret %", hex, 32},
+	{"docker login -u me -p % registry", mixed, 14}, {"mongodb://app:ab/%@db/shop", mixed, 20}, {"/bot123456789:AA%/getMe", mixed, 33}, {"ENV DB_PASSWORD %", mixed, 20}, {"CREATE USER app WITH PASSWORD '%';", "abcdefgh", 10},
 }
 
 func TestRecallOnMadeUpSecrets(t *testing.T) {
@@ -65,6 +70,9 @@ func TestOrdinaryTextSurvives(t *testing.T) {
 		"the task-runner-for-long-running-jobs", "https://example.com:8080/a@b", "git@example.com:team/shop.git", "primary_key: order_id_2024",
 		"The token is refreshed hourly.", "Password: password,", "PWD=/home/dev/shop", "if password == \"\" {", "h1:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=",
 		"postgres://app:$PASSWORD@db/shop", "author: someone123456", "Authorization: Bearer <token>", "api_key_file: ~/.keys/openai",
+		"Vec<Private> holds them", "Use the `<private>` tag for that.", "It starts with -----BEGIN RSA PRIVATE KEY----- if it is PKCS1.", "password: z.string().min(8)",
+		"s3_key = 'exports/2024/report.csv'", "the token test TestParseJWTWithRS256AndKeyID fails", "key in internal/oauth2/HTTPClientV2Test", "run with --token $TOKEN2",
+		"the key commit is 9fceb02d0ae598e95dc970b74767f19372d61af8", `row["api_key", "user_id_2024"]`,
 	} {
 		if got := BuiltIn.Text(ordinary); got != ordinary {
 			t.Errorf("got %q, want %q", got, ordinary)

@@ -111,6 +111,9 @@ func (v *View) Search(finder corpus.Finder, words string, limit int) []Result {
 			}
 		}
 	}
+	for i := range results {
+		v.Mask(&results[i].Text)
+	}
 	return results[:min(len(results), limit)]
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"kedge/config"
 	"kedge/internal/disk"
+	"kedge/internal/redact"
 	"kedge/vault"
 	"kedge/vault/boundary"
 	"kedge/vault/catalog"
@@ -85,6 +86,17 @@ func (w *Workspace) Nudge() {
 type View struct {
 	*catalog.Catalog
 	Judge *check.Judge
+
+	// patterns is nil unless the user has their own.
+	patterns *redact.Redactor
+}
+
+// Mask applies the user's patterns to what is about to be shown, since one may
+// have been added after that was stored.
+func (v *View) Mask(pointer any) {
+	if v.patterns != nil {
+		v.patterns.All(pointer)
+	}
 }
 
 // View looks at the files as they are now. Close it when done.
@@ -93,14 +105,18 @@ func (w *Workspace) View(ctx context.Context) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &View{cat, check.NewJudge(ctx, w.Project, cat.Get)}, nil
+	view := &View{Catalog: cat, Judge: check.NewJudge(ctx, w.Project, cat.Get)}
+	if len(w.Config.Capture.Redact) > 0 {
+		view.patterns, err = w.Config.Capture.Redactor()
+	}
+	return view, err
 }
 
 // Judged returns the live conclusions, or with retired all, newest first.
 func (v *View) Judged(retired bool) []*vault.Conclusion {
 	all := slices.DeleteFunc(v.All(), func(c *vault.Conclusion) bool { return !retired && !c.Status.Live() })
 	for _, c := range all {
-		v.Judge.Apply(c)
+		v.Mask(&v.Judge.Apply(c).Proposal)
 	}
 	return all
 }
@@ -112,7 +128,17 @@ func (v *View) Show(prefix string) (*vault.Conclusion, error) {
 		return nil, err
 	}
 	c.Trace = v.Project.Trace(c.ID)
-	return v.Judge.Apply(c), nil
+	v.Mask(&v.Judge.Apply(c).Proposal)
+	return c, nil
+}
+
+// Anchor returns the anchor whose id starts with prefix, or nil.
+func (v *View) Anchor(prefix string) *vault.Anchor {
+	anchor := v.Project.FindAnchor(prefix)
+	if anchor != nil {
+		v.Mask(&anchor.Entries)
+	}
+	return anchor
 }
 
 // Dependents returns the live conclusions that rest on one, at any depth, judged.

@@ -133,7 +133,9 @@ func amendment(c, other *vault.Conclusion) float64 {
 	cues, _ := prose.Weigh(said)
 	old, subject := prose.Subject(gist(other)), prose.Subject(gist(c))
 	overlap := max(old.Within(subject), subject.Within(old))
-	if cues.Has(prose.Amends) && old.Shared(subject) >= 2 && overlap >= 0.4 && !sharesRecord(c, other) {
+	// Within one session, or with "instead", the later answer is meant to replace the earlier.
+	reversed := (c.Session == other.Session || strings.Contains(c.Claim, " instead")) && prose.Reverses(c.Claim, other.Claim)
+	if (cues.Has(prose.Amends) || reversed) && old.Shared(subject) >= 2 && overlap >= 0.4 && !sharesRecord(c, other) {
 		return overlap
 	}
 	return 0
@@ -161,7 +163,7 @@ func (w *Writer) conflict(c, other *vault.Conclusion) string {
 		return ""
 	}
 	claim, old := gist(c), gist(other)
-	if prose.Subject(claim).Likeness(prose.Subject(old)) >= sameSubject && (prose.Denies(claim, old) || swapped(claim, old)) {
+	if prose.Subject(claim).Likeness(prose.Subject(old)) >= sameSubject && (prose.Denies(claim, old) || swapped(claim, old) || prose.Reverses(c.Claim, other.Claim)) {
 		return "the same subject with another answer"
 	}
 	return ""

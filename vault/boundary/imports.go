@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"kedge/internal/disk"
 	"kedge/internal/ident"
@@ -14,11 +15,11 @@ import (
 // wherever the document has moved, and other words replace what it said before.
 func (w *Writer) file(c *vault.Conclusion, from Source) (Result, error) {
 	c.Digest = ident.Of(c.Claim, c.Why, c.Fix)
-	for _, id := range slices.Backward(w.nearby().byKey["digest "+c.Digest]) {
-		if known := w.get(id); known != nil && !w.reworded(known) {
-			return Result{ID: id}, w.refile(known, c, from)
-		}
+	if known := w.filedAs(c); known != nil {
+		w.refiled[known.ID] = true
+		return Result{ID: known.ID}, w.refile(known, c, from)
 	}
+	w.refiled[c.ID] = true
 	// What was exported and comes back is known by its claim.
 	for _, known := range w.live(w.nearby().byKey[claimKey(c)]) {
 		if known.Source == "" {
@@ -31,6 +32,25 @@ func (w *Writer) file(c *vault.Conclusion, from Source) (Result, error) {
 		}
 	}
 	return Result{ID: c.ID, New: true}, w.store(c, from)
+}
+
+// filedAs finds the same words from the same document, or else from one that is gone.
+func (w *Writer) filedAs(c *vault.Conclusion) (moved *vault.Conclusion) {
+	for _, id := range w.nearby().byKey["digest "+c.Digest] {
+		switch known := w.get(id); {
+		case known == nil || w.reworded(known):
+		case known.Source == c.Source:
+			return known
+		case moved == nil && !w.refiled[id] && !w.inCheckout(known.Source):
+			moved = known
+		}
+	}
+	return moved
+}
+
+func (w *Writer) inCheckout(source string) bool {
+	file, _, _ := strings.Cut(source, "#")
+	return disk.Exists(filepath.Join(w.project.Checkout.Root, file))
 }
 
 // reworded is true for a conclusion that a later wording of its document replaced.
@@ -48,8 +68,7 @@ func (w *Writer) refile(known, again *vault.Conclusion, from Source) error {
 			return err
 		}
 	}
-	there := func(source string) bool { return disk.Exists(filepath.Join(w.project.Checkout.Root, source)) }
-	if known.Scope == vault.Shared || there(known.Source) || !there(again.Source) {
+	if known.Scope == vault.Shared || known.Source == again.Source {
 		return nil
 	}
 	return w.amend(known, func(c *vault.Conclusion) { c.Source, c.Refs = again.Source, again.Refs })

@@ -35,7 +35,9 @@ type Writer struct {
 	changed   map[string]*vault.Conclusion
 	neighbors *neighbors
 	concepts  map[string]*vault.Concept
-	onDisk    map[string][]*vault.Conclusion
+	// refiled holds the conclusions whose documents this writer has been given.
+	refiled map[string]bool
+	onDisk  map[string][]*vault.Conclusion
 
 	private map[string][]byte
 	public  map[string][]byte
@@ -65,7 +67,7 @@ func Write(ctx context.Context, p *vault.Project, settings lean.Capture, change 
 	events, _ := catalog.Events(p)
 	w := &Writer{
 		ctx: ctx, project: p, redactor: redactor, catalog: cat, ledger: vault.Fold(events),
-		changed: map[string]*vault.Conclusion{}, concepts: map[string]*vault.Concept{},
+		changed: map[string]*vault.Conclusion{}, concepts: map[string]*vault.Concept{}, refiled: map[string]bool{},
 		private: map[string][]byte{}, public: map[string][]byte{}, events: map[vault.Scope][]vault.Event{}, moves: map[string]string{},
 	}
 	w.judge = check.NewJudge(ctx, p, w.get)

@@ -120,6 +120,9 @@ func (r *reader) key(file string, check vault.Check) result {
 	for _, document := range documents {
 		if value, found := lookup(document, key); found && same(value, string(check.Value)) {
 			return holds("%s has %s: %s", file, check.Key, spell(value))
+		} else if found && strings.HasPrefix(path.Base(file), ".env") && len(spell(value)) >= 16 {
+			// It may be a secret under any name.
+			outcome = broken("%s now has another %s (was %s)", file, check.Key, check.Value)
 		} else if found {
 			outcome = broken("%s now has %s: %s (was %s)", file, check.Key, spell(value), check.Value)
 		}

@@ -1,0 +1,180 @@
+package redact
+
+import (
+	"path"
+	"strings"
+	"unicode"
+
+	"kedge/internal/text"
+)
+
+func value(groups []string) string { return groups[len(groups)-1] }
+
+// notPlaceholder is false for what stands in for a secret: a variable, a
+// template, a mask or an instruction to the reader.
+func notPlaceholder(_ string, groups []string) bool {
+	v := strings.ToLower(value(groups))
+	variable := len(v) > 1 && v[0] == '$' && strings.Trim(strings.TrimRight(v[1:], "0123456789"), "abcdefghijklmnopqrstuvwxyz_") == ""
+	return !variable && !text.HasAnyPrefix(v, "${", "$(", "{", "<", "%s", "%v", "%(", "#{", "your", "…") &&
+		!strings.Contains(v, "redacted") && strings.Trim(v, "x*.-_") != ""
+}
+
+// looksRandom is true for a value that is neither words nor a name in code.
+func looksRandom(_ string, groups []string) bool {
+	v := value(groups)
+	if !notPlaceholder("", groups) {
+		return false
+	}
+	if strings.ContainsFunc(v, unicode.IsDigit) {
+		return strings.ContainsFunc(v, unicode.IsLetter) || len(v) >= 12
+	}
+	flips := 0
+	for i := 1; i < len(v); i++ {
+		if alphanumeric(v[i]) && alphanumeric(v[i-1]) && (v[i] < 'a') != (v[i-1] < 'a') {
+			flips++
+		}
+	}
+	return len(v) >= 12 && flips*3 > len(v)
+}
+
+func isPassword(name string) bool {
+	return text.HasAnyPrefix(strings.ToLower(name), "pass", "pwd")
+}
+
+func inProse(_ string, groups []string) bool {
+	v := value(groups)
+	return !expression(v) && looksRandom("", groups) && (isPassword(groups[0]) || len(v) >= 16 && !strings.Contains(v, "/"))
+}
+
+// holdsSecret rules out names that only look like a secret's: bypass, PASS in
+// a test log, a sort key.
+func holdsSecret(before, name string) bool {
+	owner := strings.ToLower(before[max(0, len(before)-12):])
+	switch strings.ToLower(name) {
+	case "pass", "pwd":
+		return strings.HasSuffix(owner, "_") || strings.HasSuffix(owner, ";") || strings.HasSuffix(owner, "db")
+	case "_key", "-key":
+		for _, plain := range []string{"primary", "foreign", "sort", "cache", "public", "partition", "idempotency", "map", "row", "data"} {
+			if strings.HasSuffix(owner, plain) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func quotedValue(before string, groups []string) bool {
+	name, v := groups[1], value(groups)
+	if !holdsSecret(before, name) || !notPlaceholder("", groups) {
+		return false
+	}
+	if isPassword(name) {
+		return len(v) >= 4 && !text.ContainsAny(strings.ToLower(v), " password", "password ", " + ") && v[0] != ' ' && v[0] != ','
+	}
+	strong := strings.Contains(strings.ToLower(name), "secret") && len(v) >= 12
+	file := strings.Contains(v, "/") && len(path.Ext(v)) > 2 && len(path.Ext(v)) < 6
+	return len(v) >= 8 && !strings.Contains(v, " ") && !file && (strong || looksRandom("", groups))
+}
+
+func bareValue(before string, groups []string) bool {
+	name, operator, v := groups[1], groups[2], strings.TrimRight(value(groups), ",;.)}")
+	if !holdsSecret(before, name) || !notPlaceholder("", groups) || len(v) < 4 || strings.HasPrefix(v, "=") {
+		return false
+	}
+	// A shell has no pointers and no negation in a variable's value.
+	if variable := operator == "=" && name == strings.ToUpper(name); expression(v) && (!variable || !text.HasAnyPrefix(v, "!", "*", "&")) {
+		return false
+	}
+	if looksRandom("", []string{v}) {
+		return isPassword(name) || len(v) >= 8
+	}
+	// A plain word is a secret only in a setting, never in code or a sentence.
+	setting := operator == "=" && (name == strings.ToUpper(name) || isPassword(name)) || operator == ": " && isPassword(name) && startsLine(before)
+	word := strings.ToLower(v)
+	return setting && v == value(groups) && (isPassword(name) || len(v) >= 12) &&
+		!text.ContainsAny(word, "password", "passwd", "token", "secret_", "_key") &&
+		!strings.Contains(" string true false null none required optional boolean ", " "+word+" ")
+}
+
+func startsLine(before string) bool {
+	line := before[max(0, len(before)-200):]
+	line = line[strings.LastIndexByte(line, '\n')+1:]
+	return !strings.Contains(strings.TrimLeft(line, " \t-+"), " ")
+}
+
+// expression is true for code or a path: a call, an index, or dotted names.
+func expression(v string) bool {
+	if text.HasAnyPrefix(v, "/", "./", "~/", "[", "(", "&", "*", "!", `\`, "http") {
+		return true
+	}
+	head := strings.IndexAny(v, "([.")
+	return head > 0 && head < 24 && strings.Trim(lowerASCII(v[:head]), "abcdefghijklmnopqrstuvwxyz_:") == "" &&
+		(v[head] != '.' || !strings.ContainsFunc(v[head:], unicode.IsDigit) || strings.Contains(v, "()"))
+}
+
+// afterFlag is for a value that only a space or a comma ties to its name.
+func afterFlag(_ string, groups []string) bool {
+	v := value(groups)
+	return looksRandom("", groups) && !expression(v) && !strings.Contains(v, "_")
+}
+
+// randomAfter finds a generated value shortly after a word such as "token",
+// whatever syntax or sentence stands between.
+func randomAfter(s string, start int) (span, bool) {
+	const reach = 48
+	inValue := func(b byte) bool { return alphanumeric(b) || strings.IndexByte("+/_-", b) >= 0 }
+	for at, lines := start, 0; at < min(len(s), start+reach) && lines < 2; at++ {
+		end := at
+		for end < min(len(s), at+maxMatch) && inValue(s[end]) {
+			end++
+		}
+		if at > start && generated(s[at:end]) {
+			return span{at, end}, true
+		}
+		if at = end; at < len(s) && s[at] == '\n' {
+			lines++
+		}
+	}
+	return span{}, false
+}
+
+// generated is true for a long value of both letter cases and digits, in no
+// order. A hash or a uuid has one case, and a name or a path has words.
+func generated(v string) bool {
+	if len(v) < 20 || text.HasAnyPrefix(v, "sha256", "sha384", "sha512", "toolu_", "msg_", "req_") {
+		return false
+	}
+	var lower, upper, changes int
+	class := func(b byte) int { return int(b) / 32 }
+	for i := range len(v) {
+		if v[i] >= 'a' && v[i] <= 'z' {
+			lower++
+		} else if v[i] >= 'A' && v[i] <= 'Z' {
+			upper++
+		}
+		if i > 0 && alphanumeric(v[i]) && alphanumeric(v[i-1]) && class(v[i]) != class(v[i-1]) {
+			changes++
+		}
+	}
+	numbers := len(strings.FieldsFunc(v, func(r rune) bool { return r < '0' || r > '9' }))
+	return 3*changes >= len(v) && 7*min(lower, upper) >= len(v) && (2*inWords(v) < len(v) || numbers >= 3)
+}
+
+// inWords counts the letters in what could be the words of a name: two small
+// letters or more, with a vowel, and the capital before them.
+func inWords(v string) (count int) {
+	for run := range strings.FieldsFuncSeq(v, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		if len(run) >= 2 && (strings.ContainsAny(run, "aeiouy") || len(run) > 3) {
+			count += len(run) + 1
+		}
+	}
+	return count
+}
+
+// passwordBefore finds the password in Go's user:password@tcp(host).
+func passwordBefore(s string, start int) (span, bool) {
+	from := max(0, start-200)
+	word := s[from+strings.LastIndexAny(s[from:start], " \n\"'`=")+1 : start]
+	_, password, found := strings.Cut(word, ":")
+	return span{start - len(password), start}, found && notPlaceholder("", []string{password})
+}
