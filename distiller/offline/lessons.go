@@ -193,7 +193,9 @@ func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Prop
 	setsVariable := slices.ContainsFunc(shell.Steps(next.Text), func(step []string) bool {
 		return strings.Contains(step[0], "=") && len(step) > 1 && !strings.Contains(failure.Text, step[0])
 	})
-	if !aboutRoute(failure.Detail) && !setsVariable || strings.Contains(failure.Text+fix, "…") || len(fix) > 240 {
+	// A fix that names its branch is done once and for all.
+	once := failure.anchor.Branch != "" && slices.Contains(after, failure.anchor.Branch) && !slices.Contains(before, failure.anchor.Branch)
+	if !aboutRoute(failure.Detail) && !setsVariable || once || strings.Contains(failure.Text+fix, "…") || len(fix) > 240 {
 		return nil, true
 	}
 	return &vault.Proposal{

@@ -71,7 +71,7 @@ func (r rating) passing(own prose.Sentence, later []vault.Entry) bool {
 	quoted := r.entry.Role == vault.RoleUser && !r.typed && !r.cues.Has(prose.Decides|prose.Rejects|prose.Prescribes|prose.Explains)
 	// The diff says what was wrong with the code that it mends.
 	mended := r.midTurn && !r.cues.Has(prose.Decides|prose.Warns|prose.Rejects) && !r.has("root cause", "turned out", "turns out") && slices.ContainsFunc(later[:min(len(later), 3)], isEdit)
-	return narrates || quoted || mended || !r.reasoned && momentPattern.MatchString(r.lower)
+	return narrates || quoted || mended || !r.reasoned && (momentPattern.MatchString(r.lower) || linePattern.MatchString(r.plain))
 }
 
 // argument weighs how firmly something is concluded, and by whom.

@@ -67,7 +67,7 @@ var lexicon = map[Cue]string{
 		does not support, not supported, workaround, work around, note that, ^note, ^important, ^warning, only works, only when, only if, even if,
 		even when, even though, regardless, counterintuitive, surprisingly, subtle, quirk, side effect, ignores, doesn't respect, doesn't handle,
 		does not handle, no way to, not guaranteed, unlike, will fail, will break, corrupts, leaks, stale,
-		by default, only reads, only supports, only applies, only runs, doesn't read, doesn't check, doesn't include, doesn't actually, isn't supported,
+		by default, only reads, only supports, only applies, only runs, doesn't read, doesn't check, doesn't actually, isn't supported,
 		can't be, cannot be, can only, overwrites, overrides, misleading, dangerous, unsafe, not safe, no effect, the hard way`,
 	Prescribes: `always, never, must, mustn't, from now on, convention, we don't, we do not, we prefer, i prefer, as a rule, ^don't, ^do not,
 		^avoid, ^prefer, ^please don't, ^please do not, has to be, have to be, is required, our policy, house rule, in this repo, in this project`,
