@@ -183,7 +183,7 @@ func TestAnotherChoiceForTheSamePurpose(t *testing.T) {
 	b := newBox(t)
 	use := func(what string) string { return "We'll use " + what + " because it is fast enough for our load." }
 	both := b.distilled(func(s *testbox.Session) {
-		s.User("Go").Agent(use("Redis for the session store")).User("Ops will not run it.").Agent(use("Postgres for the session store"))
+		s.User("Go").Agent(use("Redis for the session store")).User("Ops will not run it.").Agent(use("Postgres for the session store instead"))
 	})
 	if live := b.list(); len(both) != 2 || len(live) != 1 || !strings.Contains(live[0].Claim, "Postgres") {
 		t.Fatal(b.kedge("list", "--all"))

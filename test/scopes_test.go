@@ -108,5 +108,7 @@ func TestACheckOnAPasswordIsRefusedUnwritten(t *testing.T) {
 	b.Write(".env", "DB_PASSWORD=hunter2hunter2\n")
 	o := b.finish(b.command(`{"kind":"decision","claim":"It is fixed.","premises":[{"check":{"kind":"key","file":".env","key":"DB_PASSWORD","value":"hunter2hunter2"}}]}`, "kedge", "add"))
 	b.Has(o.err, "holds a secret")
+	b.Write("app.yaml", "tls: {secret: web-tls-2024}\n")
+	b.add(fields{"claim": "One certificate serves all.", "premises": keyPremise("It is named so.", "app.yaml", "tls.secret", "web-tls-2024")})
 	b.Lacks(o.err+b.ReadAll(string(b.Vault)), "hunter2")
 }

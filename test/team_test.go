@@ -170,7 +170,7 @@ func TestSharingNeverBreaksACheck(t *testing.T) {
 	contains := func(value string) fields {
 		return fields{"check": fields{"kind": "contains", "file": "Dockerfile", "value": value}}
 	}
-	id := b.add(fields{"claim": "The app is not root.", "why": "See " + b.Home, "premises": []fields{contains("WORKDIR /home/node/app"), contains(b.Home + "/keys")}})[0]
+	id := b.add(fields{"claim": "The app is not root.", "why": "See " + b.Home + ": it is there.", "premises": []fields{contains("WORKDIR /home/node/app"), contains(b.Home + "/keys")}})[0]
 	b.kedge("share", id)
 	if c := b.Get(id); c.Scope != vault.Shared || c.Verdict != vault.Holds || strings.Contains(b.Read(c.Path), b.Home) {
 		t.Errorf("it is %s:\n%s", c.Verdict, b.Read(c.Path))

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"kedge/internal/disk"
+	"kedge/internal/export"
 	"kedge/internal/front"
 	"kedge/internal/prose"
 	"kedge/internal/text"
@@ -33,6 +34,8 @@ type Document struct {
 	Proposal vault.Proposal
 	Date     vault.Time
 	Standing Standing
+	// Exported is the id of the conclusion that kedge wrote the record from, if it did.
+	Exported string
 	// Supersedes, SupersededBy and Amends name other records, by file name or number.
 	Supersedes, SupersededBy, Amends []string
 }
@@ -92,6 +95,7 @@ func Parse(path string, data []byte) ([]Document, error) {
 	case template.MatchString(filepath.Base(path)):
 	case len(all) > 2 && find(all, decisionTitles...).title != "" && kind == "":
 		record, err := readRecord(path, head, all)
+		record.Exported = export.SourceOf(body)
 		return []Document{record}, err
 	case head.Description != "" && (kind != "" || head.Name != ""):
 		return []Document{readNote(path, head.Description, kind, all)}, nil

@@ -25,9 +25,9 @@ func TestARecordReadsTheSameHoweverItIsSaved(t *testing.T) {
 
 func TestOnlyAStatusThatSaysSoIsAccepted(t *testing.T) {
 	for want, statuses := range map[Standing][]string{
-		Accepted:  {"✅ Approved", "Proposed in May, accepted in June", "Accepted. Supersedes the rejected ADR 3", "Accepted, partly superseded by ADR 9", "Supersedes ADR 1"},
-		Proposed:  {"🚧 Draft", "In review", "WIP", "Not yet accepted"},
-		Withdrawn: {"Declined", "Not accepted", "❌ Rejected", "~~Accepted~~ Superseded", "2024-03-01 Rejected", "Accepted\n\nDeprecated on 1 May"},
+		Accepted:  {"✅ Approved", "Proposed → Accepted", "Accepted. The broker was rejected.", "Accepted, rollout pending", "Accepted. Supersedes the rejected ADR 3", "Accepted, partly superseded by ADR 9", "Supersedes ADR 1"},
+		Proposed:  {"🚧 Draft", "In review", "WIP", "Proposed, to be approved", "Not yet accepted"},
+		Withdrawn: {"Declined", "Deprecated (was accepted)", "Not accepted", "❌ Rejected", "~~Accepted~~ Superseded", "2024-03-01 Rejected", "Accepted\n\nDeprecated on 1 May"},
 	} {
 		for _, status := range statuses {
 			forms := []string{"## Status\n\n" + status}
@@ -60,6 +60,7 @@ func TestNotesAsAModelWritesThem(t *testing.T) {
 	for content, want := range map[string]string{
 		"---\nname: freeze\ndescription: Merge freeze: no merges on Fridays\n---\n":                             "Merge freeze: no merges on Fridays",
 		"# Debugging\n\nThe staging proxy drops large requests.\n\n- See [more](more.md) for further details\n": "The staging proxy drops large requests.",
+		"- **[Deploy notes](deploy.md)** on staging servers\n- Builds need the network up\n":                    "Builds need the network up",
 		"- Deploys:\n  - need the VPN switched on\n":                                                            "Deploys: need the VPN switched on",
 	} {
 		if got, err := Parse("memory/a.md", []byte(content)); err != nil || len(got) != 1 || got[0].Proposal.Claim != want {

@@ -48,6 +48,14 @@ func (f filed) named(from string, references []string) (ids []string) {
 // been approved by people already, so it is kept; notes are left for review.
 // A document that is refused does not stop the others.
 func File(w *boundary.Writer, checkout git.Checkout, all []Document) (added int, refused error) {
+	// The vault knows better than its own export does.
+	all = slices.DeleteFunc(slices.Clone(all), func(d Document) bool {
+		if d.Exported == "" {
+			return false
+		}
+		_, unknown := w.Resolve(d.Exported)
+		return unknown == nil
+	})
 	ids := filed(w.Imported())
 	var problems []error
 	for _, d := range all {

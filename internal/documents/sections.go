@@ -40,7 +40,7 @@ var (
 	tableMarks = strings.NewReplacer(" | | ", "; ", " | ", ", ", "| |", "; ", "|", ", ")
 )
 
-var pointer = regexp.MustCompile(`(?i)^(see |details?:? )?\[[^]]*\]\([^):]*\.md\)`)
+var pointer = regexp.MustCompile(`(?i)\[[^]]*\]\([^):]*\.md\)`)
 
 // sections parses Markdown. The first has no title, and holds what precedes any heading.
 func sections(markdown string) []*section {

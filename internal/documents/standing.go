@@ -19,21 +19,26 @@ var (
 	reference = regexp.MustCompile(`(?i)(?:\badr[ #-]*|#|^|\s)(\d{1,5})\b`)
 	// aside is what a status says of other records, or has struck out.
 	aside      = regexp.MustCompile(`(?m)~~.*?~~|\b(supersedes|replaces|amends|amended|(in )?part).*$`)
-	statusWord = regexp.MustCompile(`\b(?:(not accepted|rejected|declined|abandoned|deprecated|withdrawn|superseded|replaced|obsolete|cancell?ed|retired)|` +
+	statusWord = regexp.MustCompile(`\b(?:(not accepted|not approved|rejected|declined|abandoned|deprecated|withdrawn|superseded|replaced|obsolete|cancell?ed|retired)|` +
 		`(not yet \w+|propos\w+|pending|draft)|(accepted|approved|adopted|agreed|decided|implemented|active|done|final))\b`)
 	remark = regexp.MustCompile(`\s*[(;].*|,? (?i:updated|amended|revised).*`)
 )
 
-// standingOf goes by the last word of a status that it knows, since records list
-// their history in order. A status that it does not know is left to a person.
+// standingOf goes by the first word that it knows, or by a later entry of a history
+// that opens with one. A status that it does not know is left to a person.
 func standingOf(status string) Standing {
-	words := statusWord.FindAllStringSubmatch(aside.ReplaceAllString(status, ""), -1)
+	var word []string
+	for entry := range strings.SplitSeq(strings.NewReplacer("→", "\n", "->", "\n").Replace(aside.ReplaceAllString(status, "")), "\n") {
+		if found := statusWord.FindStringSubmatch(entry); found != nil && (word == nil || strings.HasPrefix(strings.TrimLeft(entry, " 0123456789-/.:"), found[0])) {
+			word = found
+		}
+	}
 	switch {
-	case len(words) == 0 && (status == "" || aside.MatchString(status)):
+	case word == nil && (status == "" || aside.MatchString(status)):
 		return Accepted
-	case len(words) == 0 || words[len(words)-1][2] != "":
+	case word == nil || word[2] != "":
 		return Proposed
-	case words[len(words)-1][1] != "":
+	case word[1] != "":
 		return Withdrawn
 	}
 	return Accepted

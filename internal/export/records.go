@@ -21,6 +21,14 @@ var (
 	numbered = regexp.MustCompile(`^\d+`)
 )
 
+// SourceOf returns the id of the conclusion that a record was written from, or "".
+func SourceOf(record string) string {
+	if match := marker.FindStringSubmatch(record); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
 // Records adds to a folder of records those decisions that it lacks, numbered
 // after its last. It rewrites no file, and returns the ones that it wrote earlier
 // and that now differ.
@@ -30,8 +38,8 @@ func Records(dir string, decisions []*vault.Conclusion) (written int, outdated [
 		number, _ := strconv.Atoi(numbered.FindString(name))
 		last = max(last, number)
 		data, _ := disk.Read(filepath.Join(dir, name), vault.MaxNote)
-		if match := marker.FindSubmatch(data); match != nil {
-			names[string(match[1])], stale[name] = name, text.Decode(data)
+		if id := SourceOf(text.Decode(data)); id != "" {
+			names[id], stale[name] = name, text.Decode(data)
 		}
 	}
 	var missing []*vault.Conclusion

@@ -74,9 +74,9 @@ func (c Checkout) Touching(ctx context.Context, base string, globs ...string) []
 }
 
 // Elsewhere lists the latest commits that changed one of the globs and that
-// HEAD's history lacks.
+// only other local branches have.
 func (c Checkout) Elsewhere(ctx context.Context, globs ...string) []string {
-	return c.commits(ctx, []string{"--all", "^HEAD"}, globs)
+	return c.commits(ctx, []string{"--branches", "^HEAD"}, globs)
 }
 
 func (c Checkout) commits(ctx context.Context, revisions, globs []string) []string {
@@ -87,14 +87,15 @@ func (c Checkout) commits(ctx context.Context, revisions, globs []string) []stri
 	return c.fields(ctx, args...)
 }
 
-// Squashed reports whether HEAD has a file just as the work from base to tip left it.
+// Squashed reports whether HEAD has most files just as the work from base to tip left them.
 func (c Checkout) Squashed(ctx context.Context, base, tip string) bool {
 	if hashOrNothing(base) == "" || hashOrNothing(tip) == "" {
 		return false
 	}
 	differing := func(from string) []string { return c.fields(ctx, "diff-tree", "-r", "-z", "--name-only", from, tip) }
-	still := differing("HEAD")
-	return slices.ContainsFunc(differing(base), func(file string) bool { return !slices.Contains(still, file) })
+	changed, still := differing(base), differing("HEAD")
+	count := len(changed)
+	return 2*len(slices.DeleteFunc(changed, func(file string) bool { return slices.Contains(still, file) })) > count
 }
 
 // IgnoredFolders lists the outermost folders that git ignores, each ending in a slash.

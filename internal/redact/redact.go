@@ -120,6 +120,7 @@ func mask(s string, spans []span) string {
 // runs to the end, unless it is a type's parameter or is quoted as code.
 func privateSpans(lower string) (spans []span) {
 	const opening, closing = "<private>", "</private>"
+	lastClosing := strings.LastIndex(lower, closing)
 	for at := 0; ; {
 		next := strings.Index(lower[at:], opening)
 		if next < 0 {
@@ -127,7 +128,7 @@ func privateSpans(lower string) (spans []span) {
 		}
 		start := at + next
 		at = start + len(opening)
-		if mentioned := start > 0 && (alphanumeric(lower[start-1]) || lower[start-1] == '`'); mentioned && !strings.Contains(lower[at:], closing) {
+		if mentioned := start > 0 && (alphanumeric(lower[start-1]) || lower[start-1] == '`'); mentioned && lastClosing < at {
 			continue
 		}
 		for depth := 1; depth > 0 && at < len(lower); {

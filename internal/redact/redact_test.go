@@ -41,7 +41,8 @@ var shapes = []struct {
 	{"here is the API key: %", mixed, 32}, {"**Password:** %", mixed, 14}, {"const token = `%`", hex, 32}, {`password: str = "%"`, mixed, 10},
 	{`SECRET_KEY = b"%"`, hex, 32}, {"const API_SECRET =\n  '%'", hex, 32}, {`os.Setenv("API_TOKEN", "%")`, hex, 32}, {`{"name":"DB_PASSWORD","value":"%"}`, mixed, 14},
 	{"https://%@git.example.com/a.git", hex, 32}, {"app:%@tcp(db:3306)/shop", mixed, 10}, {"Authorization: Bearer 12|%", mixed, 20}, {"login --client-secret %", hex, 32},
-	{"docker login -u me -p % registry", mixed, 14}, {"mongodb://app:ab/%@db/shop", mixed, 20}, {"/bot123456789:AA%/getMe", mixed, 33}, {"ENV DB_PASSWORD %", mixed, 20}, {"CREATE USER app WITH PASSWORD '%';", "abcdefgh", 10},
+	{"docker login -u me -p % registry", mixed, 14}, {"DB_PASSWORD='$%2024'", "abcdefgh", 8}, {"1\t-----BEGIN EC PRIVATE KEY-----\n2\t" + strings.Repeat("aB3", 20) + "\n3\t%", mixed, 64}, {`client_secret: "%/x.sYw"`, mixed, 16},
+	{"mongodb://app:ab/%@db/shop", mixed, 20}, {"/bot123456789:AA%/getMe", mixed, 33}, {"ENV DB_PASSWORD %", mixed, 20}, {"CREATE USER app WITH PASSWORD '%';", "abcdefgh", 10},
 }
 
 func TestRecallOnMadeUpSecrets(t *testing.T) {
@@ -73,6 +74,9 @@ func TestOrdinaryTextSurvives(t *testing.T) {
 		"Vec<Private> holds them", "Use the `<private>` tag for that.", "It starts with -----BEGIN RSA PRIVATE KEY----- if it is PKCS1.", "password: z.string().min(8)",
 		"s3_key = 'exports/2024/report.csv'", "the token test TestParseJWTWithRS256AndKeyID fails", "key in internal/oauth2/HTTPClientV2Test", "run with --token $TOKEN2",
 		"the key commit is 9fceb02d0ae598e95dc970b74767f19372d61af8", `row["api_key", "user_id_2024"]`,
+		"docker login host && docker run -p 8080:80", "The refresh_token 30-day lifetime", "git checkout fix-token origin/release-2.1", `["password", "address1"]`,
+		"**Token:** RS256-signed JWT", "Never log the password:\n\"it ends up in the archive\"", "PASS src/e2e/S3V4SignerUTF8Test.ts",
+		"x/oauth2 v0.35.0 h1:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=",
 	} {
 		if got := BuiltIn.Text(ordinary); got != ordinary {
 			t.Errorf("got %q, want %q", got, ordinary)

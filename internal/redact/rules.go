@@ -19,8 +19,8 @@ const (
 	// name matches from one of secretNames to the end of a name that holds a secret.
 	name = `(?i:(pass(?:w(?:or)?d|phrase)?|pwd|secrets?(?:[_-]?(?:access[_-]?)?key(?:[_-]?base)?)?|token|credentials?|` +
 		`(?:api|access|private|account|encryption|signing)?[_-]?key|auth)(?:[_-]?(?:\d+|prod(?:uction)?|dev(?:elopment)?|stag(?:e|ing)|test|local|live|old|new|value))?)`
-	// assign passes over the end of a quoted or bold name, and over a type.
-	assign = `\\?["']?\]?(?:\*\*)?(?:: &?\w+ | string )?([ \t]*(?::=|=>|\?=|[:=])(?:\*\*)?[ \t]*|>)`
+	// assign passes over the end of a quoted name, and over a type.
+	assign = `\\?["']?\]?(?:: &?\w+ | string )?([ \t]*(?::=|=>|\?=|[:=])[ \t]*|>)`
 )
 
 var rules = []rule{
@@ -37,7 +37,7 @@ var rules = []rule{
 	token("sg.", `SG\.[\w-]{16,}\.[\w-]{16,}`),
 	token("eyj", `eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`),
 	token("hooks.slack.com/ discord.com/api/", `(?:hooks\.slack\.com/[a-z]+|discord\.com/api/webhooks)/([\w/-]{20,})`),
-	judged("-----begin", `-----BEGIN[A-Z0-9 ]* PRIVATE KEY(?: BLOCK)?-----(?s:.*?-----END[A-Z0-9 ]*-----|[\W\\rn]*(?:[\w+/]{16}|Proc-Type|Version|Comment).*)`, nil),
+	judged("-----begin", `-----BEGIN[A-Z0-9 ]* PRIVATE KEY(?: BLOCK)?-----(?s:.*?-----END[A-Z0-9 ]*-----|.{0,300}?[A-Za-z0-9+/]{24}.*)`, nil),
 	judged("://", `://[^\s:/@]*:([^\s/]+)@[\w\[]`, notPlaceholder),
 	judged("://", `://[^\s:/@]*:([^\s\d/$@{][^\s@]*)@[\w\[]`, looksRandom),
 	judged("://", `://(\w{16,})@[\w\[]`, looksRandom),
@@ -48,15 +48,15 @@ var rules = []rule{
 	judged("curl ", `curl [^\n]{0,300}?(?:-u|--user)[ =]?["']?[\w.@-]+:([^\s"']+)`, notPlaceholder),
 	judged("mysql", `mysql\w* [^\n]{0,200}? -p["']?([^\s"']{4,})`, notPlaceholder),
 	judged("sshpass", `sshpass -p ?["']?([^\s"']+)`, notPlaceholder),
-	judged("docker redis-cli", `(?:docker login|redis-cli)\b[^\n]{0,200}? -[pa] ["']?([^\s"']{6,})`, notPlaceholder),
+	judged("docker redis-cli", `(?:docker login|redis-cli)\b[^\n&;|]{0,200}? -[pa] ["']?([^\s"']{6,})`, notPlaceholder),
 	judged("-pass -token -api-key -secret _password _token _secret _key", `(?i)[_-](?:password|passwd|token|api.key|secret|access_key) +["']?([^\s"'=:-][^\s"']{5,})`, afterFlag),
 	judged("api", `(?i)api (?:key|token)`+assign+"[\"'`]?([\\w+/=.-]{8,})", looksRandom),
 	judged("password identified", `(?:PASSWORD|IDENTIFIED BY) '([^'\n]+)'`, notPlaceholder),
 	judged("password passphrase token secret key", `(?i)(?:password|passphrase|token|secret|key)(?: for [\w.@ -]{1,40}?)? (?:is|was|to):? +["'`+"`"+`]?([^\s"'`+"`"+`]{5,}[^\s"'.,;:)`+"`"+`])`, inProse),
-	judged(secretNames, name+assign+`(?:\n\s*)?b?\\?"([^"\n]*[^"\n\\])\\?"`, quotedValue),
-	judged(secretNames, name+assign+`(?:\n\s*)?b?'([^'\n]+)'`, quotedValue),
-	judged(secretNames, name+assign+"`([^`\\s]+)`", looksRandom),
-	judged("password secret token _key -key", name+`["'](?:, ?"?value"?: ?|, ?| value=)["']([^\s"']{8,})`, afterFlag),
+	judged(secretNames, name+assign+`b?\\?"([^"\n]*[^"\n\\])\\?"`, quotedValue),
+	judged(secretNames, name+assign+`b?'([^'\n]+)'`, quotedValue),
+	judged(secretNames, name+"(?:(?::\\*\\*|\\*\\*:) ?`?|"+assign+"(?:`|\\n\\s*[\"']))([^\\s\"'`]+)", opaque),
+	judged("password secret token _key -key", name+`["'](?:, ?"?value"?: ?|, ?| value=)["']([^\s"']{8,})`, opaque),
 	judged(secretNames, name+assign+`([^\s"'<,;`+"`"+`][^\s"'<`+"`"+`]*)`, bareValue),
 	judged("password secret token _key", name+`["']?(,?\s*\n\s*"?value"?: *["']?|: *[|>]-?\n\s+)([^\s"']{6,})`, looksRandom),
 	{keywords: strings.Fields("pass pwd secret token credential key auth _pat 密码"), find: randomAfter},

@@ -14,7 +14,8 @@ func value(groups []string) string { return groups[len(groups)-1] }
 // template, a mask or an instruction to the reader.
 func notPlaceholder(_ string, groups []string) bool {
 	v := strings.ToLower(value(groups))
-	variable := len(v) > 1 && v[0] == '$' && strings.Trim(strings.TrimRight(v[1:], "0123456789"), "abcdefghijklmnopqrstuvwxyz_") == ""
+	variable := len(v) > 1 && v[0] == '$' && (strings.Trim(v[1:], "abcdefghijklmnopqrstuvwxyz_") == "" ||
+		strings.Trim(value(groups)[1:], "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") == "")
 	return !variable && !text.HasAnyPrefix(v, "${", "$(", "{", "<", "%s", "%v", "%(", "#{", "your", "…") &&
 		!strings.Contains(v, "redacted") && strings.Trim(v, "x*.-_") != ""
 }
@@ -72,7 +73,7 @@ func quotedValue(before string, groups []string) bool {
 		return len(v) >= 4 && !text.ContainsAny(strings.ToLower(v), " password", "password ", " + ") && v[0] != ' ' && v[0] != ','
 	}
 	strong := strings.Contains(strings.ToLower(name), "secret") && len(v) >= 12
-	file := strings.Contains(v, "/") && len(path.Ext(v)) > 2 && len(path.Ext(v)) < 6
+	file := strings.Contains(v, "/") && len(path.Ext(v)) > 2 && len(path.Ext(v)) < 6 && v == strings.ToLower(v)
 	return len(v) >= 8 && !strings.Contains(v, " ") && !file && (strong || looksRandom("", groups))
 }
 
@@ -112,23 +113,36 @@ func expression(v string) bool {
 		(v[head] != '.' || !strings.ContainsFunc(v[head:], unicode.IsDigit) || strings.Contains(v, "()"))
 }
 
-// afterFlag is for a value that only a space or a comma ties to its name.
-func afterFlag(_ string, groups []string) bool {
+// afterFlag is for a value that only a space ties to a flag or a variable.
+func afterFlag(before string, groups []string) bool {
+	before = before[max(0, len(before)-60):]
+	name := before[strings.LastIndexAny(before, " \t\n")+1:] + strings.Fields(groups[0])[0]
+	return strings.HasPrefix(name, "--") && looksRandom("", groups) && !expression(value(groups)) ||
+		(name == strings.ToUpper(name) || strings.Contains(name, "secret_")) && opaque("", groups)
+}
+
+// opaque is for a place where names, versions and phrases stand as often as secrets do.
+func opaque(_ string, groups []string) bool {
 	v := value(groups)
-	return looksRandom("", groups) && !expression(v) && !strings.Contains(v, "_")
+	return looksRandom("", groups) && len(v) >= 10 && !strings.ContainsAny(v, "_-/. ") && !expression(v)
 }
 
 // randomAfter finds a generated value shortly after a word such as "token",
 // whatever syntax or sentence stands between.
 func randomAfter(s string, start int) (span, bool) {
-	const reach = 48
+	const reach, sample = 48, 128
 	inValue := func(b byte) bool { return alphanumeric(b) || strings.IndexByte("+/_-", b) >= 0 }
 	for at, lines := start, 0; at < min(len(s), start+reach) && lines < 2; at++ {
 		end := at
-		for end < min(len(s), at+maxMatch) && inValue(s[end]) {
+		for end < min(len(s), at+sample) && inValue(s[end]) {
 			end++
 		}
-		if at > start && generated(s[at:end]) {
+		// A file's name goes on after a dot, and go.sum's hashes follow h1.
+		named := end+1 < len(s) && s[end] == '.' && alphanumeric(s[end+1]) || strings.HasSuffix(s[:at], "h1:")
+		if at > start && !named && generated(s[at:end]) {
+			for end < len(s) && inValue(s[end]) {
+				end++
+			}
 			return span{at, end}, true
 		}
 		if at = end; at < len(s) && s[at] == '\n' {

@@ -133,8 +133,7 @@ func amendment(c, other *vault.Conclusion) float64 {
 	cues, _ := prose.Weigh(said)
 	old, subject := prose.Subject(gist(other)), prose.Subject(gist(c))
 	overlap := max(old.Within(subject), subject.Within(old))
-	// Within one session, or with "instead", the later answer is meant to replace the earlier.
-	reversed := (c.Session == other.Session || strings.Contains(c.Claim, " instead")) && prose.Reverses(c.Claim, other.Claim)
+	reversed := strings.Contains(c.Claim, " instead") && prose.Reverses(c.Claim, other.Claim)
 	if (cues.Has(prose.Amends) || reversed) && old.Shared(subject) >= 2 && overlap >= 0.4 && !sharesRecord(c, other) {
 		return overlap
 	}
@@ -154,7 +153,8 @@ func (w *Writer) conflict(c, other *vault.Conclusion) string {
 	subject := prose.Subject(said)
 	for i, premise := range other.Premises {
 		// A decision comes before the edit that would break a check, and a broken one speaks for itself.
-		if premise.Worded() && prose.Subject(premise.Text).Within(subject) >= 0.5 && prose.Denies(said, premise.Text) &&
+		within := prose.Subject(premise.Text).Within(subject)
+		if premise.Worded() && (within == 1 || within >= 0.5 && premise.Check == nil) && prose.Denies(said, premise.Text) &&
 			w.judge.Apply(other).Premises[i].Verdict != vault.Broken {
 			return "it goes against the premise that " + premise.Text
 		}

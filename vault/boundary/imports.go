@@ -12,7 +12,7 @@ import (
 )
 
 // file stores what a document says. The same words are the same conclusion
-// wherever the document has moved, and other words replace what it said before.
+// wherever the document has moved, and another claim replaces what it said before.
 func (w *Writer) file(c *vault.Conclusion, from Source) (Result, error) {
 	c.Digest = ident.Of(c.Claim, c.Why, c.Fix)
 	if known := w.filedAs(c); known != nil {
@@ -20,12 +20,6 @@ func (w *Writer) file(c *vault.Conclusion, from Source) (Result, error) {
 		return Result{ID: known.ID}, w.refile(known, c, from)
 	}
 	w.refiled[c.ID] = true
-	// What was exported and comes back is known by its claim.
-	for _, known := range w.live(w.nearby().byKey[claimKey(c)]) {
-		if known.Source == "" {
-			return Result{ID: known.ID}, nil
-		}
-	}
 	for _, id := range w.nearby().byKey["source "+c.Source] {
 		if earlier := w.get(id); earlier != nil && earlier.Status.Live() {
 			c.Links = append(c.Links, vault.Link{Rel: vault.Supersedes, To: id})
@@ -34,14 +28,15 @@ func (w *Writer) file(c *vault.Conclusion, from Source) (Result, error) {
 	return Result{ID: c.ID, New: true}, w.store(c, from)
 }
 
-// filedAs finds the same words from the same document, or else from one that is gone.
+// filedAs finds the same claim from the same document, or else the very same
+// words from one that is gone.
 func (w *Writer) filedAs(c *vault.Conclusion) (moved *vault.Conclusion) {
-	for _, id := range w.nearby().byKey["digest "+c.Digest] {
+	for _, id := range slices.Concat(w.nearby().byKey["digest "+c.Digest], w.nearby().byKey[claimKey(c)]) {
 		switch known := w.get(id); {
 		case known == nil || w.reworded(known):
 		case known.Source == c.Source:
 			return known
-		case moved == nil && !w.refiled[id] && !w.inCheckout(known.Source):
+		case moved == nil && known.Digest == c.Digest && !w.refiled[id] && !w.inCheckout(known.Source):
 			moved = known
 		}
 	}
@@ -61,17 +56,21 @@ func (w *Writer) reworded(c *vault.Conclusion) bool {
 	})
 }
 
-// refile follows a known document's new status and place.
+// refile follows a known document's new status, place and reasons.
 func (w *Writer) refile(known, again *vault.Conclusion, from Source) error {
 	if from.Keep && (known.Status == vault.Unreviewed || w.ledger[known.ID].Withdrawn) {
 		if err := w.Keep(known); err != nil {
 			return err
 		}
 	}
-	if known.Scope == vault.Shared || known.Source == again.Source {
+	if known.Scope == vault.Shared || known.Source == again.Source && known.Digest == again.Digest {
 		return nil
 	}
-	return w.amend(known, func(c *vault.Conclusion) { c.Source, c.Refs = again.Source, again.Refs })
+	return w.amend(known, func(c *vault.Conclusion) {
+		if c.Source, c.Refs = again.Source, again.Refs; c.Digest != again.Digest {
+			c.Digest, c.Why, c.Fix = again.Digest, again.Why, again.Fix
+		}
+	})
 }
 
 // Imported maps each document that has been imported to its latest conclusion.

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"kedge/internal/ident"
 	"kedge/internal/redact"
@@ -100,6 +102,11 @@ func (w *Writer) admit(c *vault.Conclusion, from Source) error {
 	return w.ground(c, anchor, from)
 }
 
+// plainSetting is a word or a name, which a key such as tls.secret holds too.
+var plainSetting = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([a-z]{1,10}|[a-z0-9]{1,12}([-/._][a-z0-9]{1,12}){1,3})$`)
+})
+
 // redact also looks at a check's value beside its key, which is what gives a password away.
 func (w *Writer) redact(c *vault.Conclusion) {
 	w.redactor.All(c)
@@ -108,7 +115,8 @@ func (w *Writer) redact(c *vault.Conclusion) {
 		if check == nil || text.Letters(check.Kind) != vault.CheckKey || check.Value == "" {
 			continue
 		}
-		if secret := string(check.Value); !strings.Contains(w.redactor.Text(check.Key+"="+secret), secret) {
+		secret := string(check.Value)
+		if !plainSetting().MatchString(secret) && !strings.Contains(w.redactor.Text(check.Key+"="+secret), secret) {
 			redact.Strings(&c.Proposal, strings.NewReplacer(secret, redact.Masked).Replace)
 		}
 	}

@@ -77,12 +77,13 @@ func (w *Writer) publish(folder, name string, note interface{ Markdown() ([]byte
 
 func (w *Writer) withoutOwnPaths() func(string) string {
 	root := w.project.Checkout.Root
-	pairs := []string{root + string(filepath.Separator), "", root, "."}
-	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
-		pairs = append(pairs, home+string(filepath.Separator), "~/", home+" ", "~ ", home+".", "~.", home+",", "~,", home+"`", "~`")
+	fromRoot := strings.NewReplacer(root+string(filepath.Separator), "", root, ".").Replace
+	home, err := os.UserHomeDir()
+	if err != nil || len(home) < 2 {
+		return fromRoot
 	}
-	own := strings.NewReplacer(pairs...)
-	return func(s string) string { return strings.TrimSuffix(own.Replace(s+" "), " ") }
+	ownHome := regexp.MustCompile(regexp.QuoteMeta(home) + `([^\w-]|$)`)
+	return func(s string) string { return ownHome.ReplaceAllString(fromRoot(s), "~$1") }
 }
 
 func (w *Writer) withoutHomePaths() func(string) string {
@@ -122,7 +123,7 @@ func (w *Writer) publishConclusion(public *vault.Conclusion) (err error) {
 	public.Claim = w.withoutHomePaths()(public.Claim)
 	for _, premise := range public.AllPremises() {
 		// A check on this machine's own paths would fail for everyone else.
-		if premise.Check != nil && w.withoutOwnPaths()(string(premise.Check.Value)) != string(premise.Check.Value) {
+		if premise.Check != nil && w.namesThisMachine(premise.Check) {
 			premise.Check = nil
 		}
 	}
@@ -133,6 +134,11 @@ func (w *Writer) publishConclusion(public *vault.Conclusion) (err error) {
 	w.changed[public.ID] = public
 	w.record(vault.OpShared, public.ID, "", vault.Shared)
 	return w.shareSuccessions(public)
+}
+
+func (w *Writer) namesThisMachine(check *vault.Check) bool {
+	value := string(check.Value)
+	return w.withoutOwnPaths()(value) != value || w.withoutHomePaths()(value) != value && w.judge.Ignored(check.File)
 }
 
 // shareSuccessions tells the team which shared conclusions c has replaced,

@@ -101,7 +101,7 @@ func (r *reader) dependencies(within string, want func(e *ecosystem, name string
 func (d Dependency) yieldsTo(other Dependency) bool {
 	folder := func(d Dependency) string { return path.Clean(strings.TrimSuffix(path.Dir(d.manifest), "requirements")) }
 	switch {
-	case d.err != nil || other.Version == "":
+	case d.err != nil || other.Version == "" || ecosystemOf(d.manifest).language != ecosystemOf(other.manifest).language:
 		return false
 	case d.Version == "":
 		return true

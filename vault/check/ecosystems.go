@@ -18,6 +18,7 @@ type parser func(r *reader, name string) ([]requirement, error)
 // ecosystem is one kind of manifest. To add one, add a row to ecosystems and its
 // file names to catalog.Manifests.
 type ecosystem struct {
+	language string
 	// manifests are globs that a path must end in.
 	manifests []string
 	parse     parser
@@ -29,13 +30,13 @@ type ecosystem struct {
 var pythonLocks = map[string]parser{"poetry.lock": packageTables, "uv.lock": packageTables, "pdm.lock": packageTables}
 
 var ecosystems = []*ecosystem{
-	{[]string{"go.mod"}, goMod, nil, strings.EqualFold},
-	{[]string{"package.json"}, packageJSON, map[string]parser{
+	{"Go", []string{"go.mod"}, goMod, nil, strings.EqualFold},
+	{"JavaScript", []string{"package.json"}, packageJSON, map[string]parser{
 		"package-lock.json": npmLock, "npm-shrinkwrap.json": npmLock, "pnpm-lock.yaml": pnpmLock, "yarn.lock": yarnLock, "bun.lock": bunLock,
 	}, strings.EqualFold},
-	{[]string{"pyproject.toml"}, pyproject, pythonLocks, sameIgnoringSeparators},
-	{[]string{"*requirements*.{txt,in}", "requirements/*.{txt,in}"}, requirementsFile, nil, sameIgnoringSeparators},
-	{[]string{"Cargo.toml"}, cargoManifest, map[string]parser{"Cargo.lock": packageTables}, sameIgnoringSeparators},
+	{"Python", []string{"pyproject.toml"}, pyproject, pythonLocks, sameIgnoringSeparators},
+	{"Python", []string{"*requirements*.{txt,in}", "requirements/*.{txt,in}"}, requirementsFile, nil, sameIgnoringSeparators},
+	{"Rust", []string{"Cargo.toml"}, cargoManifest, map[string]parser{"Cargo.lock": packageTables}, sameIgnoringSeparators},
 }
 
 func ecosystemOf(name string) *ecosystem {

@@ -151,6 +151,13 @@ var subjects = []struct {
 		[]edit{{"an example's", "examples/requirements.txt", "3.2", "5.0"}},
 	},
 	{
+		vault.Check{Kind: "dependency", Key: "redis", Value: ">=5"}, files{
+			"requirements.txt": "redis>=5.0\n", "package.json": `{"dependencies": {"redis": "^4"}}`, "package-lock.json": `{"packages": {"node_modules/redis": {"version": "4.6.0"}}}`,
+		},
+		[]edit{{"a downgrade", "requirements.txt", "5.0", "4.0"}},
+		[]edit{{"another language's package of that name", "package-lock.json", "4.6", "4.7"}},
+	},
+	{
 		vault.Check{Kind: "dependency", Key: "numpy", Value: "<2"}, files{"requirements.txt": "numpy<2\n"},
 		[]edit{{"the cap lifted", "requirements.txt", "<2", ">=2"}},
 		[]edit{{"a floor added", "requirements.txt", "<2", ">=1.26,<2"}},

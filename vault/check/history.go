@@ -12,8 +12,12 @@ import (
 	"kedge/vault/catalog"
 )
 
-// A file that was moved more often than this counts as gone.
-const maxMoves = 5
+const (
+	// A file that was moved more often than this counts as gone.
+	maxMoves = 5
+	// Each commit that is looked at costs two runs of git, which a hook must wait for.
+	maxElsewhere = 3
+)
 
 // recall is remember for a question to git, whose failure is an empty answer.
 func recall[T any](memory map[string]remembered[T], key string, ask func() T) T {
@@ -59,10 +63,12 @@ func (j *Judge) trail(file string) []string {
 	})
 }
 
-// Ignored reports whether git ignores a file, which then belongs to one checkout
-// and to no branch.
+// Ignored reports whether git ignores a file and has never tracked it. It then
+// belongs to one checkout and to no branch.
 func (j *Judge) Ignored(file string) bool {
-	return file != "" && recall(j.ignores, file, func() bool { return j.checkout.Ignores(j.ctx, file) })
+	return file != "" && recall(j.ignores, file, func() bool {
+		return j.checkout.Ignores(j.ctx, file) && len(j.checkout.Touching(j.ctx, "", file)) == 0
+	})
 }
 
 // workHasReached tells a premise that broke from one that was never true here,
@@ -74,7 +80,7 @@ func (j *Judge) workHasReached(c *vault.Conclusion, check vault.Check) bool {
 	}
 	return recall(j.reached, c.Commit+c.Branch+check.File+check.String(), func() bool {
 		ownBranch := c.Branch == j.branch && (j.branch != "" || c.Commit == j.head)
-		return ownBranch && !j.behind(c.Commit) && !j.heldElsewhere(check) || j.Ignored(check.File) || j.heldInHistory(c, check)
+		return ownBranch && !j.behind(c.Commit) && !j.heldElsewhere(c, check) || j.Ignored(check.File) || j.heldInHistory(c, check)
 	})
 }
 
@@ -88,12 +94,16 @@ func (j *Judge) behind(commit string) bool {
 }
 
 // heldElsewhere finds work that was begun on this branch and committed on another.
-func (j *Judge) heldElsewhere(check vault.Check) bool {
+func (j *Judge) heldElsewhere(c *vault.Conclusion, check vault.Check) bool {
 	commits := func(globs ...string) []string {
 		return recall(j.elsewhere, strings.Join(globs, " "), func() []string { return j.checkout.Elsewhere(j.ctx, globs...) })
 	}
 	// Asking once for all files spares a repository with one branch a question for each.
-	return len(commits()) > 0 && slices.ContainsFunc(commits(globsOf(check)...), j.holdsAt(check))
+	if len(commits()) == 0 {
+		return false
+	}
+	touching, held := commits(globsOf(check)...), j.holdsAt(check)
+	return len(touching) > 0 && !held(c.Commit) && slices.ContainsFunc(touching[:min(len(touching), maxElsewhere)], held)
 }
 
 // heldInHistory looks for the premise itself in this branch's history, since

@@ -130,6 +130,21 @@ func TestWorkThatLeftItsBranchHasNotBrokenIt(t *testing.T) {
 	want(b, ahead, vault.Unchecked, "has not reached")
 }
 
+func TestAnOldCopyOfTheWorkExcusesNoBreak(t *testing.T) {
+	b := testbox.New(t)
+	b.Write(".gitignore", "values.yaml\n")
+	b.Write("values.yaml", "replicas: 1\n")
+	b.Git("add", "-f", "values.yaml")
+	b.Commit()
+	id := b.Keep("A claim.", oneWorker)
+	b.Git("branch", "backup")
+	b.Write("values.yaml", "replicas: 3\n")
+	b.Git("commit", "-qa", "--amend", "--no-edit")
+	want(b, id, vault.Broken)
+	b.Git("rm", "-q", "values.yaml")
+	want(b, id, vault.Broken, "is gone")
+}
+
 func TestASquashedBranchThatIsKeptHasBeenMerged(t *testing.T) {
 	b := testbox.New(t)
 	b.Write("values.yaml", "replicas: 1\n")
