@@ -64,7 +64,10 @@ func TestRulesSkipWhatIsPastedOrAboutToBeMended(t *testing.T) {
 		script func(*testbox.Session)
 		want   int
 	}{
-		"typed":  {func(s *testbox.Session) { s.User(warning) }, 1},
+		"typed": {func(s *testbox.Session) { s.User(warning) }, 1},
+		"a limit": {func(s *testbox.Session) {
+			s.User("A page must be 50 rows, because the phone app runs out of memory above that.")
+		}, 1},
 		"pasted": {func(s *testbox.Session) { s.User(strings.Repeat("A line of the vendor's page.\n", 40) + warning) }, 0},
 		"told":   {func(s *testbox.Session) { s.User("Why?").Agent(diagnosis).Open("cart.go") }, 1},
 		"mended": {func(s *testbox.Session) {

@@ -5,6 +5,7 @@ package test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -173,6 +174,38 @@ func TestAPromptBringsHowADiscussionEnded(t *testing.T) {
 	pack = b.prompt(b.Session(), "Some phone photos have sideways thumbnails again")
 	b.Has(pack, "are rejected")
 	b.Lacks(pack, "stay untouched")
+}
+
+func TestARuleAndItsTerseRevisionComeTogether(t *testing.T) {
+	for name, test := range map[string]struct {
+		turns         []string
+		prompt        string
+		rule, revised string
+		concluded     bool
+	}{
+		"after other work": {[]string{
+			"The export batch must never pass 500 rows, because the warehouse drops bigger uploads.", "Agreed, 500 rows.", "Sort by date.", "Sorted.",
+			"On second thought make that 200.", "Changed.",
+		}, "The warehouse drops our export batch", "500 rows", "make that 200", true},
+		"an offer that was taken up": {[]string{
+			"How long should reset links live?", "I suggest that reset links expire after 90 minutes.", "Yes, go with that.", "Implemented.", "make it 20 minutes instead", "Done.",
+		}, "Reset links expire too soon", "90 minutes", "20 minutes", false},
+		"plain words": {[]string{
+			"Legal wants audit logs held for 400 days.", "Audit logs now stay for 400 days.", "They are fine with 180 days for trial accounts.", "Trial accounts: 180 days.",
+		}, "Audit logs vanish for some accounts", "400 days", "180 days", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBox(t)
+			s := b.Session()
+			for turn := range slices.Chunk(test.turns, 2) {
+				s.User(turn[0]).Agent(turn[1])
+			}
+			b.end(s)
+			if b.inOrder(b.prompt(b.Session(), test.prompt), test.rule, test.revised); test.concluded {
+				b.inOrder(b.list()[0].Claim, test.rule, test.revised)
+			}
+		})
+	}
 }
 
 func TestWhatAClearedSessionLeftComesWithTheNextPrompt(t *testing.T) {

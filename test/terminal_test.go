@@ -95,6 +95,19 @@ func TestInteractiveInstallAsksAndBackfills(t *testing.T) {
 	b.Has(b.kedge("config"), "recall.unreviewed: false")
 }
 
+func TestInstallFromAnotherFolderOffersEveryProjectAndMindsAKey(t *testing.T) {
+	b := newBox(t)
+	b.Session().User("A past session")
+	b.Script("claude", `[ "$1" = auth ] && echo '{"loggedIn": false}' || echo 2.1.328`)
+	b.Setenv("ANTHROPIC_API_KEY", "made-up")
+	screen := b.otherProject().inTerminal("install")
+	_, _ = io.WriteString(screen, "\n\n\n\n\n")
+	b.Must(screen.wait())
+	b.Has(screen.screen(), "from 1 project", "The distiller is offline")
+	b.Has(b.anchors(), "A past session")
+	b.Has(b.try("install", "--yes", "--distiller", "claude").err, "does not get ANTHROPIC_API_KEY")
+}
+
 func TestColourOnlyInATerminalThatWantsIt(t *testing.T) {
 	b := newBox(t)
 	b.add(fields{"claim": "Holds.", "premises": []fields{{"check": fields{"kind": "exists", "file": "README.md"}}}})

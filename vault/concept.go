@@ -86,7 +86,7 @@ func (c *Concept) Normalize() error {
 			problems = append(problems, errors.New("a link has no target: name a concept"))
 		}
 	}
-	c.ID, c.Layer = ConceptID(c.Name), layerOf[c.Type]
+	c.ID, c.Layer, c.Links = ConceptID(c.Name), layerOf[c.Type], filled(c.Links)
 	return cmp.Or(problems...)
 }
 
@@ -95,7 +95,7 @@ func (c *Concept) Absorb(later *Concept) {
 	c.Type, c.Layer = cmp.Or(later.Type, c.Type), cmp.Or(later.Layer, c.Layer)
 	c.Medallion, c.Status = cmp.Or(later.Medallion, c.Medallion), cmp.Or(later.Status, c.Status)
 	c.Definition, c.Revision = cmp.Or(later.Definition, c.Definition), max(later.Revision, c.Revision)
-	c.Links = slices.Clone(c.Links)
+	c.Links = filled(c.Links)
 	for _, link := range later.Links {
 		at := slices.IndexFunc(c.Links, func(l Link) bool { return l.Rel == link.Rel && ConceptID(l.To) == ConceptID(link.To) })
 		if at < 0 {

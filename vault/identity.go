@@ -84,6 +84,15 @@ func (h Home) Find(dir string) (p *Project, known bool) {
 			return &Project{h, found.Project, checkout}, true
 		}
 	}
+	// If the aliases are lost or damaged, a project's card still says where it was.
+	if _, ok := h.alias(checkout.Main()); !ok {
+		for _, name := range disk.Names(h.Path("projects")) {
+			var last card
+			if disk.ReadJSON(h.Path("projects", name, cardFile), &last) && (last.Root == checkout.Root || last.Root == checkout.Main()) {
+				return &Project{h, name, checkout}, true
+			}
+		}
+	}
 	// Without git, only an earlier visit tells a subfolder from a project.
 	home, _ := os.UserHomeDir()
 	for above := filepath.Dir(checkout.Root); checkout.Common == "" && above != filepath.Dir(above) && above != git.Resolve(home); above = filepath.Dir(above) {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"kedge/internal/disk"
 	"kedge/internal/testbox"
 )
 
@@ -18,6 +19,10 @@ func TestOneRepositoryIsOneProject(t *testing.T) {
 			t.Errorf("%s is project %s, want %s", why, got, id)
 		}
 	}
+	for _, name := range disk.Names(b.Vault.Path("aliases")) {
+		b.Write(b.Vault.Path("aliases", name), "")
+	}
+	same("with its aliases damaged", b.Dir)
 	b.Write("sub/a", "")
 	same("a subfolder", b.Path("sub"))
 	b.Git("worktree", "add", "-q", at("tree"))

@@ -3,6 +3,7 @@ package offline
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"kedge/internal/prose"
 	"kedge/internal/text"
@@ -33,12 +34,28 @@ func Proposals(anchors []*vault.Anchor, premises []string) (proposals []vault.Pr
 		}
 	}
 	chosen := choose(all)
+	var latest *statement
 	for i, s := range all {
-		if slices.Contains(chosen, s) {
-			proposals = append(proposals, s.proposal(all, i))
+		switch {
+		case latest != nil && s.revises(latest):
+			if p := &proposals[len(proposals)-1]; !strings.Contains(p.Claim, prose.Plain(s.claim)) {
+				p.Claim += " Revised: " + prose.Plain(s.claim)
+				p.Evidence = slices.Insert(p.Evidence, 1, s.anchor.Quote(s.entry, s.claim))
+			}
+		case slices.Contains(chosen, s):
+			proposals, latest = append(proposals, s.proposal(all, i)), s
 		}
 	}
 	return proposals
+}
+
+// revises is true for a user's "make it 25", which changes an earlier statement
+// and means nothing without it.
+func (s *statement) revises(earlier *statement) bool {
+	shared := s.subject.Shared(earlier.subject)
+	bothCount := prose.Values(s.claim) != nil && prose.Values(earlier.claim) != nil
+	return s.entry.Role == vault.RoleUser && prose.CuesIn(s.claim).Has(prose.Revises) && !prose.CuesIn(s.claim).Has(prose.Asks|prose.Settles) &&
+		s.turn > earlier.turn && s.turn-earlier.turn <= nearbyTurns && shared < 3 && (shared > 0 || bothCount && len(s.subject) <= 5)
 }
 
 func (s *statement) deniesOne(premises []string) bool {

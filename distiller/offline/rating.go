@@ -38,7 +38,7 @@ func (s *statement) rate(own prose.Sentence, sentences int, later []vault.Entry)
 		closes:   s.cues.Has(prose.Closes),
 		midTurn:  role != vault.RoleUser && role != vault.RolePlan && slices.ContainsFunc(later, func(e vault.Entry) bool { return e.Role == vault.RoleTool }),
 	}
-	if !own.Cues.Has(argues) || s.cues.Has(prose.Asks) || len(s.subject) < 3 || !r.closes && r.passing(own, later) {
+	if !own.Cues.Has(argues) || s.cues.Has(prose.Asks) || len(s.subject) < 3 || own.Cues.Has(prose.Revises) && r.has(" make it ", " make that ") || !r.closes && r.passing(own, later) {
 		return 0
 	}
 	score := (s.cues | prose.CuesIn(r.plain)&prose.Narrates).Weight() + min(1, prose.CuesIn(own.Heading).Weight()/3) + r.argument() + r.clarity() + r.durability()
@@ -82,7 +82,7 @@ func (r rating) argument() float64 {
 		when(r.has("root cause is", "root cause was", "root cause:"), 3) +
 		when(r.has("turned out", "turns out"), 1.75) +
 		when(prose.RulesOut(r.plain) && r.cues.Has(prose.Explains), 0.75) +
-		when(r.cues.Has(prose.Hedges) || r.has(" could ", " must be ", " may "), -0.75) +
+		when(r.cues.Has(prose.Hedges) || r.has(" could ", " may ") || r.has(" must be ") && !r.typed, -0.75) +
 		when(r.cues.Has(prose.Diagnoses) && !r.cues.Has(prose.Warns|prose.Explains|prose.Rejects|prose.Decides), -0.5) +
 		// A reason alone mostly explains how the code works, which the code says too.
 		when(!r.cues.Has(argues&^prose.Explains) && r.entry.Role == vault.RoleAssistant, -0.5) +
@@ -116,7 +116,7 @@ func (r rating) durability() float64 {
 		return weight
 	}
 	return weight +
-		when(r.has(" line ", " lines ", " above", " below", " here ", " here.", " here,", " option ", " step ", " my ", " pr ", " this test", " this commit", " this change", " same:", " earlier ", " #"), -0.75) +
+		when(r.has(" line ", " lines ", " above.", " above,", " above)", " below.", " below,", " below)", " here ", " here.", " here,", " option ", " step ", " my ", " pr ", " this test", " this commit", " this change", " same:", " earlier ", " #"), -0.75) +
 		when(r.has(" now ", " still ", " current ", " recently", " we discussed") && !r.has("for now", "now on"), -0.5) +
 		when(r.has("for now") && !r.cues.Has(prose.Decides), -1) +
 		when(reportPattern.MatchString(r.plain) && !prose.CuesIn(r.plain).Has(prose.Decides), -2) +
@@ -125,7 +125,7 @@ func (r rating) durability() float64 {
 
 var (
 	// rulePattern finds "always" and "never" said as an order.
-	rulePattern = regexp.MustCompile(`(?i)(^|[:,] |\b(we|you|please|should|must) )(always|never)\b|from now on`)
+	rulePattern = regexp.MustCompile(`(?i)(^|[:,] |\b(we|you|please|should|must|and) )(always|never)\b|from now on`)
 	// momentPattern finds a suggestion, an offer, a forecast or a red test.
 	momentPattern = regexp.MustCompile(`(^|[,;.]) consider |(^|,) (we|you) (can|could) | should now |^ the (\S+ )?tests? (fail|is failing|are failing)`)
 	// linePattern finds a number of a line, a list item or a commit, which soon means nothing.

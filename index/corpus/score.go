@@ -98,12 +98,12 @@ func (q *Query) Match(document []string) (hit Hit) {
 
 // Strength says how far a set of matched terms is from chance, on one scale for
 // any vault and any length of query: a long text has more words to match by
-// accident. One telling word is never enough.
+// accident. One telling word is never enough, and a small number is none.
 func (q *Query) Strength(matched uint64) float64 {
 	sum, telling := 0.0, 0
 	for i, term := range q.Terms {
 		if matched&(1<<i) != 0 {
-			if sum += term.Weight; !everyday[term.Text] {
+			if sum += term.Weight; !everyday[term.Text] && (len(term.Text) > 2 || term.Text[0] > '9') {
 				telling++
 			}
 		}

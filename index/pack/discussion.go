@@ -28,7 +28,9 @@ type discussion []*corpus.Passage
 
 func (d discussion) last() *corpus.Passage { return d[len(d)-1] }
 
-func (d discussion) restated() bool { return d.last().Cues.Has(prose.Settles | prose.Amends) }
+func (d discussion) restated() bool {
+	return d.last().Cues.Has(prose.Settles|prose.Amends) && !d.last().Cues.Has(prose.Revises)
+}
 
 func (d discussion) text() (all string) {
 	for _, p := range d {
@@ -51,19 +53,48 @@ func (b *Builder) discussionFrom(session string, from time.Time, id string) disc
 		return nil
 	}
 	later = later[start:min(len(later), start+discussionLength)]
-	end, subject := 0, prose.Subject(later[0].Text())
-	for i, p := range later[1:] {
-		own := prose.Subject(p.Text())
-		if own.Shared(subject) < 2 && len(own) > 8 {
+	d, end, subject := discussion{later[0]}, 1, prose.Subject(later[0].Text())
+	// What is revised is the last thing that the user gave a value for.
+	latestValue := true
+	for _, p := range later[1:] {
+		own, said := prose.Subject(p.Text()), userWords(p)
+		cues, _ := prose.Weigh(said)
+		answers := cues.Has(prose.Assents) && d.last() == later[slices.Index(later, p)-1]
+		related := own.Shared(subject) >= 2 || answers || cues.Has(prose.Revises) && (latestValue || own.Shared(subject) > 0)
+		if !related && len(own) > 8 {
 			break
+		} else if !related {
+			latestValue = latestValue && prose.Values(said) == nil
+			continue
 		}
 		// A bare "agreed" closes nothing new, and the user can always have another word.
 		insists := p.Parts[0].Role == vault.RoleUser && p.Weight >= 2 && own.Within(subject) >= 0.25
-		if maps.Copy(subject, own); (p.Cues.Has(prose.Closes) || insists) && len(own) > 8 {
-			end = i + 1
+		d, latestValue = append(d, p), true
+		if maps.Copy(subject, own); (p.Cues.Has(prose.Closes) || insists) && len(own) > 8 || laysDown(p) || answers && end < len(d)-1 {
+			end = len(d)
 		}
 	}
-	return later[:end+1]
+	return d[:end]
+}
+
+func userWords(p *corpus.Passage) (words string) {
+	for _, part := range p.Parts {
+		if part.Role == vault.RoleUser {
+			words += part.Text + "\n"
+		}
+	}
+	return words
+}
+
+// laysDown is true where the user gives a rule or revises one, or gives a value that the agent says back.
+func laysDown(p *corpus.Passage) bool {
+	_, reply, _ := strings.Cut(p.Text(), "\nassistant: ")
+	return slices.ContainsFunc(prose.Sentences(userWords(p)), func(s prose.Sentence) bool {
+		echoed := slices.ContainsFunc(prose.Values(s.Text), func(value string) bool {
+			return strings.Contains(s.Text, value) && slices.Contains(prose.Values(reply), value)
+		})
+		return !s.Cues.Has(prose.Asks) && (s.Cues.Has(prose.Revises) || len(userWords(p)) < quoteLength/4 && (echoed || s.Cues.Has(prose.Prescribes)))
+	})
 }
 
 // amended returns the discussion in a later session that changed how d ended, or nil.
@@ -143,12 +174,17 @@ func (b *Builder) offerDiscussion(d discussion, asked terms.Set, relevance float
 }
 
 // closing picks the sentences that say how a discussion ended: its last passage,
-// and what the user laid down before. Where the last restates the whole, only
+// and what the user laid down or accepted before. Where the last restates the whole, only
 // their reasons are added, since the rest may have been overruled.
 func (d discussion) closing(asked terms.Set, room int) []*statement {
 	var candidates []*statement
 	entry, substance := 0, false
-	for _, p := range d {
+	for i, p := range d {
+		accepted := false
+		if i+1 < len(d) && !d.restated() {
+			cues, _ := prose.Weigh(userWords(d[i+1]))
+			accepted = cues.Has(prose.Assents)
+		}
 		for _, part := range p.Parts {
 			entry++
 			closed := false
@@ -156,16 +192,18 @@ func (d discussion) closing(asked terms.Set, room int) []*statement {
 				closed = closed || s.Cues.Has(prose.Closes)
 				score := (s.Cues.Weight() + float64(prose.Subject(s.Text).Shared(asked))/2) * corpus.Trust(part.Role)
 				switch {
-				case part.Role == vault.RoleTool || s.Words < 4 || s.Cues.Has(prose.Asks) || s.Cues.Has(prose.Narrates) && !closed:
+				case part.Role == vault.RoleTool || s.Words < 3 || s.Cues.Has(prose.Asks) || s.Cues.Has(prose.Narrates) && !closed:
 					continue
 				case p == d.last() && closed:
 					score += 10
-				case p != d.last() && (part.Role != vault.RoleUser || s.Cues.Weight() < 0.5 || d.restated() && !s.Cues.Has(prose.Explains)):
+				case p != d.last() && part.Role != vault.RoleUser && !d.restated() && (accepted || closed):
+					score += 2
+				case p != d.last() && (part.Role != vault.RoleUser || s.Cues.Weight() < 0.5 && !laysDown(p) || d.restated() && !s.Cues.Has(prose.Explains)):
 					continue
 				case part.Role == vault.RoleUser:
 					score++
 				}
-				substance = substance || p == d.last() && s.Cues.Weight() >= 1
+				substance = substance || accepted || p == d.last() && (s.Cues.Weight() >= 1 || laysDown(p))
 				candidates = append(candidates, &statement{Sentence: s, entry: entry, role: part.Role, score: score, limit: quoteLength / 3})
 			}
 		}

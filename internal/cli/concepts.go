@@ -107,7 +107,7 @@ func findConcept(view *workspace.View, name string) (*vault.Concept, error) {
 }
 
 func (a *app) impact() *cobra.Command {
-	return command("impact NAME", "Show what depends on a concept, what feeds it, who owns it and which decisions are at stake", "kedge impact orders",
+	cmd := command("impact NAME", "Show what depends on a concept, what feeds it, who owns it and which decisions are at stake", "kedge impact orders",
 		cobra.MinimumNArgs(1), a.viewing(func(view *workspace.View, args []string) error {
 			concept, err := findConcept(view, strings.Join(args, " "))
 			if err != nil {
@@ -131,4 +131,6 @@ func (a *app) impact() *cobra.Command {
 				}
 			})
 		}))
+	cmd.ValidArgsFunction = a.completeConcepts
+	return cmd
 }

@@ -26,6 +26,8 @@ func (a *app) export() *cobra.Command {
 			switch format = cmp.Or(append(args, format, "json")...); {
 			case dir != "" && format != "adr":
 				return usage("--out is for adr; redirect the other formats")
+			case a.json && format != "json":
+				return usage("--json asks for another format than %s: give one of the two", format)
 			case format == "json":
 				a.json = true
 				return a.report(map[string]any{

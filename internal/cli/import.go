@@ -60,23 +60,27 @@ func (a *app) importFiles() *cobra.Command {
 			} else if len(paths) > 0 {
 				return usage("--all-projects takes no paths")
 			}
-			var total imported
-			var problems []error
-			histories := histories()
-			for _, root := range slices.Sorted(maps.Keys(histories)) {
-				own, err := workspace.Open(root, nil)
-				if err == nil && !own.Config.Capture.Excludes(root) {
-					a.note("%s", root)
-					err = a.importInto(own, histories[root], yes, &total)
-				}
-				problems = append(problems, err)
-			}
-			return errors.Join(append(problems, a.reportImport(total))...)
+			return a.importAll(yes)
 		}))
 	cmd.Long = cmd.Short + ". Without a path: this project's past sessions and auto-memory.\nImporting the same thing again changes nothing."
 	cmd.Flags().BoolVar(&all, "all-projects", false, "import every past session, each under its own project")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "agree to the estimated cost of distilling with a model")
 	return cmd
+}
+
+func (a *app) importAll(yes bool) error {
+	var total imported
+	var problems []error
+	histories := histories()
+	for _, root := range slices.Sorted(maps.Keys(histories)) {
+		own, err := workspace.Open(root, nil)
+		if err == nil && !own.Config.Capture.Excludes(root) {
+			a.note("%s", root)
+			err = a.importInto(own, histories[root], yes, &total)
+		}
+		problems = append(problems, err)
+	}
+	return errors.Join(append(problems, a.reportImport(total))...)
 }
 
 // histories groups the client's history folders by the checkout that their

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,10 +16,12 @@ import (
 
 	"kedge/config"
 	"kedge/config/lean"
+	"kedge/distiller"
 	"kedge/hooks"
 	"kedge/hooks/install"
 	"kedge/internal/git"
 	"kedge/internal/render"
+	"kedge/internal/text"
 	"kedge/internal/workspace"
 	"kedge/vault"
 	"kedge/watcher"
@@ -43,8 +46,8 @@ func binaries() (string, error) {
 // choices are the answers to install's questions.
 type choices struct {
 	// settings are kedge's own, by key.
-	settings map[string]string
-	backfill bool
+	settings              map[string]string
+	backfill, backfillAll bool
 }
 
 func (a *app) install() *cobra.Command {
@@ -99,10 +102,10 @@ func (a *app) interview(w *workspace.Workspace, options *install.Options, chosen
 	}
 	for err == nil && !slices.Contains(providers, chosen.settings["distiller.provider"]) {
 		a.note("Who should turn sessions into conclusions?\n" +
-			"  claude   your own Claude Code with a small model, on your plan or key (recommended)\n" +
+			"  claude   your own Claude Code with a small model, on the account that it is logged in to (recommended)\n" +
 			"  offline  rules alone: free, nothing leaves this machine, rougher notes\n" +
 			"  openai   any OpenAI-compatible server, such as Ollama")
-		ask("distiller.provider", "Distiller?", either(options.Version != "", config.Claude, config.Offline))
+		ask("distiller.provider", "Distiller?", either(options.Version != "" && !keyOnly(a.ctx, w), config.Claude, config.Offline))
 	}
 	if d := w.Config.Distiller; chosen.settings["distiller.provider"] == config.OpenAI {
 		ask("distiller.base_url", "Its address?", cmp.Or(d.BaseURL, "http://localhost:11434/v1"))
@@ -111,10 +114,26 @@ func (a *app) interview(w *workspace.Workspace, options *install.Options, chosen
 	chosen.settings["recall.unreviewed"] = fmt.Sprint(confirm("Recall notes that you have not reviewed yet, labelled as such?", w.Config.Recall.Unreviewed))
 	options.Thinking = confirm("Turn on showThinkingSummaries, so that the model's reasoning is captured too?", false)
 	options.Allow = confirm("Let the agent run kedge's read-only commands without asking?", true)
-	if past := pastSessions(w); len(past) > 0 {
+	if len(pastSessions(w)) > 0 {
 		chosen.backfill = confirm("Import this project's past sessions now?", true)
+	} else if others := len(histories()); others > 0 {
+		chosen.backfillAll = confirm("Import your past sessions now, from "+text.Count(others, "project")+"?", true)
 	}
 	return err
+}
+
+// keyOnly is true if the client has no account but the key in this shell, which
+// a watcher does not get.
+func keyOnly(ctx context.Context, w *workspace.Workspace) bool {
+	const variable = "ANTHROPIC_API_KEY"
+	key := os.Getenv(variable)
+	if key == "" || os.Unsetenv(variable) != nil {
+		return false
+	}
+	defer func() { _ = os.Setenv(variable, key) }()
+	settings := w.Config.Distiller
+	settings.Provider = config.Claude
+	return distiller.Ping(ctx, w.Project.Home, settings) != nil
 }
 
 func (a *app) carryOut(w *workspace.Workspace, options install.Options, chosen choices) error {
@@ -141,12 +160,17 @@ func (a *app) carryOut(w *workspace.Workspace, options install.Options, chosen c
 	if provider == config.OpenAI && cmp.Or(chosen.settings["distiller.base_url"], w.Config.Distiller.BaseURL) == "" {
 		receipt.Warnings = append(receipt.Warnings, "the openai distiller needs `kedge config set distiller.base_url URL` and `kedge config set distiller.model NAME`")
 	}
+	if provider == config.Claude && !options.DryRun && keyOnly(a.ctx, w) {
+		receipt.Warnings = append(receipt.Warnings, "the watcher does not get ANTHROPIC_API_KEY from your shell: log Claude Code in, or put the key under env in its settings")
+	}
 	if err := a.receipt(receipt, options.DryRun, "Installed", "kedge is already installed; nothing changed."); err != nil || options.DryRun {
 		return err
 	}
 	a.note("The distiller is %s and the vault is %s.\nWork as usual; `kedge status` shows that it runs, and `kedge uninstall` takes it out.", provider, options.Home)
-	if err := os.MkdirAll(string(options.Home), 0o700); err != nil || !chosen.backfill {
+	if err := os.MkdirAll(string(options.Home), 0o700); err != nil || !chosen.backfill && !chosen.backfillAll {
 		return err
+	} else if chosen.backfillAll {
+		return a.importAll(false)
 	}
 	return a.inProject(func(w *workspace.Workspace, _ []string) error { return a.runImport(w, nil, false) })(nil)
 }

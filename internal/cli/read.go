@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kedge/index/pack"
 	"kedge/internal/disk"
 	"kedge/internal/git"
 	"kedge/internal/ident"
@@ -125,6 +126,7 @@ func (a *app) pack() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			made.Items = append([]*pack.Item{}, made.Items...)
 			return a.report(made, func() {
 				if made.Text != "" {
 					a.say("%s", made.Text)

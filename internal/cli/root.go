@@ -97,6 +97,12 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	root.AddCommand(a.manual())
+	root.SetFlagErrorFunc(suggestFlag)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example, completion.Args = "  source <(kedge completion bash)", onlySubcommands
+		completion.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
 	return root
 }
 
@@ -165,24 +171,3 @@ func either(condition bool, yes, no string) string {
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
-
-// completeIDs offers the ids of live conclusions, each with its claim.
-func (a *app) completeIDs(_ *cobra.Command, _ []string, prefix string) (choices []string, directive cobra.ShellCompDirective) {
-	_ = a.inProject(func(w *workspace.Workspace, _ []string) error {
-		view, err := w.View(a.ctx)
-		if err != nil {
-			return err
-		}
-		defer view.Close()
-		for _, id := range view.IDs() {
-			if !strings.HasPrefix(id, prefix) || len(choices) == 100 {
-				continue
-			}
-			if c := view.Get(id); c != nil && c.Status.Live() {
-				choices = append(choices, id+"\t"+text.Clip(render.Words(c.Claim), 70))
-			}
-		}
-		return nil
-	})(nil)
-	return choices, cobra.ShellCompDirectiveNoFileComp
-}

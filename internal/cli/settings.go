@@ -3,6 +3,7 @@ package cli
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,7 +19,7 @@ import (
 
 func (a *app) config() *cobra.Command {
 	cmd := command("config", "Show the settings that apply here, or change one",
-		"kedge config\nkedge config get distiller.provider\nkedge config set distiller.provider claude", cobra.NoArgs,
+		"kedge config\nkedge config get distiller.provider\nkedge config set distiller.provider claude", onlySubcommands,
 		a.inProject(func(w *workspace.Workspace, _ []string) error {
 			values, sections := w.Config.Values(), map[string]map[string]any{}
 			for key, value := range values {
@@ -59,17 +60,29 @@ func (a *app) config() *cobra.Command {
 			if d := after.Distiller; key == "distiller.provider" && d.Provider == config.OpenAI && (d.BaseURL == "" || d.Model == "") {
 				a.note("It also needs distiller.base_url and distiller.model.")
 			}
-			return err
+			if err != nil {
+				return err
+			}
+			return a.report(after.Values()[key], func() {})
 		})
 	get.ValidArgsFunction = cobra.FixedCompletions(slices.Sorted(maps.Keys(config.Config{}.Values())), cobra.ShellCompDirectiveNoFileComp)
-	set.ValidArgsFunction = get.ValidArgsFunction
+	set.ValidArgsFunction = func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+		if len(args) == 0 {
+			return get.ValidArgsFunction(cmd, args, prefix)
+		} else if _, isSwitch := (config.Config{}).Values()[args[0]].(bool); isSwitch {
+			return []string{"true", "false"}, cobra.ShellCompDirectiveNoFileComp
+		} else if args[0] == "distiller.provider" {
+			return providers, cobra.ShellCompDirectiveNoFileComp
+		}
+		return nil, cobra.ShellCompDirectiveDefault
+	}
 	cmd.AddCommand(get, set)
 	return cmd
 }
 
 func (a *app) pause() *cobra.Command {
 	return command("pause", "Stop capturing; what is said meanwhile is never filed", "kedge pause", cobra.NoArgs, func([]string) error {
-		return a.setPaused("true", "Capture is paused. `kedge resume` starts it again.")
+		return a.setPaused(true, "Capture is paused. `kedge resume` starts it again.")
 	})
 }
 
@@ -81,16 +94,15 @@ func (a *app) resume() *cobra.Command {
 				return err
 			}
 		}
-		return a.setPaused("false", "Capture is on.")
+		return a.setPaused(false, "Capture is on.")
 	})
 }
 
-func (a *app) setPaused(value, done string) error {
-	err := config.Set("capture.paused", value)
-	if err == nil {
-		a.note("%s", done)
+func (a *app) setPaused(paused bool, done string) error {
+	if err := config.Set("capture.paused", strconv.FormatBool(paused)); err != nil {
+		return err
 	}
-	return err
+	return a.report(paused, func() { a.note("%s", done) })
 }
 
 func (a *app) passOverPause(settings config.Config) error {

@@ -33,7 +33,7 @@ func workItem(view *workspace.View, prefix string) (*vault.WorkItem, error) {
 
 func (a *app) work() *cobra.Command {
 	var markdown bool
-	cmd := command("work", "Show work items and the roadmap", "kedge work\nkedge work --markdown > ROADMAP.md\nkedge work add \"Move jobs to River\"", cobra.NoArgs,
+	cmd := command("work", "Show work items and the roadmap", "kedge work\nkedge work --markdown > ROADMAP.md\nkedge work add \"Move jobs to River\"", onlySubcommands,
 		a.viewing(func(view *workspace.View, _ []string) error {
 			items := append([]*vault.WorkItem{}, view.Work(view.All())...)
 			return a.report(items, func() { a.printRoadmap(items, view.Concepts(), markdown) })

@@ -31,6 +31,10 @@ const (
 	// Narrates tells of the work in hand, not of anything learned.
 	Narrates
 	Asks
+	// Revises changes what was said a moment ago, and needs that to be understood.
+	Revises
+	// Assents takes up what was just proposed.
+	Assents
 )
 
 // Closes is any cue that ends a discussion.
@@ -75,6 +79,8 @@ var lexicon = map[Cue]string{
 		changed my mind, scratch that, correction, i was wrong, we were wrong, that was wrong, i was mistaken, reversing, we reverse, overrides the earlier, overrides the old,
 		replaces the old, replaces the earlier, replacing the old, replacing the earlier, the earlier decision, the previous decision,
 		the old rule, updated rule, new rule, revised, we no longer, from now on, on second thought, after all`,
+	Revises:   `scratch that, scratch the, on second thought, forget that, strike that`,
+	Assents:   `go with that, sounds good, do that, ^agreed, ^exactly, that works, let's do it, works for me`,
 	Assumes:   `as long as, so long as, assuming, assumes, provided that, for now, given that, while we, while there, until we, unless`,
 	Contrasts: `but, however, although, though, whereas, yet, actually, instead, still`,
 	Hedges: `might, maybe, perhaps, probably, possibly, likely, i think, i suspect, i guess, seems, seem, appears to, could be, may be,
@@ -148,6 +154,8 @@ func CuesIn(s string) (cues Cue) {
 		}
 		if offset += len(word) + 1; strings.HasSuffix(word, "n't") {
 			cues |= Negates
+		} else if i > 1 && unicode.IsDigit(rune(word[0])) && (resets(all[max(0, i-4):i]) || all[len(all)-1] == "instead") {
+			cues |= Revises
 		}
 	}
 	if strings.Contains(s, ", so ") || strings.Contains(s, "— so ") {
@@ -165,6 +173,16 @@ func CuesIn(s string) (cues Cue) {
 		}
 	}
 	return cues
+}
+
+// resets reports whether the words before a number are like "make it" or "raise the cap to".
+func resets(before []string) bool {
+	for i, verb := range before[:len(before)-1] {
+		if strings.Contains(" make change bump raise lower ", " "+verb+" ") && strings.Contains(" it that the ", " "+before[i+1]+" ") {
+			return true
+		}
+	}
+	return false
 }
 
 var weights = []struct {

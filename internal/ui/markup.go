@@ -7,11 +7,14 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer/html"
+	source "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
 	"kedge/internal/ident"
@@ -39,20 +42,38 @@ var formatter = sync.OnceValue(func() goldmark.Markdown {
 				util.Prioritized(parser.NewATXHeadingParser(), 5), util.Prioritized(parser.NewFencedCodeBlockParser(), 6),
 				util.Prioritized(parser.NewBlockquoteParser(), 7), util.Prioritized(parser.NewParagraphParser(), 8),
 			),
-			parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 1), util.Prioritized(parser.NewEmphasisParser(), 2)),
+			parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 1), util.Prioritized(boldOnly{parser.NewEmphasisParser()}, 2)),
 		)),
 		// The policy forbids the style attribute that aligned cells would get.
 		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))),
-		goldmark.WithRendererOptions(html.WithHardWraps()),
+		goldmark.WithRendererOptions(html.WithHardWraps(), html.WithWriter(literally{html.DefaultWriter})),
 	)
 })
+
+// boldOnly reads ** at the edge of a word, and leaves __init__, src/**/*.go and 2*3*4 as they are.
+type boldOnly struct{ parser.InlineParser }
+
+func (b boldOnly) Parse(parent ast.Node, block source.Reader, state parser.Context) ast.Node {
+	line, _ := block.PeekLine()
+	rest, doubled := strings.CutPrefix(string(line[:min(len(line), 3)])+" ", "**")
+	before := block.PrecendingCharacter()
+	if !doubled || before == '/' || rest[0] == '/' || rest[0] == '*' || util.IsAlphaNumeric(rest[0]) && !unicode.IsSpace(before) && !unicode.IsPunct(before) && before < unicode.MaxASCII {
+		return nil
+	}
+	return b.InlineParser.Parse(parent, block, state)
+}
+
+// literally keeps backslashes and entities, as in C:\Users\.ssh.
+type literally struct{ html.Writer }
+
+func (l literally) Write(to util.BufWriter, words []byte) { l.RawWrite(to, words) }
 
 // A heading in stored text must not pass for one of the page's own.
 var demoteHeadings = strings.NewReplacer("<h1>", "<h4>", "</h1>", "</h4>", "<h2>", "<h4>", "</h2>", "</h4>", "<h3>", "<h4>", "</h3>", "</h4>")
 
-func markdown(source string) (template.HTML, error) {
+func markdown(stored string) (template.HTML, error) {
 	var out strings.Builder
-	err := formatter().Convert([]byte(text.Clean(source)), &out)
+	err := formatter().Convert([]byte(text.Clean(stored)), &out)
 	return template.HTML(demoteHeadings.Replace(out.String())), err
 }
 

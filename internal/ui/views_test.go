@@ -201,3 +201,10 @@ func TestACrowdedGraphStaysReadable(t *testing.T) {
 		t.Errorf("got %d dependents in a circle, want every other conclusion once", got)
 	}
 }
+
+func TestFormattingChangesNoNameOrPath(t *testing.T) {
+	const words = `Delete __init__.py, match src/**/*.go and **/a, take 2*3*4 or 2**3**4, see ^a\.b$ in C:\Users\.ssh`
+	if got, err := markdown(words + " **now**"); err != nil || !strings.Contains(string(got), words+" <strong>now</strong>") {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
