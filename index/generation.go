@@ -42,7 +42,9 @@ type generation struct {
 	Listing     string
 	Documents   int
 	TotalLength int
-	Files       map[string]seal
+	// Deleted counts the documents that may still take up room, since the last whole merge.
+	Deleted int
+	Files   map[string]seal
 }
 
 // seal is how a file was when it was published.

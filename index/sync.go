@@ -112,9 +112,13 @@ func update(ctx context.Context, cat *catalog.Catalog, base *generation) (err er
 		return err
 	}
 	w := &writer{engine: engine, batch: engine.NewBatch(), catalog: cat, sources: sources}
+	if base != nil {
+		w.deleted = base.Deleted
+	}
 	if err := errors.Join(w.apply(ctx, wanted), engine.Close()); err != nil {
 		return err
 	}
+	next.Deleted = w.deleted
 	// Bleve removes the segments that a merge replaced only when it next opens.
 	if engine, err = bleve.Open(dir); err != nil {
 		return err
@@ -142,11 +146,11 @@ func openForWriting(p *vault.Project, base *generation, dir string) (bleve.Index
 }
 
 type writer struct {
-	engine  bleve.Index
-	batch   *bleve.Batch
-	catalog *catalog.Catalog
-	sources map[string]source
-	added   int
+	engine         bleve.Index
+	batch          *bleve.Batch
+	catalog        *catalog.Catalog
+	sources        map[string]source
+	added, deleted int
 }
 
 func (w *writer) apply(ctx context.Context, wanted map[string]string) error {
@@ -155,6 +159,7 @@ func (w *writer) apply(ctx context.Context, wanted map[string]string) error {
 			continue
 		}
 		delete(w.sources, key)
+		w.deleted += old.Documents
 		w.batch.Delete(key)
 		for n := range old.Documents {
 			w.batch.Delete(fmt.Sprintf("%s/%d", key, n))
@@ -226,8 +231,8 @@ func (w *writer) compact(ctx context.Context) error {
 	}
 	plan := mergeplan.DefaultMergePlanOptions
 	plan.MaxSegmentsPerTier, plan.SegmentsPerMergeTask, plan.FloorSegmentSize = 2, maxSegments, batchSize
-	if w.added >= batchSize {
-		plan = mergeplan.SingleSegmentMergePlanOptions
+	if w.added >= batchSize || 4*w.deleted > len(w.sources) {
+		plan, w.deleted = mergeplan.SingleSegmentMergePlanOptions, 0
 	}
 	return store.ForceMerge(ctx, &plan)
 }

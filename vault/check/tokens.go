@@ -71,6 +71,14 @@ func (r *reader) has(file string, value vault.Loose) (bool, error) {
 		return false, err
 	}
 	wanted := strings.TrimRight(string(value), ", \n")
+	// Mostly the value stands as it was written, and only its own lines need a look.
+	if at := strings.Index(content, wanted); at >= 0 {
+		before, after := content[:at], content[at+len(wanted):]
+		rest, _, _ := strings.Cut(after, "\n")
+		if lines := before[strings.LastIndexByte(before, '\n')+1:] + wanted + rest; len(lines) < 1000 && strings.Contains(tokenize(lines), tokenize(wanted)) {
+			return true, nil
+		}
+	}
 	tokens, _ := remember(r.tokens, file, func(string) (string, error) { return tokenize(content), nil })
 	if strings.Contains(tokens, tokenize(wanted)) {
 		return true, nil
