@@ -42,9 +42,7 @@ type generation struct {
 	Listing     string
 	Documents   int
 	TotalLength int
-	// Deleted counts the documents that may still take up room, since the last whole merge.
-	Deleted int
-	Files   map[string]seal
+	Files       map[string]seal
 }
 
 // seal is how a file was when it was published.

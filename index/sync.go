@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/blevesearch/bleve/v2"
 	"github.com/blevesearch/bleve/v2/analysis"
@@ -28,7 +29,8 @@ import (
 const (
 	batchSize = 500
 	// A search pays for each segment, and a merge for each document.
-	maxSegments = 6
+	maxSegments   = 6
+	purgePatience = 2 * time.Second
 )
 
 // source is what one conclusion, or one anchor, put into the index. A
@@ -112,24 +114,31 @@ func update(ctx context.Context, cat *catalog.Catalog, base *generation) (err er
 		return err
 	}
 	w := &writer{engine: engine, batch: engine.NewBatch(), catalog: cat, sources: sources}
-	if base != nil {
-		w.deleted = base.Deleted
-	}
 	if err := errors.Join(w.apply(ctx, wanted), engine.Close()); err != nil {
-		return err
-	}
-	next.Deleted = w.deleted
-	// Bleve removes the segments that a merge replaced only when it next opens.
-	if engine, err = bleve.Open(dir); err != nil {
 		return err
 	}
 	for _, s := range sources {
 		next.Documents, next.TotalLength = next.Documents+s.Documents, next.TotalLength+s.Length
 	}
-	if err := errors.Join(engine.Close(), disk.WriteJSON(filepath.Join(dir, sourcesFile), sources)); err != nil {
+	if err := errors.Join(purge(dir), disk.WriteJSON(filepath.Join(dir, sourcesFile), sources)); err != nil {
 		return err
 	}
 	return next.publish(p)
+}
+
+// purge removes the segments that a merge replaced. Bleve does that in the
+// background once it has opened, and not at all if it is closed first.
+func purge(dir string) error {
+	engine, err := bleve.Open(dir)
+	if err != nil {
+		return err
+	}
+	for deadline := time.Now().Add(purgePatience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if stats, _ := engine.StatsMap()["index"].(map[string]any); stats["TotPersistLoopWait"] != uint64(0) {
+			break
+		}
+	}
+	return engine.Close()
 }
 
 func openForWriting(p *vault.Project, base *generation, dir string) (bleve.Index, error) {
@@ -146,11 +155,11 @@ func openForWriting(p *vault.Project, base *generation, dir string) (bleve.Index
 }
 
 type writer struct {
-	engine         bleve.Index
-	batch          *bleve.Batch
-	catalog        *catalog.Catalog
-	sources        map[string]source
-	added, deleted int
+	engine  bleve.Index
+	batch   *bleve.Batch
+	catalog *catalog.Catalog
+	sources map[string]source
+	added   int
 }
 
 func (w *writer) apply(ctx context.Context, wanted map[string]string) error {
@@ -159,7 +168,6 @@ func (w *writer) apply(ctx context.Context, wanted map[string]string) error {
 			continue
 		}
 		delete(w.sources, key)
-		w.deleted += old.Documents
 		w.batch.Delete(key)
 		for n := range old.Documents {
 			w.batch.Delete(fmt.Sprintf("%s/%d", key, n))
@@ -231,8 +239,8 @@ func (w *writer) compact(ctx context.Context) error {
 	}
 	plan := mergeplan.DefaultMergePlanOptions
 	plan.MaxSegmentsPerTier, plan.SegmentsPerMergeTask, plan.FloorSegmentSize = 2, maxSegments, batchSize
-	if w.added >= batchSize || 4*w.deleted > len(w.sources) {
-		plan, w.deleted = mergeplan.SingleSegmentMergePlanOptions, 0
+	if w.added >= batchSize {
+		plan = mergeplan.SingleSegmentMergePlanOptions
 	}
 	return store.ForceMerge(ctx, &plan)
 }

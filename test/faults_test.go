@@ -376,3 +376,17 @@ func TestNothingIsWrittenWhenRedactionCannotRun(t *testing.T) {
 	}
 	b.Lacks(b.ReadAll(string(b.Vault)), "may be secret")
 }
+
+func TestAMergeLeavesNoOldSegment(t *testing.T) {
+	b := newBox(t)
+	for round := range 4 {
+		var proposals []fields
+		for n := range 600 {
+			proposals = append(proposals, fields{"claim": fmt.Sprint("Rule ", round, " ", n)})
+		}
+		b.add(proposals...)
+		if b.kedge("watch", "--once"); len(b.indexFiles(".zap")) != 1 {
+			t.Fatalf("round %d left %v", round, b.indexFiles(".zap"))
+		}
+	}
+}
