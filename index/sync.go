@@ -29,8 +29,8 @@ import (
 const (
 	batchSize = 500
 	// A search pays for each segment, and a merge for each document.
-	maxSegments   = 6
-	purgePatience = 2 * time.Second
+	maxSegments  = 6
+	restPatience = 2 * time.Second
 )
 
 // source is what one conclusion, or one anchor, put into the index. A
@@ -114,27 +114,29 @@ func update(ctx context.Context, cat *catalog.Catalog, base *generation) (err er
 		return err
 	}
 	w := &writer{engine: engine, batch: engine.NewBatch(), catalog: cat, sources: sources}
-	if err := errors.Join(w.apply(ctx, wanted), engine.Close()); err != nil {
+	if err := errors.Join(w.apply(ctx, wanted), closeAtRest(engine)); err != nil {
+		return err
+	}
+	// A segment that was still in use at that moment goes when Bleve next opens.
+	if engine, err = bleve.Open(dir); err != nil {
 		return err
 	}
 	for _, s := range sources {
 		next.Documents, next.TotalLength = next.Documents+s.Documents, next.TotalLength+s.Length
 	}
-	if err := errors.Join(purge(dir), disk.WriteJSON(filepath.Join(dir, sourcesFile), sources)); err != nil {
+	if err := errors.Join(closeAtRest(engine), disk.WriteJSON(filepath.Join(dir, sourcesFile), sources)); err != nil {
 		return err
 	}
 	return next.publish(p)
 }
 
-// purge removes the segments that a merge replaced. Bleve does that in the
-// background once it has opened, and not at all if it is closed first.
-func purge(dir string) error {
-	engine, err := bleve.Open(dir)
-	if err != nil {
-		return err
-	}
-	for deadline := time.Now().Add(purgePatience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-		if stats, _ := engine.StatsMap()["index"].(map[string]any); stats["TotPersistLoopWait"] != uint64(0) {
+// closeAtRest lets Bleve save a merge and remove what that replaced. It does both
+// in the background, and neither if it is closed first.
+func closeAtRest(engine bleve.Index) error {
+	for deadline := time.Now().Add(restPatience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		stats, _ := engine.StatsMap()["index"].(map[string]any)
+		saved, _ := stats["LastPersistedEpoch"].(uint64)
+		if latest, _ := stats["CurRootEpoch"].(uint64); saved >= latest && stats["TotPersistLoopWait"] != stats["TotPersistLoopEnd"] {
 			break
 		}
 	}
