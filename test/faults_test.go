@@ -312,7 +312,10 @@ func TestAWatcherFindsWorkWithoutEventsAndGivesWay(t *testing.T) {
 	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", foreground.Process.Pid))
 	for _, descriptor := range descriptors {
 		target, _ := os.Readlink(descriptor)
-		b.Lacks(target, "socket")
+		// Whatever runs the tests may have handed a socket down.
+		if inherited, _ := os.Readlink("/proc/self/fd/" + filepath.Base(descriptor)); target != inherited {
+			b.Lacks(target, "socket")
+		}
 	}
 	b.kedge("watch", "--once")
 	b.Must(foreground.Wait())
