@@ -64,6 +64,12 @@ func (c Checkout) MergeBase(ctx context.Context, commit string) string {
 	return strings.TrimSpace(out)
 }
 
+// Recent lists the latest thousand commits of HEAD's history.
+func (c Checkout) Recent(ctx context.Context) []string {
+	out, _ := c.run(ctx, "rev-list", "--max-count=1000", "HEAD")
+	return strings.Fields(out)
+}
+
 // Touching lists the latest commits after base that changed one of the globs.
 func (c Checkout) Touching(ctx context.Context, base string, globs ...string) []string {
 	revisions := []string{"HEAD"}

@@ -85,6 +85,10 @@ func (j *Judge) workHasReached(c *vault.Conclusion, check vault.Check) bool {
 }
 
 func (j *Judge) mergeBase(commit string) string {
+	// Most conclusions were written in this history, and one run of git answers for them all.
+	if slices.Contains(j.recent(), commit) {
+		return commit
+	}
 	return recall(j.bases, commit, func() string { return j.checkout.MergeBase(j.ctx, commit) })
 }
 

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"kedge/internal/git"
@@ -29,6 +30,7 @@ type Judge struct {
 	// present is set in a judge of a past commit, to which branches do not apply.
 	present *Judge
 
+	recent    func() []string
 	trails    map[string]remembered[[]string]
 	bases     map[string]remembered[string]
 	elsewhere map[string]remembered[[]string]
@@ -46,6 +48,7 @@ func NewJudge(ctx context.Context, p *vault.Project, get func(id string) *vault.
 		elsewhere: map[string]remembered[[]string]{}, ignores: map[string]remembered[bool]{}, reached: map[string]remembered[bool]{}, fallen: map[string]bool{},
 	}
 	j.branch, j.head = p.Checkout.Head()
+	j.recent = sync.OnceValue(func() []string { return p.Checkout.Recent(ctx) })
 	return j
 }
 
