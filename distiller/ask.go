@@ -54,7 +54,7 @@ func (d Distiller) waiting(session string) error {
 	if d.Config.Distiller.Provider == config.Offline && d.Project.Home.Spend().Outage != nil {
 		return d.Project.Home.SaveSpend(spend)
 	}
-	if limit := d.Config.Distiller.DailyTokens; spend.Wanted > 0 && spend.Tokens+spend.Wanted > limit && !d.Insist {
+	if limit := d.Config.Distiller.DailyTokens; spend.Capped(limit) && !d.Insist {
 		return capped(spend, limit)
 	}
 	for _, setback := range []*vault.Setback{spend.Outage, spend.Stuck[session]} {

@@ -14,6 +14,9 @@ const (
 // Kinds lists every kind of conclusion.
 var Kinds = []string{Decision, Gotcha, Convention, DeadEnd, "experiment", "assumption", Question, "meeting"}
 
+// MarkTag is on a conclusion that a mark states.
+const MarkTag = "mark"
+
 // How a claim is known.
 const (
 	Observed  = "observed"

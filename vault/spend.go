@@ -27,6 +27,9 @@ type Spend struct {
 	Quirks []string `json:"quirks,omitempty"`
 }
 
+// Capped reports whether the call that was last held back would still pass a limit.
+func (s *Spend) Capped(limit int) bool { return s.Wanted > 0 && s.Tokens+s.Wanted > limit }
+
 // Setback is a run of failures, and when to try again.
 type Setback struct {
 	Since    time.Time `json:"since"`

@@ -98,6 +98,10 @@ func (c Capture) Redactor() (*redact.Redactor, error) { return redact.New(c.Reda
 
 // Excludes reports whether kedge is to leave the project at root alone, in any of its worktrees.
 func (c Capture) Excludes(root string) bool {
+	if len(c.ExcludeProjects) == 0 {
+		return false
+	}
+	main := git.Find(root).Main()
 	for _, pattern := range c.ExcludeProjects {
 		if rest, ok := strings.CutPrefix(pattern, "~"); ok {
 			home, _ := os.UserHomeDir()
@@ -106,7 +110,7 @@ func (c Capture) Excludes(root string) bool {
 		if filepath.IsAbs(pattern) {
 			pattern = git.Resolve(pattern)
 		}
-		if pattern = filepath.ToSlash(pattern); matches(pattern, root) || matches(pattern, git.Find(root).Main()) {
+		if pattern = filepath.ToSlash(pattern); matches(pattern, root) || matches(pattern, main) {
 			return true
 		}
 	}

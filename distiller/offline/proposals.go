@@ -52,10 +52,12 @@ func Proposals(anchors []*vault.Anchor, premises []string) (proposals []vault.Pr
 // revises is true for a user's "make it 25", which changes an earlier statement
 // and means nothing without it.
 func (s *statement) revises(earlier *statement) bool {
-	shared := s.subject.Shared(earlier.subject)
+	if s.entry.Role != vault.RoleUser || s.turn <= earlier.turn || s.turn-earlier.turn > nearbyTurns {
+		return false
+	}
+	cues, shared := prose.CuesIn(s.claim), s.subject.Shared(earlier.subject)
 	bothCount := prose.Values(s.claim) != nil && prose.Values(earlier.claim) != nil
-	return s.entry.Role == vault.RoleUser && prose.CuesIn(s.claim).Has(prose.Revises) && !prose.CuesIn(s.claim).Has(prose.Asks|prose.Settles) &&
-		s.turn > earlier.turn && s.turn-earlier.turn <= nearbyTurns && shared < 3 && (shared > 0 || bothCount && len(s.subject) <= 5)
+	return cues.Has(prose.Revises) && !cues.Has(prose.Asks|prose.Settles) && shared < 3 && (shared > 0 || bothCount && len(s.subject) <= 5)
 }
 
 func (s *statement) deniesOne(premises []string) bool {

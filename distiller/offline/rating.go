@@ -30,6 +30,9 @@ type rating struct {
 // rate says how likely a statement is to be worth keeping for months. own is its
 // sentence, one of so many in its entry, and later is the rest of the turn.
 func (s *statement) rate(own prose.Sentence, sentences int, later []vault.Entry) float64 {
+	if !own.Cues.Has(argues) || s.cues.Has(prose.Asks) || len(s.subject) < 3 {
+		return 0
+	}
 	role := s.entry.Role
 	r := rating{
 		statement: s, plain: prose.Plain(s.claim), lower: " " + strings.ToLower(prose.Plain(s.words())) + " ",
@@ -38,7 +41,7 @@ func (s *statement) rate(own prose.Sentence, sentences int, later []vault.Entry)
 		closes:   s.cues.Has(prose.Closes),
 		midTurn:  role != vault.RoleUser && role != vault.RolePlan && slices.ContainsFunc(later, func(e vault.Entry) bool { return e.Role == vault.RoleTool }),
 	}
-	if !own.Cues.Has(argues) || s.cues.Has(prose.Asks) || len(s.subject) < 3 || own.Cues.Has(prose.Revises) && r.has(" make it ", " make that ") || !r.closes && r.passing(own, later) {
+	if own.Cues.Has(prose.Revises) && r.has(" make it ", " make that ") || !r.closes && r.passing(own, later) {
 		return 0
 	}
 	score := (s.cues | prose.CuesIn(r.plain)&prose.Narrates).Weight() + min(1, prose.CuesIn(own.Heading).Weight()/3) + r.argument() + r.clarity() + r.durability()

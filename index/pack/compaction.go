@@ -106,7 +106,7 @@ func (b *Builder) offerOthers(restored string) {
 	b.offerFront(startNotes / 2)
 	for _, item := range b.items[before:] {
 		if c := b.Catalog.Get(item.ID); c != nil && item.section == notes {
-			if item.section = closing; c.Session == b.Session && (c.Origin == vault.ByRules || slices.Contains(c.Tags, "mark")) || strings.Contains(restored, text.Letters(c.Claim)) {
+			if item.section = closing; c.Session == b.Session && (c.Origin == vault.ByRules || slices.Contains(c.Tags, vault.MarkTag)) || strings.Contains(restored, text.Letters(c.Claim)) {
 				item.bar("the session's own words say it")
 			}
 		}

@@ -56,10 +56,10 @@ func (b *Builder) discussionFrom(session string, from time.Time, id string) disc
 	d, end, subject := discussion{later[0]}, 1, prose.Subject(later[0].Text())
 	// What is revised is the last thing that the user gave a value for.
 	latestValue := true
-	for _, p := range later[1:] {
+	for i, p := range later[1:] {
 		own, said := prose.Subject(p.Text()), userWords(p)
 		cues, _ := prose.Weigh(said)
-		answers := cues.Has(prose.Assents) && d.last() == later[slices.Index(later, p)-1]
+		answers := cues.Has(prose.Assents) && d.last() == later[i]
 		related := own.Shared(subject) >= 2 || answers || cues.Has(prose.Revises) && (latestValue || own.Shared(subject) > 0)
 		if !related && len(own) > 8 {
 			break
@@ -89,11 +89,12 @@ func userWords(p *corpus.Passage) (words string) {
 // laysDown is true where the user gives a rule or revises one, or gives a value that the agent says back.
 func laysDown(p *corpus.Passage) bool {
 	_, reply, _ := strings.Cut(p.Text(), "\nassistant: ")
-	return slices.ContainsFunc(prose.Sentences(userWords(p)), func(s prose.Sentence) bool {
+	said, saidBack := userWords(p), prose.Values(reply)
+	return slices.ContainsFunc(prose.Sentences(said), func(s prose.Sentence) bool {
 		echoed := slices.ContainsFunc(prose.Values(s.Text), func(value string) bool {
-			return strings.Contains(s.Text, value) && slices.Contains(prose.Values(reply), value)
+			return strings.Contains(s.Text, value) && slices.Contains(saidBack, value)
 		})
-		return !s.Cues.Has(prose.Asks) && (s.Cues.Has(prose.Revises) || len(userWords(p)) < quoteLength/4 && (echoed || s.Cues.Has(prose.Prescribes)))
+		return !s.Cues.Has(prose.Asks) && (s.Cues.Has(prose.Revises) || len(said) < quoteLength/4 && (echoed || s.Cues.Has(prose.Prescribes)))
 	})
 }
 
@@ -180,7 +181,7 @@ func (d discussion) closing(asked terms.Set, room int) []*statement {
 	var candidates []*statement
 	entry, substance := 0, false
 	for i, p := range d {
-		accepted := false
+		accepted, laidDown := false, laysDown(p)
 		if i+1 < len(d) && !d.restated() {
 			cues, _ := prose.Weigh(userWords(d[i+1]))
 			accepted = cues.Has(prose.Assents)
@@ -198,12 +199,12 @@ func (d discussion) closing(asked terms.Set, room int) []*statement {
 					score += 10
 				case p != d.last() && part.Role != vault.RoleUser && !d.restated() && (accepted || closed):
 					score += 2
-				case p != d.last() && (part.Role != vault.RoleUser || s.Cues.Weight() < 0.5 && !laysDown(p) || d.restated() && !s.Cues.Has(prose.Explains)):
+				case p != d.last() && (part.Role != vault.RoleUser || s.Cues.Weight() < 0.5 && !laidDown || d.restated() && !s.Cues.Has(prose.Explains)):
 					continue
 				case part.Role == vault.RoleUser:
 					score++
 				}
-				substance = substance || accepted || p == d.last() && (s.Cues.Weight() >= 1 || laysDown(p))
+				substance = substance || accepted || p == d.last() && (s.Cues.Weight() >= 1 || laidDown)
 				candidates = append(candidates, &statement{Sentence: s, entry: entry, role: part.Role, score: score, limit: quoteLength / 3})
 			}
 		}

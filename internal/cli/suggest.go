@@ -38,29 +38,33 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	return withNearest(err, strings.TrimPrefix(err.Error(), "unknown flag: "), names)
 }
 
-func (a *app) completeConcepts(*cobra.Command, []string, string) (names []string, directive cobra.ShellCompDirective) {
-	_ = a.inProject(func(w *workspace.Workspace, _ []string) error {
-		view, err := w.View(a.ctx)
-		if err != nil {
-			return err
-		}
-		defer view.Close()
+// completing offers what a view of the project gives. Unlike viewing it is silent,
+// since a warning would land in the line that is being typed.
+func (a *app) completing(offer func(*workspace.View) []string) ([]string, cobra.ShellCompDirective) {
+	w, err := workspace.Open(".", nil)
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	view, err := w.View(a.ctx)
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	defer view.Close()
+	return offer(view), cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) completeConcepts(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return a.completing(func(view *workspace.View) (names []string) {
 		for _, concept := range view.Concepts() {
 			names = append(names, render.Words(concept.Name))
 		}
-		return nil
-	})(nil)
-	return names, cobra.ShellCompDirectiveNoFileComp
+		return names
+	})
 }
 
 // completeIDs offers the ids of live conclusions, each with its claim.
-func (a *app) completeIDs(_ *cobra.Command, _ []string, prefix string) (choices []string, directive cobra.ShellCompDirective) {
-	_ = a.inProject(func(w *workspace.Workspace, _ []string) error {
-		view, err := w.View(a.ctx)
-		if err != nil {
-			return err
-		}
-		defer view.Close()
+func (a *app) completeIDs(_ *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	return a.completing(func(view *workspace.View) (choices []string) {
 		for _, id := range view.IDs() {
 			if !strings.HasPrefix(id, prefix) || len(choices) == 100 {
 				continue
@@ -69,7 +73,6 @@ func (a *app) completeIDs(_ *cobra.Command, _ []string, prefix string) (choices 
 				choices = append(choices, id+"\t"+text.Clip(render.Words(c.Claim), 70))
 			}
 		}
-		return nil
-	})(nil)
-	return choices, cobra.ShellCompDirectiveNoFileComp
+		return choices
+	})
 }

@@ -73,11 +73,10 @@ func Read(path string) ([]Document, error) {
 func Parse(path string, data []byte) ([]Document, error) {
 	var head header
 	body, err := front.Parse(data, &head)
-	if err != nil {
-		body, err = front.Parse(plainValue.ReplaceAll([]byte(front.Text(data)), []byte("$1 >-\n  $2")), &head)
-	}
 	if errors.Is(err, front.ErrNone) {
 		body, err = front.Text(data), nil
+	} else if err != nil {
+		body, err = front.Parse([]byte(plainValue.ReplaceAllString(front.Text(data), "$1 >-\n  $2")), &head)
 	}
 	if err != nil {
 		return nil, err

@@ -46,9 +46,12 @@ func readRecord(file string, head header, all []*section) (Document, error) {
 	} else {
 		first, rest := lead(decision)
 		d.Proposal.Claim, d.Proposal.Why = strings.TrimSuffix(title+": "+first, ": "), strings.TrimSpace(context+"\n\n"+text.Clip(rest, maxWhy/2))
-		if d.Proposal.Rejected = losers(turnedDown.ReplaceAllString(first, ""), all); text.Letters(first) == text.Letters(title) {
-			d.Proposal.Claim, d.Proposal.Rejected = first, losers(first, all)
+		winner := turnedDown.ReplaceAllString(first, "")
+		// An exported record gives its whole claim as title, decision and winning option.
+		if text.Letters(first) == text.Letters(title) {
+			d.Proposal.Claim, winner = first, first
 		}
+		d.Proposal.Rejected = losers(winner, all)
 	}
 	return d, d.readStanding(head, all)
 }

@@ -67,7 +67,7 @@ func StatusOf(w *workspace.Workspace, summary catalog.Summary) Status {
 		LastError: p.Home.LastTrouble(), Problems: slices.Concat([]string{}, summary.Problems, w.Ignored),
 	}
 	s.Faults = append(append([]string{}, registration.Faults...), registration.Mendable...)
-	if spend.Wanted > 0 && spend.Tokens+spend.Wanted > s.DailyTokens && s.Provider != config.Offline {
+	if spend.Capped(s.DailyTokens) && s.Provider != config.Offline {
 		s.Faults = append(s.Faults, "the next call would pass the daily cap: wait for tomorrow, or raise distiller.daily_tokens")
 	}
 	if s.Problems == nil {

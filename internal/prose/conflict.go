@@ -111,19 +111,19 @@ func Agree(a, b string) bool {
 	return slices.Equal(Values(a), Values(b)) && CuesIn(a).Has(Negates) == CuesIn(b).Has(Negates)
 }
 
-// Reverses reports whether a later decision answers an earlier one's question
+// Reverses reports whether two decisions, in either order, answer one question
 // differently: with another choice for the same purpose, or another number.
-func Reverses(later, earlier string) bool {
-	if !CuesIn(later).Has(Decides|Settles) || !CuesIn(earlier).Has(Decides|Settles) {
+func Reverses(one, other string) bool {
+	if !CuesIn(one).Has(Decides|Settles) || !CuesIn(other).Has(Decides|Settles) {
 		return false
 	}
-	later, _ = Reason(later)
-	earlier, _ = Reason(earlier)
-	if Subject(later).Likeness(Subject(earlier)) >= 0.8 {
-		return len(Values(later)) > 0 && len(Values(earlier)) > 0 && !slices.Equal(Values(later), Values(earlier))
+	one, _ = Reason(one)
+	other, _ = Reason(other)
+	if Subject(one).Likeness(Subject(other)) >= 0.8 {
+		return len(Values(one)) > 0 && len(Values(other)) > 0 && !slices.Equal(Values(one), Values(other))
 	}
-	a, purposeA := choice(later)
-	b, purposeB := choice(earlier)
+	a, purposeA := choice(one)
+	b, purposeB := choice(other)
 	return len(a) > 0 && len(b) > 0 && a.Shared(b) == 0 && len(purposeA) > 0 && purposeA.Likeness(purposeB) >= 0.8
 }
 

@@ -1,8 +1,6 @@
 package redact
 
-import (
-	"strings"
-)
+import "strings"
 
 // token is a rule for a provider's key, which is known by its prefix.
 func token(keywords, pattern string) rule {

@@ -35,7 +35,7 @@ func (w *Writer) compare(c *vault.Conclusion, from Source) (repeated *vault.Conc
 	if !from.distilled() {
 		// Two claims that a person gave may differ on purpose; only a premise in words cannot speak for itself.
 		near := w.nearby().assuming(c)
-		if slices.Contains(c.Tags, markTag) {
+		if slices.Contains(c.Tags, vault.MarkTag) {
 			near = vault.Distinct(append(near, w.nearby().around(c)...))
 		}
 		w.linkByWording(c, w.live(near))

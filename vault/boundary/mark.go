@@ -25,7 +25,6 @@ type Mark struct {
 const (
 	// marksSession holds the marks made outside any session.
 	marksSession = "marks"
-	markTag      = "mark"
 
 	exchangeEntries = 4
 	exchangeLength  = 4000
@@ -39,7 +38,7 @@ func (w *Writer) Mark(m Mark, from Source) (Result, error) {
 	if text.Letters(said) == "" {
 		return Result{}, errors.New(`a mark needs words: say what was decided and why, as in "chose B over A because X"`)
 	}
-	proposal := vault.Proposal{Kind: vault.Decision, Claim: said, Why: m.Why, Basis: vault.Stated, Open: []string{m.Uncertain}, Tags: []string{markTag}}
+	proposal := vault.Proposal{Kind: vault.Decision, Claim: said, Why: m.Why, Basis: vault.Stated, Open: []string{m.Uncertain}, Tags: []string{vault.MarkTag}}
 	if m.Why == "" {
 		proposal.Claim, proposal.Why = prose.Reason(said)
 	}

@@ -47,22 +47,14 @@ func (w *Writer) prepareRepository() error {
 	return nil
 }
 
-// publish writes a note to the repository.
-func (w *Writer) publish(folder, name string, note interface{ Markdown() ([]byte, error) }) (string, error) {
+// scrub takes secrets and home paths out of a note.
+func (w *Writer) scrub(note any) {
 	w.redactor.All(note)
-	// A check quotes the repository's own files, and would break if it were reworded.
-	checks := map[*vault.Check]vault.Check{}
-	if c, ok := note.(*vault.Conclusion); ok {
-		for _, premise := range c.AllPremises() {
-			if premise.Check != nil {
-				checks[premise.Check] = *premise.Check
-			}
-		}
-	}
 	redact.Strings(note, w.withoutHomePaths())
-	for check, was := range checks {
-		*check = was
-	}
+}
+
+// publish writes a scrubbed note to the repository.
+func (w *Writer) publish(folder, name string, note interface{ Markdown() ([]byte, error) }) (string, error) {
 	data, err := note.Markdown()
 	if err != nil {
 		return "", err
@@ -119,13 +111,19 @@ func (w *Writer) publishConclusion(public *vault.Conclusion) (err error) {
 	for i, e := range public.Evidence {
 		public.Evidence[i] = vault.Evidence{Quote: text.Clip(text.Line(w.redactor.Text(e.Quote)), sharedQuoteLength), Speaker: e.Speaker, Source: e.Source}
 	}
-	w.redactor.All(&public.Claim)
-	public.Claim = w.withoutHomePaths()(public.Claim)
+	// A check quotes the repository's files, and would break if its paths were
+	// reworded. One on this machine's own paths would fail for everyone else.
+	checks := map[*vault.Premise]*vault.Check{}
 	for _, premise := range public.AllPremises() {
-		// A check on this machine's own paths would fail for everyone else.
-		if premise.Check != nil && w.namesThisMachine(premise.Check) {
-			premise.Check = nil
+		if premise.Check != nil && !w.namesThisMachine(premise.Check) {
+			checks[premise] = premise.Check
 		}
+		premise.Check = nil
+	}
+	w.scrub(public)
+	for premise, check := range checks {
+		w.redactor.All(check)
+		premise.Check = check
 	}
 	if public.Path, err = w.publish(vault.LiveDir, public.FileName(), public); err != nil {
 		return err
@@ -175,9 +173,12 @@ func (w *Writer) ShareConcept(concept *vault.Concept) error {
 	public.Links = slices.Clone(concept.Links)
 	w.redactor.All(&public)
 	data, err := public.Markdown()
-	if err == nil {
-		_, err = w.publish(vault.ConceptsDir, text.Slug(public.Name)+"-"+ident.Of(string(data))+".md", &public)
+	if err != nil {
+		return err
 	}
+	name := text.Slug(public.Name) + "-" + ident.Of(string(data)) + ".md"
+	w.scrub(&public)
+	_, err = w.publish(vault.ConceptsDir, name, &public)
 	return err
 }
 
@@ -188,6 +189,7 @@ func (w *Writer) ShareWork(item *vault.WorkItem) error {
 	}
 	public := *item
 	public.Session = ""
+	w.scrub(&public)
 	if _, err := w.publish(vault.WorkDir, item.ID+".md", &public); err != nil {
 		return err
 	}

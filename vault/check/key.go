@@ -200,10 +200,11 @@ func same(value any, want string) bool {
 		var wanted any
 		return yaml.Unmarshal([]byte(want), &wanted) == nil && spell(wanted) == got
 	case int, int64, uint64, float64, json.Number:
-		// Only a number is compared as one: the string "3.10" is not "3.1".
+		// A check may spell it as the file does: 0644 or 0xFF.
 		if whole, err := strconv.ParseInt(want, 0, 64); err == nil && strconv.FormatInt(whole, 10) == got {
 			return true
 		}
+		// Only a number is compared as one: the string "3.10" is not "3.1".
 		a, _, errA := big.ParseFloat(got, 0, 128, big.ToNearestEven)
 		b, _, errB := big.ParseFloat(want, 0, 128, big.ToNearestEven)
 		return errA == nil && errB == nil && a.Cmp(b) == 0
