@@ -43,6 +43,7 @@ var shapes = []struct {
 	{"https://%@git.example.com/a.git", hex, 32}, {"app:%@tcp(db:3306)/shop", mixed, 10}, {"Authorization: Bearer 12|%", mixed, 20}, {"login --client-secret %", hex, 32},
 	{"docker login -u me -p % registry", mixed, 14}, {"DB_PASSWORD='$%2024'", "abcdefgh", 8}, {"1\t-----BEGIN EC PRIVATE KEY-----\n2\t" + strings.Repeat("aB3", 20) + "\n3\t%", mixed, 64}, {`client_secret: "%/x.sYw"`, mixed, 16},
 	{"mongodb://app:ab/%@db/shop", mixed, 20}, {"/bot123456789:AA%/getMe", mixed, 33}, {"ENV DB_PASSWORD %", mixed, 20}, {"CREATE USER app WITH PASSWORD '%';", "abcdefgh", 10},
+	{"deploy --password !%", hex, 12}, {"deploy --password '*%'", hex, 12}, {"login --token /%", hex, 20},
 }
 
 func TestRecallOnMadeUpSecrets(t *testing.T) {

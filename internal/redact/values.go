@@ -117,7 +117,7 @@ func expression(v string) bool {
 func afterFlag(before string, groups []string) bool {
 	before = before[max(0, len(before)-60):]
 	name := before[strings.LastIndexAny(before, " \t\n")+1:] + strings.Fields(groups[0])[0]
-	return strings.HasPrefix(name, "--") && looksRandom("", groups) && !expression(value(groups)) ||
+	return strings.HasPrefix(name, "--") && looksRandom("", groups) ||
 		(name == strings.ToUpper(name) || strings.Contains(name, "secret_")) && opaque("", groups)
 }
 
