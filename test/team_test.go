@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"kedge/vault"
+	"kedge/vault/catalog"
 )
 
 // member is a checkout, and the vault of whoever works in it.
@@ -174,6 +175,21 @@ func TestSharingNeverBreaksACheck(t *testing.T) {
 	b.kedge("share", id)
 	if c := b.Get(id); c.Scope != vault.Shared || c.Verdict != vault.Holds || strings.Contains(b.Read(c.Path), b.Home) {
 		t.Errorf("it is %s:\n%s", c.Verdict, b.Read(c.Path))
+	}
+}
+
+func TestAnActThatReachesTwoLogsIsInTheHistoryOnce(t *testing.T) {
+	b := newBox(t)
+	id := b.add(fields{"claim": decision, "why": reason})[0]
+	b.kedge("share", id)
+	b.kedge("drop", id)
+	events, _ := catalog.Events(b.Project())
+	times := map[vault.Op]int{}
+	for _, event := range catalog.History(events, id) {
+		times[event.Op]++
+	}
+	if times[vault.OpShared] != 1 || times[vault.OpDropped] != 1 {
+		t.Errorf("got %v", times)
 	}
 }
 

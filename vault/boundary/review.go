@@ -145,7 +145,7 @@ func (w *Writer) revise(old, revised *vault.Conclusion) (string, error) {
 	if old.Scope != vault.Shared {
 		return revised.ID, w.store(revised, Source{Keep: true})
 	}
-	if err := cmp.Or(w.saveTrace(revised), w.publishConclusion(revised)); err != nil {
+	if err := cmp.Or(w.saveTrace(revised), w.publishConclusion(revised, vault.Shared)); err != nil {
 		return "", err
 	}
 	return revised.ID, w.setStatus(old, vault.OpSuperseded, revised, true)

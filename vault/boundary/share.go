@@ -100,11 +100,10 @@ func (w *Writer) Share(c *vault.Conclusion) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Path, err)
 	}
-	w.record(vault.OpShared, c.ID, "", vault.InProject)
-	return w.publishConclusion(public)
+	return w.publishConclusion(public, vault.InProject, vault.Shared)
 }
 
-func (w *Writer) publishConclusion(public *vault.Conclusion) (err error) {
+func (w *Writer) publishConclusion(public *vault.Conclusion, logs ...vault.Scope) (err error) {
 	public.Session, public.Project, public.Branch, public.Commit = "", "", "", ""
 	public.Author = cmp.Or(public.Author, w.project.Checkout.Author(w.ctx))
 	public.Evidence = public.Evidence[:min(len(public.Evidence), sharedQuotes)]
@@ -130,7 +129,7 @@ func (w *Writer) publishConclusion(public *vault.Conclusion) (err error) {
 	}
 	public.Scope, public.Status = vault.Shared, vault.Kept
 	w.changed[public.ID] = public
-	w.record(vault.OpShared, public.ID, "", vault.Shared)
+	w.record(vault.OpShared, public.ID, "", logs...)
 	return w.shareSuccessions(public)
 }
 
