@@ -68,14 +68,17 @@ func TestInstallKeepsEveryByteAndUninstallGivesThemBack(t *testing.T) {
 }
 
 func TestUninstallKeepsWhatTheUserChangedMeanwhile(t *testing.T) {
-	b, options, path := setUp(t)
-	b.Write(path, "{\n  \"model\": \"opus\"\n}\n")
-	_, err := Install(options)
-	b.Must(err)
-	b.Write(path, strings.Replace(b.Read(path), "opus", "haiku", 1))
-	_, err = Uninstall(b.Vault, b.Dir, false)
-	if got := b.Read(path); err != nil || got != "{\n  \"model\": \"haiku\"\n}\n" {
-		t.Errorf("got %q, %v", got, err)
+	const original = "{\n  \"model\": \"opus\"\n}\n"
+	for _, edit := range []*strings.Replacer{strings.NewReplacer("opus", "haiku"), strings.NewReplacer(`"model"`, "// mine\n  \"model\"")} {
+		b, options, path := setUp(t)
+		b.Write(path, original)
+		_, err := Install(options)
+		b.Must(err)
+		b.Write(path, edit.Replace(b.Read(path)))
+		_, err = Uninstall(b.Vault, b.Dir, false)
+		if got := b.Read(path); err != nil || got != edit.Replace(original) {
+			t.Errorf("got %q, %v", got, err)
+		}
 	}
 }
 
