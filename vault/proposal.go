@@ -101,6 +101,15 @@ type Premise struct {
 // Worded is false for a premise whose text only spells out its check.
 func (p *Premise) Worded() bool { return p.Check == nil || p.Text != p.Check.String() }
 
+// RestsOn returns the id of the conclusion that the premise's check names, or ""
+// if it has no check of that kind.
+func (p *Premise) RestsOn() string {
+	if p.Check == nil || p.Check.Kind != CheckConclusion {
+		return ""
+	}
+	return string(p.Check.Value)
+}
+
 // Check is the part of a premise that code can test.
 type Check struct {
 	Kind  string `json:"kind" yaml:"kind"`
@@ -164,9 +173,23 @@ func (p *Proposal) AllPremises() []*Premise {
 	return all
 }
 
+// RestsOn returns the ids of the conclusions that the claim's own premises name.
+// The premises of a rejected option are left out, since their failure reopens
+// that option and does not break the claim.
+func (p *Proposal) RestsOn() []string {
+	var ids []string
+	for i := range p.Premises {
+		if id := p.Premises[i].RestsOn(); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 // FurtherReason is the reason, without a first sentence that the claim already gives.
 func (p *Proposal) FurtherReason() string {
-	if first, rest, _ := strings.Cut(p.Why+" ", ". "); len(first) > 10 && strings.Contains(p.Claim, first) {
+	first, rest, _ := strings.Cut(p.Why+" ", ". ")
+	if len(first) > 10 && strings.Contains(p.Claim, first) {
 		return strings.TrimSpace(rest)
 	}
 	return p.Why
@@ -199,7 +222,8 @@ func Distinct(values []string) []string {
 	var kept []string
 	for _, value := range values {
 		if !seen[value] {
-			seen[value], kept = true, append(kept, value)
+			seen[value] = true
+			kept = append(kept, value)
 		}
 	}
 	return kept
