@@ -80,6 +80,9 @@ func TestClientFromTheReleaseArchive(t *testing.T) {
 			t.Errorf("the archive has no %s", name)
 		}
 	}
+	// The linker says nothing when the variable that it is to set has moved.
+	version := strings.Split(filepath.Base(need(t, "KEDGE_TEST_ARCHIVE")), "_")[1]
+	b.Has(b.succeed(b.command("", filepath.Join(unpacked, "kedge"), "--version")), version)
 	b.succeed(b.command("", filepath.Join(unpacked, "kedge"), "install", "--yes"))
 	b.argueAndReturn(a)
 }

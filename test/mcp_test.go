@@ -11,16 +11,21 @@ import (
 	"kedge/vault"
 )
 
+func (b box) mcpClient() *sdk.ClientSession {
+	cmd := b.command("", "kedge", "mcp")
+	cmd.Stdin = nil
+	client, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(b.Context(), &sdk.CommandTransport{Command: cmd}, nil)
+	b.Must(err)
+	b.Cleanup(func() { _ = client.Close() })
+	return client
+}
+
 func TestAnAgentCanReadAndProposeButNotKeep(t *testing.T) {
 	b := newBox(t)
 	id := b.add(fields{"claim": "Jobs are locked with a mutex.", "files": []string{"README.md"}})[0]
 	s := b.Session().User("Invoices must round half to even.")
 	b.fire(hooks.PostToolUse, s, nil)
-	cmd := b.command("", "kedge", "mcp")
-	cmd.Stdin = nil
-	client, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
-	b.Must(err)
-	defer client.Close()
+	client := b.mcpClient()
 	call := func(tool string, arguments fields) string {
 		result, err := client.CallTool(t.Context(), &sdk.CallToolParams{Name: tool, Arguments: arguments})
 		b.Must(err)

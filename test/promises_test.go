@@ -46,12 +46,19 @@ func missing(want, got any, at string) string {
 	return ""
 }
 
-func TestAFormatOneVaultOpensWholeAndGivesTheSameJSON(t *testing.T) {
-	const fixture = "testdata/format1"
+const fixture = "testdata/format1"
+
+// formatOneBox has the vault and the checkout that the first release wrote.
+func formatOneBox(t *testing.T) box {
 	b := newBox(t)
 	b.Must(os.CopyFS(string(b.Vault), os.DirFS(fixture+"/vault")))
 	b.Must(os.CopyFS(b.Dir, os.DirFS(fixture+"/checkout")))
 	b.Git("remote", "add", "origin", "https://example.com/shop.git")
+	return b
+}
+
+func TestAFormatOneVaultOpensWholeAndGivesTheSameJSON(t *testing.T) {
+	b := formatOneBox(t)
 	outputs := disk.Names(fixture + "/json")
 	if len(outputs) == 0 {
 		t.Fatal("the fixture has no outputs")
