@@ -26,20 +26,9 @@ linters:
       # An error that suggests a spelling ends in a question mark.
       checks: [all, -ST1005, -ST1000, -QF1008]
     depguard:
-      # Imports point down the table in docs/architecture.md.
+      # Imports point down the table in docs/architecture.md. The compiler itself
+      # keeps every other package out of cmd/kedge/internal.
       rules:
-        watcher:
-          files: ["${base-path}/watcher/**", "!$test"]
-          deny: &above-watcher
-            - { pkg: kedge/internal/cli }
-            - { pkg: kedge/internal/health }
-            - { pkg: kedge/internal/mcp }
-            - { pkg: kedge/internal/review }
-            - { pkg: kedge/internal/ui }
-            - { pkg: kedge/internal/workspace }
-        below-the-commands:
-          files: ["${base-path}/{hooks,distiller,index,vault,config}/**", "!$test"]
-          deny: *above-watcher
         hooks:
           files: ["${base-path}/hooks/**", "!$test"]
           deny:
@@ -69,5 +58,5 @@ linters:
           files: ["${base-path}/config/**", "!$test"]
           deny: [{ pkg: kedge/watcher }, { pkg: kedge/hooks }, { pkg: kedge/distiller }, { pkg: kedge/index }, { pkg: kedge/vault }]
         leaves:
-          files: ["${base-path}/internal/{disk,front,git,ident,jsonscan,proc,prose,redact,shell,table,terms,text}/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/testbox/**", "!$test"]
           deny: [{ pkg: kedge/watcher }, { pkg: kedge/hooks }, { pkg: kedge/distiller }, { pkg: kedge/index }, { pkg: kedge/vault }, { pkg: kedge/config }]

@@ -16,7 +16,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X kedge/internal/cli.version={{ .Version }}"]
+    ldflags: ["-s -w -X kedge/cmd/kedge/internal/cli.version={{ .Version }}"]
   - { <<: *binary, id: kedge-capture, binary: kedge-capture, main: ./cmd/kedge-capture }
   - { <<: *binary, id: kedge-recall, binary: kedge-recall, main: ./cmd/kedge-recall }
 

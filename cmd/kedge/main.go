@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"kedge/internal/cli"
+	"kedge/cmd/kedge/internal/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

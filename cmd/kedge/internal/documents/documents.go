@@ -1,0 +1,147 @@
+// Package documents reads what a project has already written down into
+// proposals: architecture decision records, and Claude Code's auto-memory notes.
+package documents
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"kedge/cmd/kedge/internal/export"
+	"kedge/internal/disk"
+	"kedge/internal/front"
+	"kedge/internal/prose"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+// Standing is a record's own status.
+type Standing int
+
+// The standings.
+const (
+	Proposed Standing = iota
+	Accepted
+	Withdrawn
+)
+
+// Document is one record or note.
+type Document struct {
+	Path     string
+	Proposal vault.Proposal
+	Date     vault.Time
+	Standing Standing
+	// Exported is the id of the conclusion that kedge wrote the record from, if it did.
+	Exported string
+	// Supersedes, SupersededBy and Amends name other records, by file name or number.
+	Supersedes, SupersededBy, Amends []string
+}
+
+// ErrNotADocument means that a Markdown file is neither a record nor a note.
+var ErrNotADocument = errors.New("it is no decision record (a title and a Decision section) and no auto-memory note")
+
+var (
+	// plainValue finds a line of front matter whose words hold a colon, as a model writes them and YAML forbids.
+	plainValue = regexp.MustCompile(`(?m)^((?:description|name|title):) +([^\s"'>|].*: .*)$`)
+	template   = regexp.MustCompile(`(?i)^(adr|[\dnx]+|[_ -])*template\.`)
+)
+
+// header is the front matter of either kind. Any other key is ignored.
+type header struct {
+	Title, Name, Description, Type string
+	Status, Date                   vault.Loose
+	Metadata                       struct{ Type string }
+}
+
+// Read reads a Markdown file. A list of notes gives several documents.
+func Read(path string) ([]Document, error) {
+	data, err := disk.Read(path, vault.MaxNote)
+	if err != nil {
+		return nil, err
+	}
+	found, err := Parse(path, data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return found, nil
+}
+
+// Parse is Read for a file's content.
+func Parse(path string, data []byte) ([]Document, error) {
+	var head header
+	body, err := front.Parse(data, &head)
+	if errors.Is(err, front.ErrNone) {
+		body, err = front.Text(data), nil
+	} else if err != nil {
+		body, err = front.Parse([]byte(plainValue.ReplaceAllString(front.Text(data), "$1 >-\n  $2")), &head)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for line := range strings.Lines(body) {
+		if depth := len(line) - len(strings.TrimLeft(line, ">*-+[ ")); depth > 400 {
+			return nil, errors.New("line 1: it is nested deeper than any document is")
+		}
+	}
+	if head.Title != "" && !strings.HasPrefix(body, "# ") {
+		body = "# " + head.Title + "\n\n" + body
+	}
+	all := sections(body)
+	switch kind := strings.ToLower(cmp.Or(head.Type, head.Metadata.Type)); {
+	case template.MatchString(filepath.Base(path)):
+	case len(all) > 2 && find(all, decisionTitles...).title != "" && kind == "":
+		record, err := readRecord(path, head, all)
+		record.Exported = export.SourceOf(body)
+		return []Document{record}, err
+	case head.Description != "" && (kind != "" || head.Name != ""):
+		return []Document{readNote(path, head.Description, kind, all)}, nil
+	case strings.EqualFold(filepath.Base(path), "MEMORY.md") || filepath.Base(filepath.Dir(path)) == "memory":
+		return readList(path, all), nil
+	}
+	return nil, fmt.Errorf("line 1: %w", ErrNotADocument)
+}
+
+// readNote reads one memory file, whose body may have "Why:" and "How to apply:" parts.
+func readNote(path, description, kind string, all []*section) Document {
+	p := vault.Proposal{Kind: vault.Convention, Claim: description, Tags: []string{"auto-memory"}, Operational: kind == "user", Basis: vault.Observed}
+	switch kind {
+	case "project":
+		p.Kind = vault.Decision
+	case "feedback", "user":
+		p.Basis = vault.Stated
+	}
+	var rest []string
+	for _, s := range all {
+		for _, block := range s.blocks {
+			block, fix, hasFix := strings.Cut(block, "How to apply:")
+			if rest = append(rest, strings.TrimSpace(strings.TrimPrefix(block, "Why:"))); hasFix {
+				p.Fix = strings.TrimSpace(fix)
+			}
+		}
+	}
+	p.Why = text.Clip(strings.Join(vault.Distinct(rest), "\n\n"), maxWhy)
+	return Document{Path: path, Proposal: p}
+}
+
+// readList takes each bullet and paragraph of a free-form memory file as a note.
+func readList(path string, all []*section) (found []Document) {
+	for _, s := range all {
+		for _, item := range s.notes {
+			if len(prose.Subject(item)) < 3 {
+				continue
+			}
+			kind := vault.Convention
+			if prose.CuesIn(item).Has(prose.Warns | prose.Diagnoses) {
+				kind = vault.Gotcha
+			}
+			found = append(found, Document{
+				Path:     path + "#" + vault.Fingerprint(item),
+				Proposal: vault.Proposal{Kind: kind, Claim: text.Clip(item, maxClaim), Tags: []string{"auto-memory"}, Cues: []string{s.title}, Basis: vault.Observed},
+			})
+		}
+	}
+	return found
+}

@@ -1,0 +1,170 @@
+// Package review is the human gate: what to look at first, and what a person can
+// do about it. The terminal, the web page and the commands all act through it.
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"kedge/cmd/kedge/internal/workspace"
+	"kedge/vault"
+	"kedge/vault/boundary"
+)
+
+// Reason is why a conclusion needs a person.
+type Reason string
+
+// The reasons.
+const (
+	Contested  Reason = "contested"
+	Broken     Reason = "broken"
+	Reopened   Reason = "reopened"
+	Due        Reason = "due"
+	Unreviewed Reason = "unreviewed"
+)
+
+var urgency = []Reason{Contested, Broken, Reopened, Due, Unreviewed}
+
+// ReasonFor returns why a judged conclusion needs a person, or "".
+func ReasonFor(c *vault.Conclusion) Reason {
+	for i, applies := range []bool{c.Contested, c.Verdict == vault.Broken, c.Reopened(), c.Due(), c.Status == vault.Unreviewed} {
+		if applies && c.Status.Live() {
+			return urgency[i]
+		}
+	}
+	return ""
+}
+
+// Queue returns the judged conclusions that need a person, most consequential
+// first: by reason, then a cause before what merely rests on it, then by how
+// often sessions have been shown them.
+func Queue(judged []*vault.Conclusion, usage []vault.Usage) []*vault.Conclusion {
+	recalled := map[string]int{}
+	for _, u := range usage {
+		for _, id := range u.Recalled {
+			recalled[id]++
+		}
+	}
+	byReason := map[Reason][]*vault.Conclusion{}
+	for _, c := range judged {
+		reason := ReasonFor(c)
+		byReason[reason] = append(byReason[reason], c)
+	}
+	var queue []*vault.Conclusion
+	for _, reason := range urgency {
+		slices.SortStableFunc(byReason[reason], func(a, b *vault.Conclusion) int {
+			return cmp.Or(knockOns(a)-knockOns(b), recalled[b.ID]-recalled[a.ID])
+		})
+		queue = append(queue, byReason[reason]...)
+	}
+	return queue
+}
+
+// knockOns counts the premises that broke because another conclusion fell.
+func knockOns(c *vault.Conclusion) (count int) {
+	for _, premise := range c.Premises {
+		if premise.Verdict == vault.Broken && premise.Check.Kind == vault.CheckConclusion {
+			count++
+		}
+	}
+	return count
+}
+
+// Verb is something that a person can do with a conclusion.
+type Verb string
+
+// The verbs.
+const (
+	Keep     Verb = "keep"
+	Drop     Verb = "drop"
+	Share    Verb = "share"
+	Edit     Verb = "edit"
+	Reaffirm Verb = "reaffirm"
+	ToUser   Verb = "user"
+	// ToProject takes a conclusion back out of user scope.
+	ToProject Verb = "project"
+	// Win settles a contest in the conclusion's favour; Both lets both sides stand.
+	Win  Verb = "win"
+	Both Verb = "both"
+)
+
+// Action is a verb applied to a conclusion.
+type Action struct {
+	Verb Verb
+	// ID may be shortened.
+	ID string
+	// Markdown is the new file, for Edit; Premises are the new ones, for Reaffirm.
+	Markdown []byte
+	Premises []vault.Premise
+}
+
+// Done is an action that has been carried out.
+type Done struct {
+	// ID is the conclusion's, which is new if a shared one was revised.
+	ID string
+	// Said is what happened, such as "kept".
+	Said string
+
+	undo *boundary.Undo
+}
+
+// Do carries out some actions, all or none.
+func Do(ctx context.Context, w *workspace.Workspace, actions ...Action) (done []Done, err error) {
+	err = w.Write(ctx, func(writer *boundary.Writer) error {
+		undo := writer.Undoable()
+		for _, action := range actions {
+			c, err := writer.Resolve(action.ID)
+			if err != nil {
+				return err
+			}
+			d := Done{ID: c.ID, undo: undo}
+			if err := action.apply(writer, c, &d); err != nil {
+				return err
+			}
+			done = append(done, d)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return done, nil
+}
+
+func (a Action) apply(w *boundary.Writer, c *vault.Conclusion, d *Done) (err error) {
+	switch a.Verb {
+	case Keep:
+		d.Said, err = "kept", w.Keep(c)
+	case Drop:
+		d.Said, err = "dropped", w.Drop(c)
+	case Share:
+		d.Said, err = "shared", w.Share(c)
+	case ToUser:
+		d.Said, err = "moved to user scope", w.Move(c, vault.InUser)
+	case ToProject:
+		d.Said, err = "moved to project scope", w.Move(c, vault.InProject)
+	case Win:
+		d.Said, err = "settled in its favour", w.Settle(c, false)
+	case Both:
+		d.Said, err = "settled, with both standing", w.Settle(c, true)
+	case Edit:
+		d.Said = "edited and kept"
+		d.ID, err = w.Edit(c, a.Markdown)
+	case Reaffirm:
+		d.Said = "reaffirmed"
+		d.ID, err = w.Reaffirm(c, a.Premises)
+	default:
+		err = fmt.Errorf("%q is nothing that can be done with a conclusion", a.Verb)
+	}
+	return err
+}
+
+// Undo reverses the call of Do that an action was part of.
+func Undo(ctx context.Context, w *workspace.Workspace, d Done) error {
+	return w.Write(ctx, func(writer *boundary.Writer) error {
+		writer.Reverse(d.undo)
+		return nil
+	})
+}
