@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"kedge/cmd/kedge/internal/export"
+	"kedge/cmd/kedge/internal/workspace"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+var exportFormats = []string{"json", "adr", "mermaid", "dot", "conventions"}
+
+type exportCommand struct {
+	*env
+	format string
+	dir    string
+}
+
+func newExport(e *env) *cobra.Command {
+	c := &exportCommand{env: e}
+	cmd := &cobra.Command{
+		Use:   "export [" + strings.Join(exportFormats, "|") + "]",
+		Short: "Write decision records, JSON, a graph, or the kept conventions for CLAUDE.md",
+		Example: examples(
+			"kedge export adr --out docs/adr",
+			"kedge export mermaid",
+			"kedge export conventions >> CLAUDE.md",
+		),
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: exportFormats,
+		RunE:      e.withView(c.run),
+	}
+	cmd.Flags().StringVar(&c.format, "format", "", "the same as the argument")
+	cmd.Flags().StringVar(&c.dir, "out", "", "a folder for the decision records; without it they are printed")
+	return cmd
+}
+
+func (c *exportCommand) run(view *workspace.View, args []string) error {
+	format := cmp.Or(c.format, "json")
+	if len(args) > 0 && args[0] != "" {
+		format = args[0]
+	}
+	if c.dir != "" && format != "adr" {
+		return usage("--out is for adr; redirect the other formats")
+	}
+	if c.json && format != "json" {
+		return usage("--json asks for another format than %s: give one of the two", format)
+	}
+	switch format {
+	case "json":
+		return exportJSON(view)
+	case "adr":
+		return c.exportRecords(view)
+	case "mermaid":
+		fmt.Print(export.Mermaid(view.Judged(false), view.Concepts()))
+	case "dot":
+		fmt.Print(export.DOT(view.Judged(false), view.Concepts()))
+	case "conventions":
+		block := export.Conventions(view.Judged(false))
+		if block == "" {
+			c.note("There is no kept convention to export.")
+		}
+		fmt.Print(block)
+	default:
+		return usage("the format is one of %s, not %q", strings.Join(exportFormats, ", "), format)
+	}
+	return nil
+}
+
+func exportJSON(view *workspace.View) error {
+	live := view.Judged(false)
+	return printJSON(map[string]any{
+		"format":      vault.Format,
+		"conclusions": forJSON(view, view.Judged(true)),
+		"concepts":    orEmpty(view.Concepts()),
+		"work":        orEmpty(view.Work(live)),
+	})
+}
+
+func (c *exportCommand) exportRecords(view *workspace.View) error {
+	decisions := keptDecisions(view)
+	if c.dir == "" {
+		for _, decision := range decisions {
+			fmt.Println(export.Record(decision, nil))
+		}
+		c.note("Exported %s; only kept decisions are.", text.Count(len(decisions), "record"))
+		return nil
+	}
+	written, outdated, err := export.Records(c.dir, decisions)
+	for _, name := range outdated {
+		path := filepath.Join(c.dir, name)
+		c.warn("%s differs from what kedge has, and was left alone: delete it to have it written again", path)
+	}
+	c.note("Exported %s; only kept decisions are.", text.Count(written, "new record"))
+	return err
+}
+
+// keptDecisions returns the kept decisions and those that they superseded, oldest first.
+func keptDecisions(view *workspace.View) []*vault.Conclusion {
+	isKept := func(c *vault.Conclusion) bool { return c.Status == vault.Kept }
+	var decisions []*vault.Conclusion
+	for _, c := range slices.Backward(view.Judged(true)) {
+		if c.Kind == vault.Decision && slices.ContainsFunc(view.Current(c.ID), isKept) {
+			decisions = append(decisions, c)
+		}
+	}
+	return decisions
+}

@@ -1,0 +1,225 @@
+package cli
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+
+	"kedge/cmd/kedge/internal/documents"
+	"kedge/cmd/kedge/internal/workspace"
+	"kedge/config"
+	"kedge/distiller"
+	"kedge/hooks"
+	"kedge/hooks/capture"
+	"kedge/internal/text"
+	"kedge/vault/boundary"
+)
+
+// lockTimeout is how long a command waits for a transcript that a hook or the watcher is reading.
+const lockTimeout = time.Minute
+
+type importCommand struct {
+	*env
+	allProjects bool
+	yes         bool
+
+	total importTotals
+}
+
+// importTotals is import's report.
+type importTotals struct {
+	Transcripts int `json:"transcripts"`
+	Anchors     int `json:"anchors"`
+	Skipped     int `json:"skipped_lines"`
+	Documents   int `json:"documents"`
+	Conclusions int `json:"conclusions"`
+}
+
+func newImport(e *env) *cobra.Command {
+	const short = "File past sessions, decision records or auto-memory notes"
+	c := &importCommand{env: e}
+	cmd := &cobra.Command{
+		Use:   "import [PATH...]",
+		Short: short,
+		Long: short + ". Without a path: this project's past sessions and auto-memory.\n" +
+			"Importing the same thing again changes nothing.",
+		Example: examples("kedge import", "kedge import docs/adr", "kedge import --all-projects --yes"),
+		Args:    cobra.ArbitraryArgs,
+		RunE:    withProject(c.run),
+	}
+	cmd.Flags().BoolVar(&c.allProjects, "all-projects", false, "import every past session, each under its own project")
+	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "agree to the estimated cost of distilling with a model")
+	return cmd
+}
+
+func (c *importCommand) run(w *workspace.Workspace, paths []string) error {
+	if !c.allProjects {
+		return c.importHere(w, paths)
+	}
+	if len(paths) > 0 {
+		return usage("--all-projects takes no paths")
+	}
+	return c.importAllProjects()
+}
+
+// importHere files paths under one project; with none, that project's past sessions.
+func (c *importCommand) importHere(w *workspace.Workspace, paths []string) error {
+	if len(paths) == 0 {
+		paths = pastSessions(w)
+	}
+	if len(paths) == 0 {
+		c.note("No past sessions of this project are in %s. Give a path to import something else.", hooks.Histories())
+		return c.report(c.total, func() {})
+	}
+	err := c.importInto(w, paths)
+	if err != nil && c.total == (importTotals{}) {
+		return err
+	}
+	return errors.Join(err, c.reportTotals())
+}
+
+// importAllProjects goes on after a project fails, and returns all the failures.
+func (c *importCommand) importAllProjects() error {
+	var problems []error
+	folders := histories()
+	for _, root := range slices.Sorted(maps.Keys(folders)) {
+		w, err := workspace.Open(root, nil)
+		if err != nil {
+			problems = append(problems, err)
+			continue
+		}
+		if w.Config.Capture.Excludes(root) {
+			continue
+		}
+		c.note("%s", root)
+		err = c.importInto(w, folders[root])
+		problems = append(problems, err)
+	}
+	err := c.reportTotals()
+	return errors.Join(errors.Join(problems...), err)
+}
+
+func (c *importCommand) reportTotals() error {
+	total := c.total
+	return c.report(total, func() {
+		if total.Transcripts > 0 || total.Documents == 0 {
+			c.say("Filed %s from %s; %s skipped.", text.Count(total.Anchors, "new anchor"),
+				text.Count(total.Transcripts, "transcript"), text.Count(total.Skipped, "line"))
+		}
+		if total.Documents > 0 {
+			c.say("Filed %s from %s.", text.Count(total.Conclusions, "new conclusion"), text.Count(total.Documents, "document"))
+		}
+		if total.Anchors > 0 {
+			c.note("The watcher distills them; `kedge watch --once` waits for that.")
+		}
+	})
+}
+
+func (c *importCommand) importInto(w *workspace.Workspace, paths []string) error {
+	if w.Config.Capture.Paused || w.Config.Capture.Excludes(w.Project.Checkout.Root) {
+		return errors.New("capture is paused, or this project is excluded: see `kedge config`, or run `kedge resume`")
+	}
+	found := &importSources{warn: c.warn}
+	for _, path := range paths {
+		found.add(path)
+	}
+	refused := errors.Join(found.refused...)
+	if len(found.transcripts) == 0 && len(found.documents) == 0 {
+		return refused
+	}
+	if err := w.Register(c.ctx); err != nil {
+		return err
+	}
+	if err := c.confirmCost(w, found.transcripts); err != nil {
+		return err
+	}
+	defer w.Nudge()
+	err := c.fileTranscripts(w, found.transcripts, found.bytes)
+	if err == nil && len(found.documents) > 0 {
+		err = c.fileDocuments(w, found.documents)
+	}
+	return errors.Join(refused, err)
+}
+
+// confirmCost asks before anything is filed, because the watcher distills all that is filed.
+func (c *importCommand) confirmCost(w *workspace.Workspace, transcripts []capture.Target) error {
+	settings := w.Config.Distiller
+	if settings.Provider == config.Offline {
+		return nil
+	}
+	tokens := 0
+	for _, target := range transcripts {
+		tokens += distiller.EstimateTokens(settings, capture.UnreadWords(w.Project, target))
+	}
+	if tokens == 0 {
+		return nil
+	}
+	c.note("Distilling this with %s will take about %d tokens; the daily cap is %d.",
+		settings.Provider, tokens, settings.DailyTokens)
+	if c.yes {
+		return nil
+	}
+	// No answer counts as no.
+	agreed, _ := c.confirm("Go on?", false)
+	if !agreed {
+		return errors.New("nothing was imported: pass --yes to agree, or set KEDGE_DISTILLER_PROVIDER=offline " +
+			"for `kedge import` and `kedge distill` to do it for free")
+	}
+	return nil
+}
+
+func (c *importCommand) fileTranscripts(w *workspace.Workspace, transcripts []capture.Target, size int64) error {
+	// Parsing makes much garbage and keeps little, so collecting less often is faster at little cost in memory.
+	gcPercent := debug.SetGCPercent(300)
+	defer debug.SetGCPercent(gcPercent)
+
+	reader := capture.Reader{Project: w.Project, Settings: w.Config.Capture, Final: true, Patience: lockTimeout}
+	if isTerminal(os.Stderr) && size > 0 {
+		bar := newImportBar(size)
+		reader.Advance = func(bytes int64) { _ = bar.Add64(bytes) }
+		defer func() { _ = bar.Finish() }()
+	}
+	for _, target := range transcripts {
+		stats, err := reader.Read(c.ctx, target)
+		if err != nil {
+			return err
+		}
+		c.total.Transcripts++
+		c.total.Anchors += stats.Anchors
+		c.total.Skipped += stats.Skipped
+		if stats.Skipped > 0 {
+			c.warn("skipped %s; the first is %s", text.Count(stats.Skipped, "line"), stats.FirstSkip)
+		}
+	}
+	return nil
+}
+
+func newImportBar(size int64) *progressbar.ProgressBar {
+	return progressbar.NewOptions64(size,
+		progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionSetDescription("importing"),
+		progressbar.OptionShowBytes(true),
+		progressbar.OptionSetRenderBlankState(true),
+		progressbar.OptionClearOnFinish(),
+		progressbar.OptionThrottle(50*time.Millisecond),
+	)
+}
+
+func (c *importCommand) fileDocuments(w *workspace.Workspace, found []documents.Document) error {
+	var refused error
+	err := w.Write(c.ctx, func(writer *boundary.Writer) error {
+		var added int
+		added, refused = documents.File(writer, w.Project.Checkout, found)
+		c.total.Documents += len(found)
+		c.total.Conclusions += added
+		// A refused document must not undo the others.
+		return nil
+	})
+	return errors.Join(refused, err)
+}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"strconv"
+
+	"kedge/cmd/kedge/internal/workspace"
+	"kedge/config"
+	"kedge/distiller"
+	"kedge/internal/text"
+)
+
+// interview asks what the flags left open, and puts the answers in the plan.
+func (c *installCommand) interview(w *workspace.Workspace, plan *installPlan) error {
+	if err := c.askProvider(w, plan); err != nil {
+		return err
+	}
+	if plan.settings[providerKey] == config.OpenAI {
+		if err := c.askServer(w.Config.Distiller, plan); err != nil {
+			return err
+		}
+	}
+	unreviewed, err := c.confirm("Recall notes that you have not reviewed yet, labelled as such?", w.Config.Recall.Unreviewed)
+	if err != nil {
+		return err
+	}
+	plan.settings[unreviewedKey] = strconv.FormatBool(unreviewed)
+	plan.options.Thinking, err = c.confirm("Turn on showThinkingSummaries, so that the model's reasoning is captured too?", false)
+	if err != nil {
+		return err
+	}
+	plan.options.Allow, err = c.confirm("Let the agent run kedge's read-only commands without asking?", true)
+	if err != nil {
+		return err
+	}
+	return c.askImport(w, plan)
+}
+
+func (c *installCommand) askProvider(w *workspace.Workspace, plan *installPlan) error {
+	for !slices.Contains(providers, plan.settings[providerKey]) {
+		c.note("Who should turn sessions into conclusions?\n" +
+			"  claude   your own Claude Code with a small model, on the account that it is logged in to (recommended)\n" +
+			"  offline  rules alone: free, nothing leaves this machine, rougher notes\n" +
+			"  openai   any OpenAI-compatible server, such as Ollama")
+		suggestion := config.Offline
+		if plan.options.Version != "" && !keyOnly(c.ctx, w) {
+			suggestion = config.Claude
+		}
+		answer, err := c.ask("Distiller?", suggestion)
+		if err != nil {
+			return err
+		}
+		plan.settings[providerKey] = answer
+	}
+	return nil
+}
+
+func (c *installCommand) askServer(current config.Distiller, plan *installPlan) (err error) {
+	plan.settings[baseURLKey], err = c.ask("Its address?", cmp.Or(current.BaseURL, "http://localhost:11434/v1"))
+	if err != nil {
+		return err
+	}
+	plan.settings[modelKey], err = c.ask("The model?", current.Model)
+	return err
+}
+
+func (c *installCommand) askImport(w *workspace.Workspace, plan *installPlan) (err error) {
+	if len(pastSessions(w)) > 0 {
+		plan.importHere, err = c.confirm("Import this project's past sessions now?", true)
+		return err
+	}
+	if others := len(histories()); others > 0 {
+		plan.importAll, err = c.confirm("Import your past sessions now, from "+text.Count(others, "project")+"?", true)
+	}
+	return err
+}
+
+// keyOnly is true if the client has no account but the key in this shell, which
+// a watcher does not get.
+func keyOnly(ctx context.Context, w *workspace.Workspace) bool {
+	const variable = "ANTHROPIC_API_KEY"
+	key := os.Getenv(variable)
+	if key == "" {
+		return false
+	}
+	if err := os.Unsetenv(variable); err != nil {
+		return false
+	}
+	defer func() { _ = os.Setenv(variable, key) }()
+	settings := w.Config.Distiller
+	settings.Provider = config.Claude
+	return distiller.Ping(ctx, w.Project.Home, settings) != nil
+}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"kedge/cmd/kedge/internal/render"
+	"kedge/cmd/kedge/internal/workspace"
+)
+
+const maxResults = 1000
+
+type searchCommand struct {
+	*env
+	limit int
+}
+
+func newSearch(e *env) *cobra.Command {
+	c := &searchCommand{env: e}
+	cmd := &cobra.Command{
+		Use:     "search WORDS...",
+		Short:   "Search conclusions and what was said in sessions",
+		Example: examples("kedge search why a mutex", "kedge search --limit 3 -- --force-with-lease"),
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    withProject(c.run),
+	}
+	cmd.Flags().IntVarP(&c.limit, "limit", "n", 10, "the most results")
+	return cmd
+}
+
+func (c *searchCommand) run(w *workspace.Workspace, args []string) error {
+	if c.limit < 1 || c.limit > maxResults {
+		return usage("--limit must be from 1 to %d", maxResults)
+	}
+	words := strings.Join(args, " ")
+	results, err := w.Search(c.ctx, words, c.limit)
+	if err != nil {
+		return err
+	}
+	return c.report(results, func() {
+		for _, r := range results {
+			c.say("%s\n  %s\n", render.Bold(r.Label()), render.Words(r.Excerpt(words)))
+		}
+		if len(results) == 0 {
+			c.note("Nothing matches. Try other words.")
+		}
+	})
+}

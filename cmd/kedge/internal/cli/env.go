@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/charmbracelet/colorprofile"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"kedge/cmd/kedge/internal/render"
+	"kedge/cmd/kedge/internal/workspace"
+	"kedge/internal/text"
+)
+
+// env is what every command shares.
+type env struct {
+	ctx context.Context
+	// out and log are standard output and error. They drop colour for a pipe or NO_COLOR.
+	out, log io.Writer
+	// answers is standard input, for questions.
+	answers *bufio.Reader
+	// json is the --json flag.
+	json bool
+}
+
+func newEnv(ctx context.Context) *env {
+	return &env{
+		ctx:     ctx,
+		out:     colorprofile.NewWriter(os.Stdout, os.Environ()),
+		log:     colorprofile.NewWriter(os.Stderr, os.Environ()),
+		answers: bufio.NewReader(os.Stdin),
+	}
+}
+
+// runFunc is the RunE of a cobra command.
+type runFunc = func(cmd *cobra.Command, args []string) error
+
+// withProject gives a command the project of the current folder.
+func withProject(run func(w *workspace.Workspace, args []string) error) runFunc {
+	return func(_ *cobra.Command, args []string) error {
+		w, err := workspace.Open(".", nil)
+		if err != nil {
+			return err
+		}
+		return run(w, args)
+	}
+}
+
+// withView gives a command the conclusions of the current folder's project.
+func (e *env) withView(run func(view *workspace.View, args []string) error) runFunc {
+	return withProject(func(w *workspace.Workspace, args []string) error {
+		view, err := e.openView(w)
+		if err != nil {
+			return err
+		}
+		defer view.Close()
+		return run(view, args)
+	})
+}
+
+// openView reads a project's conclusions, and warns of the files that it skipped.
+// The caller closes the view.
+func (e *env) openView(w *workspace.Workspace) (*workspace.View, error) {
+	view, err := w.View(e.ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, problem := range view.Problems {
+		e.warn("skipped %s", problem)
+	}
+	return view, nil
+}
+
+// say prints a line of a command's result.
+func (e *env) say(format string, args ...any) { _, _ = fmt.Fprintf(e.out, format+"\n", args...) }
+
+// note prints a line that is for people only, so it goes to standard error.
+func (e *env) note(format string, args ...any) { _, _ = fmt.Fprintf(e.log, format+"\n", args...) }
+
+func (e *env) warn(format string, args ...any) {
+	e.note("%s %s", render.Warn("warning:"), text.Clean(fmt.Sprintf(format, args...)))
+}
+
+// report prints value under --json, and otherwise calls plain to print it for people.
+func (e *env) report(value any, plain func()) error {
+	if e.json {
+		return printJSON(value)
+	}
+	plain()
+	return nil
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"kedge/cmd/kedge/internal/workspace"
+	"kedge/config"
+	"kedge/internal/text"
+	"kedge/watcher"
+)
+
+// finishPending takes the watcher's place and does all the work that is pending.
+// If prepare is not nil, it runs first, once no watcher can interfere.
+func finishPending(e *env, w *workspace.Workspace, options watcher.Options, prepare func() error) error {
+	release, err := watcher.TakeOver(e.ctx, w.Project.Home)
+	if err != nil {
+		return err
+	}
+	defer release()
+	// w.Config is narrowed by this repository, and the watcher serves the other projects too.
+	settings, err := config.Load(map[string]string{providerKey: w.Config.Distiller.Provider})
+	if err != nil {
+		return err
+	}
+	if w.Known() || options.OnlyHere {
+		if err := w.Register(e.ctx); err != nil {
+			return err
+		}
+	}
+	if prepare != nil {
+		if err := prepare(); err != nil {
+			return err
+		}
+	}
+	options.Here = w.Project
+	options.Log = func(line string) {
+		if isTerminal(os.Stderr) {
+			e.note("%s", line)
+		}
+	}
+	result, trouble := watcher.Once(e.ctx, w.Project.Home, settings, options)
+	err = e.report(result, func() {
+		e.say("Distilled %s into %s; %d refused, %s.", text.Count(result.Anchors, "anchor"),
+			text.Count(result.Added, "new conclusion"), result.Refused, text.Count(result.Tokens, "token"))
+	})
+	if result.Pending > 0 {
+		pending := fmt.Errorf("work is still pending (%d); nothing is lost, and `kedge distill` tries again", result.Pending)
+		return errors.Join(trouble, pending)
+	}
+	if trouble != nil {
+		e.warn("%v", trouble)
+	}
+	return err
+}
