@@ -1,7 +1,6 @@
 package distiller
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,9 +13,6 @@ import (
 	"kedge/internal/text"
 	"kedge/vault"
 )
-
-//go:embed prompt.md
-var prompt string
 
 const (
 	// Below this window the worked examples would crowd out the session.

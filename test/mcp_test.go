@@ -3,11 +3,14 @@
 package test
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"kedge/hooks"
+	"kedge/internal/checkkind"
 	"kedge/vault"
 )
 
@@ -18,6 +21,13 @@ func (b box) mcpClient() *sdk.ClientSession {
 	b.Must(err)
 	b.Cleanup(func() { _ = client.Close() })
 	return client
+}
+
+func TestAnAgentIsToldOfEveryKindOfCheck(t *testing.T) {
+	b := newBox(t)
+	tools, err := b.mcpClient().ListTools(t.Context(), &sdk.ListToolsParams{})
+	b.Must(err)
+	b.Has(fmt.Sprint(tools.Tools[slices.IndexFunc(tools.Tools, func(tool *sdk.Tool) bool { return tool.Name == "propose" })]), checkkind.Names()...)
 }
 
 func TestAnAgentCanReadAndProposeButNotKeep(t *testing.T) {

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"kedge/internal/checkkind"
 	"kedge/internal/text"
 )
 
@@ -22,12 +22,7 @@ const (
 	MaxItems = 100
 )
 
-var (
-	relations  = []string{Supersedes, Contradicts, "grounds", Challenges, Extends, About, Repeats}
-	checkKinds = []string{
-		CheckExists, CheckAbsent, CheckContains, CheckLacks, CheckKey, CheckDependency, CheckUntil, CheckRecheck, CheckConclusion,
-	}
-)
+var relations = []string{Supersedes, Contradicts, "grounds", Challenges, Extends, About, Repeats}
 
 // oneOf puts a word in its plain spelling, or says what the choices are.
 func oneOf(field string, word *string, choices ...string) error {
@@ -47,8 +42,11 @@ func oneOf(field string, word *string, choices ...string) error {
 // Normalize puts a proposal in its plain form, or names what is wrong with it.
 // It looks at the proposal alone; grounding is the boundary's job.
 func (p *Proposal) Normalize() error {
-	p.Claim, p.Why = text.Line(p.Claim), strings.TrimSpace(p.Why)
-	p.Open, p.Tags, p.Refs, p.Cues = Distinct(p.Open), Distinct(p.Tags), Distinct(p.Refs), Distinct(p.Cues)
+	p.Claim = text.Line(p.Claim)
+	p.Why = strings.TrimSpace(p.Why)
+	for _, list := range []*[]string{&p.Open, &p.Tags, &p.Refs, &p.Cues} {
+		*list = Distinct(*list)
+	}
 	switch {
 	case text.Letters(p.Claim) == "":
 		return errors.New("claim is missing: say in one sentence what was concluded")
@@ -74,7 +72,8 @@ func (p *Proposal) Normalize() error {
 		problems = append(problems, premise.normalize())
 	}
 	for i := range p.Rejected {
-		if p.Rejected[i].Reopened = false; strings.TrimSpace(p.Rejected[i].Option) == "" {
+		p.Rejected[i].Reopened = false
+		if strings.TrimSpace(p.Rejected[i].Option) == "" {
 			problems = append(problems, errors.New("a rejected option has no name: fill in option"))
 		}
 	}
@@ -84,14 +83,15 @@ func (p *Proposal) Normalize() error {
 
 // Normalize checks a conclusion's link.
 func (l *Link) Normalize() error {
-	if l.To = text.Line(l.To); l.To == "" {
+	l.To = text.Line(l.To)
+	if l.To == "" {
 		return errors.New("a link has no target: fill in to")
 	}
 	return oneOf("rel", &l.Rel, relations...)
 }
 
 func (p *Premise) normalize() error {
-	p.Text, p.Verdict, p.Found, p.Due = text.Line(p.Text), "", "", false
+	*p = Premise{Text: text.Line(p.Text), Check: p.Check, Unknown: p.Unknown}
 	if p.Check == nil {
 		if p.Text == "" {
 			return errors.New("a premise is empty: give its text or a check")
@@ -105,24 +105,24 @@ func (p *Premise) normalize() error {
 
 // Normalize puts a check in its plain form, or names what it lacks.
 func (c *Check) Normalize() error {
-	if err := oneOf("check kind", &c.Kind, checkKinds...); err != nil {
+	if err := oneOf("check kind", &c.Kind, checkkind.Names()...); err != nil {
 		return err
 	}
 	if err := localPath(&c.File); err != nil {
 		return err
 	}
 	c.Key = strings.TrimSpace(c.Key)
-	is := func(kinds ...string) bool { return slices.Contains(kinds, c.Kind) }
-	switch {
-	case c.File == "" && is(CheckExists, CheckAbsent, CheckContains, CheckLacks, CheckKey):
-		return fmt.Errorf("a %s check needs a file", c.Kind)
-	case c.Key == "" && is(CheckKey, CheckDependency):
-		return fmt.Errorf("a %s check needs a key", c.Kind)
-	case strings.TrimSpace(string(c.Value)) == "" && !is(CheckExists, CheckAbsent, CheckKey, CheckDependency):
-		return fmt.Errorf("a %s check needs a value", c.Kind)
-	case strings.Count(c.File, "{") > 4 || strings.Count(c.File, "*") > 12:
+	kind, _ := checkkind.Named(c.Kind)
+	fields := map[string]string{"file": c.File, "key": c.Key, "value": strings.TrimSpace(string(c.Value))}
+	for _, needed := range kind.Needs {
+		if fields[needed] == "" {
+			return fmt.Errorf("a %s check needs a %s", c.Kind, needed)
+		}
+	}
+	if strings.Count(c.File, "{") > 4 || strings.Count(c.File, "*") > 12 {
 		return fmt.Errorf("the glob %q is too involved: use at most 4 braces and 12 stars", text.Clip(c.File, 80))
-	case is(CheckUntil, CheckRecheck):
+	}
+	if kind.Dated {
 		day, err := text.ParseDate(string(c.Value))
 		if err != nil {
 			return err
@@ -134,27 +134,13 @@ func (c *Check) Normalize() error {
 
 // String says what a check expects.
 func (c *Check) String() string {
-	switch c.Kind {
-	case CheckExists:
-		return c.File + " exists"
-	case CheckAbsent:
-		return c.File + " does not exist"
-	case CheckContains, CheckLacks:
-		return fmt.Sprintf("%s %s `%s`", c.File, c.Kind, text.Line(string(c.Value)))
-	case CheckKey:
-		return fmt.Sprintf("%s has %s: %s", c.File, c.Key, c.Value)
-	case CheckDependency:
-		return strings.TrimSpace(fmt.Sprintf("the project depends on %s %s", c.Key, c.Value))
-	case CheckUntil:
-		return "it is not past " + string(c.Value)
-	case CheckRecheck:
-		return "to be looked at again after " + string(c.Value)
-	}
-	return "conclusion " + string(c.Value) + " stands"
+	kind, _ := checkkind.Named(c.Kind)
+	return kind.Word(c.File, c.Key, string(c.Value))
 }
 
 func localPath(file *string) error {
-	if *file = strings.TrimSpace(*file); *file == "" {
+	*file = strings.TrimSpace(*file)
+	if *file == "" {
 		return nil
 	}
 	clean := path.Clean(strings.ReplaceAll(*file, `\`, "/"))

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"kedge/internal/checkkind"
+	"kedge/internal/ecosystem"
 	"kedge/internal/ident"
 	"kedge/vault"
 )
@@ -20,11 +22,10 @@ const (
 	minSymptomWords = 3
 )
 
-// Manifests are the files that dependency checks read, as patterns of a base name.
-var Manifests = []string{
-	"go.mod", "package.json", "pyproject.toml", "*requirements*.txt", "*requirements*.in", "Cargo.toml",
-	"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "poetry.lock", "uv.lock", "pdm.lock", "Cargo.lock",
-}
+// Manifests are the files that dependency checks read, as patterns for the end of a path.
+//
+// Deprecated: the lookups take them from the table of check kinds.
+var Manifests = ecosystem.Files()
 
 // Group is the checks that read the same files, so that they can be skipped together.
 type Group struct {
@@ -39,9 +40,11 @@ type Watched struct {
 	IDs   []string
 }
 
-// groupOf names the group of a check: its file, or its kind if it has none.
+// groupOf names the group of a check: its file, or its kind if it has none or
+// finds its files by itself.
 func groupOf(check *vault.Check) string {
-	if check.File == "" || check.Kind == vault.CheckDependency {
+	kind, _ := checkkind.Named(check.Kind)
+	if check.File == "" || kind.Sources != nil {
 		return ":" + check.Kind
 	}
 	return check.File
@@ -73,10 +76,13 @@ func (c *Catalog) OnFile(file string) (about, checked []string) {
 	c.get(keyGlobs, &globs)
 	names = append(names, slices.DeleteFunc(globs, func(glob string) bool { return !vault.Covers(glob, file) })...)
 	for _, name := range names {
-		about, checked = append(about, c.list(keyFile+name)...), append(checked, c.list(keyChecked+name)...)
+		about = append(about, c.list(keyFile+name)...)
+		checked = append(checked, c.list(keyChecked+name)...)
 	}
-	if slices.ContainsFunc(Manifests, func(manifest string) bool { return vault.Covers(manifest, path.Base(file)) }) {
-		checked = append(checked, c.OnDependencies()...)
+	for _, kind := range checkkind.All {
+		if ecosystem.Matches(kind.Sources, file) {
+			checked = append(checked, c.list(keyChecked+":"+kind.Name)...)
+		}
 	}
 	return vault.Distinct(about), vault.Distinct(checked)
 }
@@ -172,6 +178,9 @@ func (l *lookups) addLive(c *vault.Conclusion) {
 		l.into[to] = append(l.into[to], Edge{c.ID, link.Rel})
 	}
 	for _, premise := range c.AllPremises() {
+		if ground := premise.RestsOn(); ground != "" {
+			l.into[ground] = append(l.into[ground], Edge{c.ID, RestsOn})
+		}
 		if premise.Check != nil {
 			l.addCheck(c.ID, premise.Check)
 		}
@@ -182,10 +191,8 @@ func (l *lookups) addLive(c *vault.Conclusion) {
 }
 
 func (l *lookups) addCheck(id string, check *vault.Check) {
-	if check.Kind == vault.CheckConclusion {
-		l.into[string(check.Value)] = append(l.into[string(check.Value)], Edge{id, RestsOn})
-	}
-	name, key := groupOf(check), check.File+" "+check.String()
+	name := groupOf(check)
+	key := check.File + " " + check.String()
 	l.add(keyChecked+name, id)
 	if l.groups[name] == nil {
 		l.groups[name] = map[string]*Watched{}

@@ -8,6 +8,7 @@ import (
 
 	"kedge/internal/redact"
 	"kedge/vault"
+	"kedge/vault/internal/source"
 )
 
 // Ground says why a new check cannot be accepted. It must hold in the working
@@ -21,12 +22,12 @@ func (j *Judge) Ground(check vault.Check, commit string) (atCommit bool, err err
 	}
 	r := j.premise(&vault.Conclusion{}, &check)
 	if check.File != "" {
-		r = j.files.run(check)
+		r = run(j.files, check)
 	}
 	if r.verdict == vault.Holds || check.Kind == vault.CheckRecheck {
 		return false, nil
 	}
-	if commit != "" && check.Kind != vault.CheckConclusion && j.commit(commit).run(check).verdict == vault.Holds {
+	if commit != "" && check.Kind != vault.CheckConclusion && j.holdsAt(check)(commit) {
 		return true, nil
 	}
 	plain := strings.NewReplacer("now has", "has", "no longer has", "does not have", "no longer depends", "does not depend",
@@ -42,34 +43,8 @@ func (j *Judge) Inside(file string) error {
 	if file == "" {
 		return nil
 	}
-	if err := j.files.stat(file); errors.Is(err, errOutside) {
+	if err := j.files.Stat(file); errors.Is(err, source.ErrOutside) {
 		return err
 	}
 	return nil
-}
-
-// Dependencies lists the packages that the project declares.
-func (j *Judge) Dependencies() []Dependency {
-	found, _ := j.files.dependencies("", func(*ecosystem, string) bool { return true })
-	return found
-}
-
-// Settings returns a check for each value in a JSON, YAML, TOML or .env file.
-func (j *Judge) Settings(file string) (checks []vault.Check) {
-	documents, _ := j.files.parsed(file)
-	for _, document := range documents {
-		flatten(document, "", func(key, value string) {
-			checks = append(checks, vault.Check{Kind: vault.CheckKey, File: file, Key: key, Value: vault.Loose(value)})
-		})
-	}
-	return checks
-}
-
-// IsSettings reports whether key checks can read a file.
-func IsSettings(file string) bool { return parserFor(file) != nil && ecosystemOf(file) == nil }
-
-// Text returns a file of the project, or "" if it cannot be read.
-func (j *Judge) Text(file string) string {
-	content, _ := j.files.text(file)
-	return content
 }

@@ -1,3 +1,6 @@
+// Package check gives verdicts: it tests premises against a checkout, and allows
+// for files that moved and work that is on another branch. Each kind of check
+// has a file here. Files are read through source, and git is asked through history.
 package check
 
 import (
@@ -7,80 +10,72 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
-	"kedge/internal/git"
 	"kedge/vault"
+	"kedge/vault/internal/history"
+	"kedge/vault/internal/source"
 )
 
 // Judge gives verdicts against one checkout at one moment. It remembers what it
 // has read, so make a new one to see a change. It is for one goroutine.
 type Judge struct {
-	ctx      context.Context
-	project  *vault.Project
-	checkout git.Checkout
-	get      func(id string) *vault.Conclusion
-	began    time.Time
+	ctx     context.Context
+	project *vault.Project
+	get     func(id string) *vault.Conclusion
+	began   time.Time
 
-	files   *reader
-	commits map[string]*reader
-	branch  string
-	head    string
-	// present is set in a judge of a past commit, to which branches do not apply.
-	present *Judge
-
-	recent    func() []string
-	trails    map[string]remembered[[]string]
-	bases     map[string]remembered[string]
-	elsewhere map[string]remembered[[]string]
-	ignores   map[string]remembered[bool]
-	reached   map[string]remembered[bool]
-	fallen    map[string]bool
+	files   *source.Files
+	history *history.History
+	// past is true in a judge of a past commit, to which branches do not apply.
+	past bool
+	// fallen remembers the answers of hasFallen.
+	fallen map[string]bool
 }
 
 // NewJudge judges the project's working tree. get finds a conclusion by id, or
 // returns nil. Once ctx ends, what has not been read is unchecked.
 func NewJudge(ctx context.Context, p *vault.Project, get func(id string) *vault.Conclusion) *Judge {
-	j := &Judge{
-		ctx: ctx, project: p, checkout: p.Checkout, get: get, began: time.Now(), files: newReader(ctx, worktree{p.Checkout}),
-		commits: map[string]*reader{}, trails: map[string]remembered[[]string]{}, bases: map[string]remembered[string]{},
-		elsewhere: map[string]remembered[[]string]{}, ignores: map[string]remembered[bool]{}, reached: map[string]remembered[bool]{}, fallen: map[string]bool{},
+	files := source.New(ctx, source.Worktree{Checkout: p.Checkout})
+	return &Judge{
+		ctx: ctx, project: p, get: get, began: time.Now(),
+		files: files, history: history.New(ctx, p.Checkout, files), fallen: map[string]bool{},
 	}
-	j.branch, j.head = p.Checkout.Head()
-	j.recent = sync.OnceValue(func() []string { return p.Checkout.Recent(ctx) })
-	return j
 }
 
 // Head is the branch and commit that are being judged.
-func (j *Judge) Head() (branch, commit string) { return j.branch, j.head }
+func (j *Judge) Head() (branch, commit string) { return j.history.Branch, j.history.Head }
 
 // At returns a judge of the project as it was in a commit.
 func (j *Judge) At(commit string) *Judge {
-	past := NewJudge(j.ctx, j.project, func(id string) *vault.Conclusion {
+	then := *j
+	then.past = true
+	then.files = j.history.At(commit)
+	then.fallen = map[string]bool{}
+	then.get = func(id string) *vault.Conclusion {
 		c := j.get(id)
 		// The folder that a shared file was in says whether it was live then.
-		if c != nil && c.Scope == vault.Shared && j.commit(commit).stat(path.Join(".kedge", vault.LiveDir, filepath.Base(c.Path))) == nil {
+		if c != nil && c.Scope == vault.Shared && then.files.Stat(path.Join(".kedge", vault.LiveDir, filepath.Base(c.Path))) == nil {
 			c.Status = vault.Kept
 		}
 		return c
-	})
-	past.files, past.present = j.commit(commit), j
-	return past
+	}
+	return &then
 }
 
-func (j *Judge) commit(hash string) *reader {
-	if j.commits[hash] == nil {
-		j.commits[hash] = newReader(j.ctx, &snapshot{ctx: j.ctx, checkout: j.checkout, commit: hash})
-	}
-	return j.commits[hash]
+// Text returns a file of the project, or "" if it cannot be read.
+func (j *Judge) Text(file string) string {
+	content, _ := j.files.Text(file)
+	return content
 }
 
 // Apply fills in a conclusion's verdicts, and returns it.
 func (j *Judge) Apply(c *vault.Conclusion) *vault.Conclusion {
 	for _, premise := range c.AllPremises() {
 		r := j.premise(c, premise.Check)
-		premise.Verdict, premise.Found, premise.Due = r.verdict, r.found, r.due
+		premise.Verdict = r.verdict
+		premise.Found = r.found
+		premise.Due = r.due
 	}
 	isBroken := func(p vault.Premise) bool { return p.Verdict == vault.Broken }
 	checked := slices.DeleteFunc(slices.Clone(c.Premises), func(p vault.Premise) bool { return p.Check == nil })
@@ -113,7 +108,7 @@ func (j *Judge) premise(c *vault.Conclusion, check *vault.Check) result {
 	case check.Kind == vault.CheckConclusion:
 		return j.conclusion(string(check.Value))
 	case check.Kind == vault.CheckUntil || check.Kind == vault.CheckRecheck:
-		return j.files.run(*check)
+		return run(j.files, *check)
 	case c.Scope == vault.InUser && c.Project != "" && c.Project != j.project.ID:
 		return result{verdict: vault.Unchecked, found: "its check is about another project"}
 	}
@@ -126,7 +121,7 @@ func (j *Judge) premise(c *vault.Conclusion, check *vault.Check) result {
 		return unsure(fmt.Errorf("the work on %s has not reached this checkout", cmp.Or(c.Branch, "another branch")))
 	case j.ctx.Err() != nil:
 		// Git may have been cut off before it could excuse the failure.
-		return unsure(errNoTime)
+		return unsure(source.ErrNoTime)
 	}
 	return r
 }

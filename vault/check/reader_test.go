@@ -6,7 +6,9 @@ import (
 	"io/fs"
 	"testing"
 
+	"kedge/internal/checkkind"
 	"kedge/vault"
+	"kedge/vault/internal/source"
 )
 
 // memory is a flat tree that counts its reads.
@@ -15,33 +17,41 @@ type memory struct {
 	reads map[string]int
 }
 
-func (m memory) read(name string) ([]byte, error) {
+func (m memory) Read(name string) ([]byte, error) {
 	m.reads[name]++
-	return []byte(m.files[name]), m.stat(name)
+	return []byte(m.files[name]), m.Stat(name)
 }
 
-func (m memory) list(string) (names []string, err error) {
+func (m memory) List(string) (names []string, err error) {
 	for name := range m.files {
 		names = append(names, name)
 	}
 	return names, nil
 }
 
-func (m memory) stat(name string) error {
+func (m memory) Stat(name string) error {
 	if _, ok := m.files[name]; !ok {
 		return fs.ErrNotExist
 	}
 	return nil
 }
 
-func (m memory) ignored(context.Context) []string { return nil }
+func (m memory) Ignored(context.Context) []string { return nil }
+
+func TestEveryKindHasARunner(t *testing.T) {
+	for _, name := range checkkind.Names() {
+		if runners[name] == nil && name != vault.CheckConclusion {
+			t.Errorf("no file registers a runner for %s", name)
+		}
+	}
+}
 
 func TestEachFileIsReadOnce(t *testing.T) {
 	tree := memory{map[string]string{"package.json": `{"dependencies": {"a": "1.0.0"}}`}, map[string]int{}}
-	r := newReader(t.Context(), tree)
+	files := source.New(t.Context(), tree)
 	for n := range 10 {
 		for _, kind := range []string{"contains", "lacks", "key", "dependency"} {
-			r.run(vault.Check{Kind: kind, File: "package.json", Key: "a", Value: vault.Loose(fmt.Sprint(n))})
+			run(files, vault.Check{Kind: kind, File: "package.json", Key: "a", Value: vault.Loose(fmt.Sprint(n))})
 		}
 	}
 	if tree.reads["package.json"] != 1 {
@@ -58,10 +68,10 @@ func FuzzProjectFiles(f *testing.F) {
 		for _, name := range []string{"requirements.txt", "yarn.lock", "Cargo.toml", "go.mod", "a.json", "a.yaml", ".env"} {
 			tree.files[name] = content
 		}
-		r := newReader(t.Context(), tree)
+		files := source.New(t.Context(), tree)
 		for name := range tree.files {
 			for _, kind := range []string{"contains", "key", "dependency"} {
-				if r.run(vault.Check{Kind: kind, File: name, Key: key, Value: "1"}).verdict == "" {
+				if run(files, vault.Check{Kind: kind, File: name, Key: key, Value: "1"}).verdict == "" {
 					t.Errorf("%s on %s has no verdict", kind, name)
 				}
 			}

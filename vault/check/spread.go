@@ -2,25 +2,28 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
+	"kedge/internal/graph"
 	"kedge/internal/ident"
 	"kedge/vault"
 )
 
 // heir returns a conclusion, or the one that superseded it with the very same
 // claim, as reaffirming a shared one does.
-func (j *Judge) heir(id string) *vault.Conclusion {
-	c := j.get(id)
-	for seen := []string{id}; c != nil && c.Status == vault.Superseded; seen = append(seen, c.ID) {
-		at := slices.IndexFunc(c.SupersededBy, func(id string) bool {
-			next := j.get(id)
-			return next != nil && !slices.Contains(seen, id) && vault.Fingerprint(next.Claim) == vault.Fingerprint(c.Claim)
-		})
-		if at < 0 {
-			break
+func (j *Judge) heir(id string) (c *vault.Conclusion) {
+	reaffirmed := func(string) []string {
+		if c == nil || c.Status != vault.Superseded {
+			return nil
 		}
-		c = j.get(c.SupersededBy[at])
+		for _, id := range c.SupersededBy {
+			if next := j.get(id); next != nil && vault.Fingerprint(next.Claim) == vault.Fingerprint(c.Claim) {
+				return []string{id}
+			}
+		}
+		return nil
+	}
+	for step := range graph.Walk(reaffirmed, id) {
+		c = j.get(step.Node)
 	}
 	return c
 }
@@ -42,23 +45,20 @@ func (j *Judge) conclusion(id string) result {
 // has a broken premise. As a question of reachability it has one answer, in any
 // order of asking, even in a circle made by hand.
 func (j *Judge) hasFallen(id string) bool {
-	cameFrom := map[string]string{id: ""}
-	for next := []string{id}; len(next) > 0; next = next[1:] {
-		fallen, known := j.fallen[next[0]]
-		var grounds []string
+	cameFrom := map[string]string{}
+	var grounds []string
+	for step := range graph.Walk(func(string) []string { return grounds }, id) {
+		cameFrom[step.Node] = step.Parent
+		grounds = nil
+		fallen, known := j.fallen[step.Node]
 		if !known {
-			fallen, grounds = j.standing(next[0])
+			fallen, grounds = j.standing(step.Node)
 		}
 		if fallen {
-			for step := next[0]; step != ""; step = cameFrom[step] {
-				j.fallen[step] = true
+			for above := step.Node; above != ""; above = cameFrom[above] {
+				j.fallen[above] = true
 			}
 			return true
-		}
-		for _, ground := range grounds {
-			if _, seen := cameFrom[ground]; !seen {
-				cameFrom[ground], next = next[0], append(next, ground)
-			}
 		}
 	}
 	for visited := range cameFrom {
@@ -75,10 +75,10 @@ func (j *Judge) standing(id string) (fallen bool, grounds []string) {
 	}
 	fallen = !c.Status.Live()
 	for _, premise := range c.Premises {
-		if check := premise.Check; check != nil && check.Kind == vault.CheckConclusion {
-			grounds = append(grounds, string(check.Value))
+		if ground := premise.RestsOn(); ground != "" {
+			grounds = append(grounds, ground)
 		} else {
-			fallen = fallen || j.premise(c, check).verdict == vault.Broken
+			fallen = fallen || j.premise(c, premise.Check).verdict == vault.Broken
 		}
 	}
 	return fallen, grounds

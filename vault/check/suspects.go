@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"kedge/internal/disk"
+	"kedge/internal/graph"
 	"kedge/internal/ident"
 	"kedge/vault"
 	"kedge/vault/catalog"
@@ -33,21 +33,26 @@ func (j *Judge) Findings(cat *catalog.Catalog, limit int) []*vault.Conclusion {
 // Spread judges the conclusions with the given ids and whatever rests on a
 // broken one, and returns those that are broken or have a reopened option.
 func (j *Judge) Spread(cat *catalog.Catalog, ids []string, limit int) (found []*vault.Conclusion) {
-	seen := map[string]bool{}
-	for ; len(ids) > 0 && len(found) < limit && j.ctx.Err() == nil; ids = ids[1:] {
-		if seen[ids[0]] {
-			continue
+	failing := map[string]bool{}
+	dependents := func(id string) (ids []string) {
+		if !failing[id] {
+			return nil
 		}
-		seen[ids[0]] = true
-		c := j.Get(ids[0])
-		if c == nil || !c.Status.Live() || c.Verdict != vault.Broken && !c.Reopened() {
-			continue
-		}
-		found = append(found, c)
-		for _, edge := range cat.Into(c.ID) {
+		for _, edge := range cat.Into(id) {
 			if edge.Rel == catalog.RestsOn {
-				ids = append(slices.Clip(ids), edge.From)
+				ids = append(ids, edge.From)
 			}
+		}
+		return ids
+	}
+	for step := range graph.Walk(dependents, ids...) {
+		if len(found) >= limit || j.ctx.Err() != nil {
+			break
+		}
+		c := j.Get(step.Node)
+		if c != nil && c.Status.Live() && (c.Verdict == vault.Broken || c.Reopened()) {
+			failing[step.Node] = true
+			found = append(found, c)
 		}
 	}
 	return found
@@ -56,17 +61,19 @@ func (j *Judge) Spread(cat *catalog.Catalog, ids []string, limit int) (found []*
 // suspects lists the conclusions with a check that fails before moves and
 // branches are allowed for.
 func (j *Judge) suspects(cat *catalog.Catalog) (ids []string) {
-	path := j.project.Path("cache", "surveys-"+ident.Of(j.checkout.Root))
+	path := j.project.Path("cache", "surveys-"+ident.Of(j.project.Checkout.Root))
 	var last map[string]survey
 	disk.ReadJSON(path, &last)
-	surveys, changed := map[string]survey{}, false
+	surveys := map[string]survey{}
+	changed := false
 	for _, group := range cat.Groups() {
 		s, known := last[group.Name]
 		if !known || s.Revision != group.Revision || !j.unchanged(s.Stamps) {
 			s, known = j.survey(cat, group)
 			changed = changed || known
 		}
-		if ids = append(ids, s.Failing...); known {
+		ids = append(ids, s.Failing...)
+		if known {
 			surveys[group.Name] = s
 		}
 	}
@@ -79,7 +86,7 @@ func (j *Judge) suspects(cat *catalog.Catalog) (ids []string) {
 
 func (j *Judge) unchanged(stamps map[string]string) bool {
 	for name, stamp := range stamps {
-		if disk.Stamp(filepath.Join(j.checkout.Root, name)) != stamp {
+		if disk.Stamp(filepath.Join(j.project.Checkout.Root, name)) != stamp {
 			return false
 		}
 	}
@@ -89,34 +96,36 @@ func (j *Judge) unchanged(stamps map[string]string) bool {
 // survey runs a group's checks, and reports whether the outcome can be cached.
 func (j *Judge) survey(cat *catalog.Catalog, group catalog.Group) (s survey, lasting bool) {
 	s = survey{Revision: group.Revision, Stamps: map[string]string{}}
-	j.files.touched = map[string]bool{}
-	defer func() { j.files.touched = nil }()
-	for _, watched := range cat.Checks(group.Name) {
-		var failing bool
-		switch check := watched.Check; check.Kind {
-		case vault.CheckConclusion:
-			// One that rests on a broken conclusion is reached by Spread.
-			target := j.get(string(check.Value))
-			failing = target != nil && !target.Status.Live()
-		case vault.CheckLacks:
-			// Its file may have moved, and have what is forbidden there.
-			files, _ := j.files.match(check.File)
-			failing = len(files) == 0 || j.files.evaluate(check).verdict == vault.Broken
-		default:
-			failing = j.files.evaluate(check).verdict == vault.Broken
+	touched := j.files.Track(func() {
+		for _, watched := range cat.Checks(group.Name) {
+			if j.suspect(watched.Check) {
+				s.Failing = append(s.Failing, watched.IDs...)
+			}
 		}
-		if failing {
-			s.Failing = append(s.Failing, watched.IDs...)
-		}
-	}
+	})
 	// Dates and conclusions touch no file, and are looked at every time.
-	lasting = len(j.files.touched) > 0 && j.ctx.Err() == nil
-	for name := range j.files.touched {
+	lasting = len(touched) > 0 && j.ctx.Err() == nil
+	for _, name := range touched {
 		s.Stamps[name] = ""
-		if info, err := os.Stat(filepath.Join(j.checkout.Root, name)); err == nil {
+		if info, err := os.Stat(filepath.Join(j.project.Checkout.Root, name)); err == nil {
 			s.Stamps[name] = disk.StampOf(info)
 			lasting = lasting && j.began.Sub(info.ModTime()) > racyWindow
 		}
 	}
 	return s, lasting
+}
+
+func (j *Judge) suspect(check vault.Check) bool {
+	switch check.Kind {
+	case vault.CheckConclusion:
+		// One that rests on a broken conclusion is reached by Spread.
+		target := j.get(string(check.Value))
+		return target != nil && !target.Status.Live()
+	case vault.CheckLacks:
+		// Its file may have moved, and have what is forbidden there.
+		if names, _ := j.files.Match(check.File); len(names) == 0 {
+			return true
+		}
+	}
+	return run(j.files, check).verdict == vault.Broken
 }

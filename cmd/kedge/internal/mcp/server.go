@@ -4,6 +4,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,10 +12,12 @@ import (
 	"os"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"kedge/cmd/kedge/internal/render"
 	"kedge/cmd/kedge/internal/workspace"
+	"kedge/internal/checkkind"
 	"kedge/internal/redact"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -66,7 +69,7 @@ type call struct {
 }
 
 func add[In any](s server, name, description string, readOnly bool, run func(call, In) (string, error)) {
-	tool := &sdk.Tool{Name: name, Description: description, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly}}
+	tool := &sdk.Tool{Name: name, Description: description, InputSchema: inputSchema[In](), Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly}}
 	sdk.AddTool(s.Server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		w, err := workspace.Open(s.dir, nil)
 		if err != nil {
@@ -170,12 +173,31 @@ func mark(c call, in boundary.Mark) (answer string, err error) {
 	return answer, err
 }
 
-// The two lists are plain objects with a description, since their full schemas
-// would cost every session a thousand tokens.
 type proposal struct {
-	Conclusions []map[string]any `json:"conclusions,omitempty" jsonschema:"each {kind: decision|gotcha|convention|dead-end|experiment|assumption|question, claim, why, fix, premises: [{text, check?: {kind: exists|absent|contains|lacks|key|dependency|until, file, key, value}}], rejected: [{option, because}], files, cues, evidence: [{quote}], links: [{rel: supersedes|contradicts|extends|about, to}]}"`
-	Concepts    []map[string]any `json:"concepts,omitempty" jsonschema:"each {name, type: feature|service|api|store|queue|owner|table|job|metric|term, definition, links: [{rel: depends_on|calls|reads|writes|feeds|owns|part_of, to}]}"`
+	Conclusions []map[string]any `json:"conclusions,omitempty"`
+	Concepts    []map[string]any `json:"concepts,omitempty"`
 	Handover    *vault.Stopped   `json:"handover,omitempty"`
+}
+
+// descriptions stand in for the schemas of two lists of plain objects, since
+// their full schemas would cost every session a thousand tokens.
+var descriptions = map[string]string{
+	"conclusions": "each {kind: " + strings.Join(vault.Kinds, "|") + ", claim, why, fix, " +
+		"premises: [{text, check?: {kind: " + strings.Join(checkkind.Names(), "|") + ", file, key, value}}], " +
+		"rejected: [{option, because}], files, cues, evidence: [{quote}], links: [{rel: supersedes|contradicts|extends|about, to}]}",
+	"concepts": "each {name, type: " + strings.Join(vault.ConceptTypes, "|") + ", definition, " +
+		"links: [{rel: depends_on|calls|reads|writes|feeds|owns|part_of, to}]}",
+}
+
+func inputSchema[In any]() *jsonschema.Schema {
+	schema, err := jsonschema.For[In](nil)
+	if err != nil {
+		panic(err) // Only a field of a type that JSON lacks can cause it.
+	}
+	for name, property := range schema.Properties {
+		property.Description = cmp.Or(property.Description, descriptions[name])
+	}
+	return schema
 }
 
 func propose(c call, in proposal) (answer string, err error) {

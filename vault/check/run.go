@@ -1,0 +1,88 @@
+package check
+
+import (
+	"fmt"
+
+	"kedge/internal/redact"
+	"kedge/internal/text"
+	"kedge/vault"
+	"kedge/vault/internal/source"
+)
+
+// runner tests one kind of check against a tree.
+type runner func(files *source.Files, check vault.Check) result
+
+// runners is filled by the file of each kind in checkkind.All. A conclusion
+// check reads no tree, so the Judge runs it itself.
+var runners = map[string]runner{}
+
+// result is the outcome of one check against one tree.
+type result struct {
+	verdict vault.Verdict
+	found   string
+	// gone is true when the check failed only because its file is not there.
+	gone bool
+	due  bool
+}
+
+func holds(format string, args ...any) result  { return verdict(vault.Holds, format, args) }
+func broken(format string, args ...any) result { return verdict(vault.Broken, format, args) }
+func unsure(err error) result                  { return verdict(vault.Unchecked, "%v", []any{err}) }
+
+// What was found comes from a project's files, and those may hold secrets.
+func verdict(v vault.Verdict, format string, args []any) result {
+	found := redact.BuiltIn.Text(fmt.Sprintf(format, args...))
+	return result{verdict: v, found: text.Clip(text.Line(found), 240)}
+}
+
+func gone(file string) result {
+	r := broken("%s is gone", file)
+	r.gone = true
+	return r
+}
+
+// run tests a check against a tree, once.
+func run(files *source.Files, check vault.Check) result {
+	fields := check.Kind + "\x00" + check.File + "\x00" + check.Key + "\x00" + string(check.Value)
+	r, _ := source.Memo(files, "check", fields, func() (result, error) {
+		if files.Late() {
+			return unsure(source.ErrNoTime), nil
+		}
+		return runners[check.Kind](files, check), nil
+	})
+	return r
+}
+
+// inFiles tests each file that a check names, until one gives the decisive
+// verdict: one file is enough to have a value, and to have what is forbidden.
+func inFiles(files *source.Files, check vault.Check, test func(*source.Files, string, vault.Check) result, decisive vault.Verdict) result {
+	names, err := files.Match(check.File)
+	switch {
+	case err != nil:
+		return unsure(err)
+	case len(names) == 0 && decisive == vault.Broken:
+		return holds("%s does not exist", check.File)
+	case len(names) == 0:
+		return gone(check.File)
+	}
+	var outcome result
+	for _, name := range names {
+		if files.Late() {
+			return unsure(source.ErrNoTime)
+		}
+		if name != check.File && files.IsFolder(name) {
+			continue
+		}
+		found := test(files, name, check)
+		if found.verdict == decisive {
+			return found
+		}
+		if outcome.verdict == "" || found.verdict == vault.Unchecked {
+			outcome = found
+		}
+	}
+	if outcome.verdict == "" {
+		return unsure(fmt.Errorf("%s matches only folders", check.File))
+	}
+	return outcome
+}

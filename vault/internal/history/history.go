@@ -1,0 +1,120 @@
+// Package history asks git about a checkout's past: where a file went, how
+// commits are related, and what a commit held. It asks each question once, and
+// takes a failure for an empty answer.
+package history
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"kedge/internal/git"
+	"kedge/vault/internal/source"
+)
+
+// A file that was moved more often than this counts as gone.
+const maxMoves = 5
+
+// History is the past of one checkout at one moment. It is for one goroutine.
+type History struct {
+	// Branch and Head are what is checked out. Either may be empty.
+	Branch, Head string
+
+	ctx      context.Context
+	checkout git.Checkout
+	files    *source.Files
+	answers  map[string]any
+}
+
+// New returns the history of a checkout whose working tree is files.
+func New(ctx context.Context, checkout git.Checkout, files *source.Files) *History {
+	h := &History{ctx: ctx, checkout: checkout, files: files, answers: map[string]any{}}
+	h.Branch, h.Head = checkout.Head()
+	return h
+}
+
+func once[T any](h *History, question string, ask func() T) T {
+	if answer, known := h.answers[question]; known {
+		return answer.(T)
+	}
+	answer := ask()
+	h.answers[question] = answer
+	return answer
+}
+
+// At returns the files of a commit.
+func (h *History) At(commit string) *source.Files {
+	return once(h, "files "+commit, func() *source.Files { return source.Commit(h.ctx, h.checkout, commit) })
+}
+
+// Trail lists the places of a file, or of a glob's folder, from the given one on.
+func (h *History) Trail(file string) []string {
+	return once(h, "trail "+file, func() []string {
+		places := []string{file}
+		now := file
+		below := ""
+		if strings.ContainsAny(file, "*?") {
+			now, below = doublestar.SplitPattern(file)
+		}
+		for len(places) <= maxMoves && source.Missing(h.files.Stat(now)) {
+			now = h.checkout.MovedTo(h.ctx, now)
+			if now == "" {
+				break
+			}
+			places = append(places, path.Join(now, below))
+		}
+		return places
+	})
+}
+
+// Ignored reports whether git ignores a file and has never tracked it.
+func (h *History) Ignored(file string) bool {
+	return file != "" && once(h, "ignored "+file, func() bool {
+		return h.checkout.Ignores(h.ctx, file) && len(h.Touching("", file)) == 0
+	})
+}
+
+// MergeBase is where a commit's history meets HEAD's, or empty when that is unknown.
+func (h *History) MergeBase(commit string) string {
+	// Most notes were written in this history, and one run of git answers for them all.
+	recent := once(h, "recent", func() []string { return h.checkout.Recent(h.ctx) })
+	if slices.Contains(recent, commit) {
+		return commit
+	}
+	return once(h, "base "+commit, func() string { return h.checkout.MergeBase(h.ctx, commit) })
+}
+
+// Behind is true in a checkout that has yet to get a commit of its own branch.
+func (h *History) Behind(commit string) bool {
+	return commit != h.Head && (h.MergeBase(commit) == "" || h.MergeBase(commit) == h.Head)
+}
+
+// Merged reports whether the work on a branch, at a commit, is part of what is
+// checked out. The trunk and a branch that has been deleted count as merged.
+func (h *History) Merged(branch, commit string) bool {
+	base := h.MergeBase(commit)
+	if base == commit || branch == h.Branch {
+		return true
+	}
+	trunk, _ := h.checkout.Trunk()
+	tip := h.checkout.Tip(branch)
+	return branch == trunk || tip == "" || once(h, "squashed "+base+tip, func() bool { return h.checkout.Squashed(h.ctx, base, tip) })
+}
+
+// Touching lists the latest commits after base that changed one of the globs.
+func (h *History) Touching(base string, globs ...string) []string {
+	return once(h, "touching "+base+" "+strings.Join(globs, " "), func() []string { return h.checkout.Touching(h.ctx, base, globs...) })
+}
+
+// Elsewhere lists the latest commits that changed one of the globs and that only
+// other local branches have.
+func (h *History) Elsewhere(globs ...string) []string {
+	// Asking once for all files spares a repository with one branch a question for each.
+	if len(globs) > 0 && len(h.Elsewhere()) == 0 {
+		return nil
+	}
+	return once(h, "elsewhere "+strings.Join(globs, " "), func() []string { return h.checkout.Elsewhere(h.ctx, globs...) })
+}
