@@ -20,17 +20,17 @@ const forgottenWords = "[forgotten]"
 func (w *Writer) Forget(c *vault.Conclusion) error {
 	for _, each := range w.copies()[c.ID] {
 		for _, e := range each.Evidence {
-			w.record(vault.OpForgotten, vault.Fingerprint(e.Quote), "", vault.InProject)
-			if err := w.unsay(each, e); err != nil {
+			w.tx.record(vault.OpForgotten, vault.Fingerprint(e.Quote), "", vault.InProject)
+			if err := w.removeQuote(each, e); err != nil {
 				return err
 			}
 		}
 	}
 	if c.Scope == vault.Shared {
 		// Its author has a private original, which must not take its place.
-		w.record(vault.OpForgotten, c.ID, "", vault.Shared)
+		w.tx.record(vault.OpForgotten, c.ID, "", vault.Shared)
 	}
-	w.removals = append(w.removals, disk.Unfinished(w.project.Path())...)
+	w.tx.purge(disk.Unfinished(w.project.Path()))
 	return w.erase(c)
 }
 
@@ -38,48 +38,54 @@ func (w *Writer) Forget(c *vault.Conclusion) error {
 // but a shared conclusion has a private original too, which names its anchors.
 func (w *Writer) copies() map[string][]*vault.Conclusion {
 	if w.onDisk == nil {
-		w.onDisk = map[string][]*vault.Conclusion{}
-		for _, shelf := range w.project.Shelves() {
-			for _, folder := range []string{vault.LiveDir, vault.RetiredDir} {
-				files, _ := shelf.Files(folder)
-				for _, file := range files {
-					if c, err := vault.ReadConclusion(file.Path); err == nil {
-						w.onDisk[c.ID] = append(w.onDisk[c.ID], c)
-					}
-				}
-			}
-		}
+		w.onDisk = readCopies(w.project)
 	}
 	return w.onDisk
 }
 
+func readCopies(p *vault.Project) map[string][]*vault.Conclusion {
+	copies := map[string][]*vault.Conclusion{}
+	for _, shelf := range p.Shelves() {
+		for _, folder := range []string{vault.LiveDir, vault.RetiredDir} {
+			files, _ := shelf.Files(folder)
+			for _, file := range files {
+				if c, err := vault.ReadConclusion(file.Path); err == nil {
+					copies[c.ID] = append(copies[c.ID], c)
+				}
+			}
+		}
+	}
+	return copies
+}
+
 func (w *Writer) erase(c *vault.Conclusion) error {
-	scopes := w.logsOf(false, c)
-	w.record(vault.OpForgotten, c.ID, "", scopes...)
-	w.record(vault.OpForgotten, vault.Fingerprint(c.Claim), "", scopes...)
-	w.remove(w.project.TracePath(c.ID))
+	scopes := w.tx.logsOf(false, c)
+	w.tx.record(vault.OpForgotten, c.ID, "", scopes...)
+	w.tx.record(vault.OpForgotten, vault.Fingerprint(c.Claim), "", scopes...)
+	w.tx.remove(w.project.TracePath(c.ID))
 	for _, each := range w.copies()[c.ID] {
-		w.remove(each.Path)
-		w.removals = append(w.removals, w.project.HandoverPaths(cmp.Or(each.Session, c.ID))...)
+		w.tx.remove(each.Path)
+		w.tx.purge(w.project.HandoverPaths(cmp.Or(each.Session, c.ID)))
 	}
 	return w.blankInjections(func(in vault.Injection) bool {
 		return slices.Contains(in.Keys, c.ID) || strings.Contains(text.Letters(in.Text), text.Letters(c.Claim))
 	})
 }
 
-// unsay takes a quote out of the anchor that it came from.
-func (w *Writer) unsay(c *vault.Conclusion, e vault.Evidence) error {
+// removeQuote takes a quote out of the anchor that it came from.
+func (w *Writer) removeQuote(c *vault.Conclusion, e vault.Evidence) error {
 	if e.Anchor == "" {
 		return nil
 	}
 	a, err := w.project.Anchor(c.Session, e.Anchor)
 	if err != nil {
-		if a = w.project.FindAnchor(e.Anchor); a == nil {
+		a = w.project.FindAnchor(e.Anchor)
+		if a == nil {
 			return nil
 		}
 	}
 	if a.Mark {
-		w.remove(w.project.AnchorPath(a.Session, a.ID))
+		w.tx.remove(w.project.AnchorPath(a.Session, a.ID))
 		return nil
 	}
 	for i := range a.Entries {
@@ -98,7 +104,7 @@ func (w *Writer) unsay(c *vault.Conclusion, e vault.Evidence) error {
 // ForgetAnchors removes anchors of one session, or with whole the session
 // itself, and what nobody reviewed that was drawn from them. It returns the
 // reviewed conclusions that were, which only lose their quotes.
-func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bool) (spared []*vault.Conclusion, err error) {
+func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bool) ([]*vault.Conclusion, error) {
 	gone := map[string]bool{}
 	for _, a := range anchors {
 		gone[a.ID] = true
@@ -109,26 +115,42 @@ func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bo
 			}
 		}
 		for _, id := range vault.Distinct(ids) {
-			w.record(vault.OpForgotten, id, "", vault.InProject)
+			w.tx.record(vault.OpForgotten, id, "", vault.InProject)
 		}
-		w.remove(w.project.AnchorPath(session, a.ID))
+		w.tx.remove(w.project.AnchorPath(session, a.ID))
 		if err := w.project.ClearPending(session, a.ID); err != nil {
 			return nil, err
 		}
 	}
-	w.removals = slices.Concat(w.removals, w.project.HandoverPaths(session), disk.Unfinished(w.project.Path()))
+	w.tx.purge(w.project.HandoverPaths(session))
+	w.tx.purge(disk.Unfinished(w.project.Path()))
 	if whole {
 		w.forgetSession(session)
 	}
-	quoted := func(e vault.Evidence) bool { return gone[e.Anchor] }
-	for _, c := range w.catalog.All() {
-		at := slices.IndexFunc(w.copies()[c.ID], func(each *vault.Conclusion) bool { return slices.ContainsFunc(each.Evidence, quoted) })
+	spared, err := w.forgetQuotesFrom(gone)
+	if err != nil {
+		return nil, err
+	}
+	// Any pack may have quoted them.
+	return spared, w.blankInjections(func(vault.Injection) bool { return true })
+}
+
+// forgetQuotesFrom erases the unreviewed conclusions whose main quote is from one
+// of the anchors. Any other that quotes them loses those quotes, and is returned.
+func (w *Writer) forgetQuotesFrom(anchors map[string]bool) (spared []*vault.Conclusion, err error) {
+	quoted := func(e vault.Evidence) bool { return anchors[e.Anchor] }
+	quotesThem := func(c *vault.Conclusion) bool { return slices.ContainsFunc(c.Evidence, quoted) }
+	for _, c := range w.tx.Stored() {
+		copies := w.copies()[c.ID]
+		at := slices.IndexFunc(copies, quotesThem)
 		if at < 0 {
 			continue
 		}
-		if original := w.copies()[c.ID][at]; c.Status == vault.Kept || c.Scope == vault.Shared || !quoted(original.Evidence[0]) {
-			spared, original.Evidence = append(spared, c), slices.DeleteFunc(original.Evidence, quoted)
-			err = w.save(original)
+		original := copies[at]
+		if c.Status == vault.Kept || c.Scope == vault.Shared || !quoted(original.Evidence[0]) {
+			spared = append(spared, c)
+			original.Evidence = slices.DeleteFunc(original.Evidence, quoted)
+			err = w.tx.save(original)
 		} else {
 			err = w.erase(c)
 		}
@@ -136,31 +158,31 @@ func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bo
 			return nil, err
 		}
 	}
-	// Any pack may have quoted them.
-	return spared, w.blankInjections(func(vault.Injection) bool { return true })
+	return spared, nil
 }
 
 func (w *Writer) forgetSession(session string) {
-	w.record(vault.OpForgotten, ident.Safe(session), "", vault.InProject)
+	w.tx.record(vault.OpForgotten, ident.Safe(session), "", vault.InProject)
 	for _, name := range disk.Names(w.project.CursorDir()) {
 		if strings.HasPrefix(name, ident.Safe(session)+".") && filepath.Ext(name) == ".json" {
-			w.remove(filepath.Join(w.project.CursorDir(), name))
+			w.tx.remove(filepath.Join(w.project.CursorDir(), name))
 		}
 	}
 	files, _ := w.project.Shelf(vault.InProject).Files(vault.WorkDir)
 	for _, file := range files {
 		if item, err := vault.ReadWorkItem(file.Path); err == nil && item.Session == session {
-			w.remove(file.Path)
+			w.tx.remove(file.Path)
 		}
 	}
 }
 
 // blankInjections takes the text out of the records of what sessions were shown.
 func (w *Writer) blankInjections(holds func(vault.Injection) bool) error {
+	needsBlanking := func(in vault.Injection) bool { return in.Text != "" && in.Text != forgottenWords && holds(in) }
 	for _, name := range disk.Names(w.project.InjectionsDir()) {
 		session := strings.TrimSuffix(name, ".jsonl")
 		injections := w.project.Injections(session)
-		if !slices.ContainsFunc(injections, func(in vault.Injection) bool { return in.Text != "" && in.Text != forgottenWords && holds(in) }) {
+		if !slices.ContainsFunc(injections, needsBlanking) {
 			continue
 		}
 		path := w.project.InjectionsPath(session)
@@ -168,7 +190,7 @@ func (w *Writer) blankInjections(holds func(vault.Injection) bool) error {
 			return err
 		}
 		for _, in := range injections {
-			if in.Text != "" && holds(in) {
+			if needsBlanking(in) {
 				in.Text = forgottenWords
 			}
 			if err := disk.AppendJSON(path, in); err != nil {

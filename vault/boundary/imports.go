@@ -20,8 +20,8 @@ func (w *Writer) file(c *vault.Conclusion, from Source) (Result, error) {
 		return Result{ID: known.ID}, w.refile(known, c, from)
 	}
 	w.refiled[c.ID] = true
-	for _, id := range w.nearby().byKey["source "+c.Source] {
-		if earlier := w.get(id); earlier != nil && earlier.Status.Live() {
+	for _, id := range w.repeats.WithSource(c.Source) {
+		if earlier := w.tx.Get(id); earlier != nil && earlier.Status.Live() {
 			c.Links = append(c.Links, vault.Link{Rel: vault.Supersedes, To: id})
 		}
 	}
@@ -31,8 +31,8 @@ func (w *Writer) file(c *vault.Conclusion, from Source) (Result, error) {
 // filedAs finds the same claim from the same document, or else the very same
 // words from one that is gone.
 func (w *Writer) filedAs(c *vault.Conclusion) (moved *vault.Conclusion) {
-	for _, id := range slices.Concat(w.nearby().byKey["digest "+c.Digest], w.nearby().byKey[claimKey(c)]) {
-		switch known := w.get(id); {
+	for _, id := range slices.Concat(w.repeats.WithDigest(c.Digest), w.repeats.WithClaim(c.Claim)) {
+		switch known := w.tx.Get(id); {
 		case known == nil || w.reworded(known):
 		case known.Source == c.Source:
 			return known
@@ -50,15 +50,18 @@ func (w *Writer) inCheckout(source string) bool {
 
 // reworded is true for a conclusion that a later wording of its document replaced.
 func (w *Writer) reworded(c *vault.Conclusion) bool {
-	return slices.ContainsFunc(w.ledger[c.ID].SupersededBy, func(id string) bool {
-		successor := w.get(id)
-		return successor != nil && successor.Origin == vault.ByImport && slices.Contains(successor.Linked(vault.Supersedes), c.ID)
+	return slices.ContainsFunc(w.tx.State(c.ID).SupersededBy, func(id string) bool {
+		successor := w.tx.Get(id)
+		if successor == nil || successor.Origin != vault.ByImport {
+			return false
+		}
+		return slices.Contains(successor.Linked(vault.Supersedes), c.ID)
 	})
 }
 
 // refile follows a known document's new status, place and reasons.
 func (w *Writer) refile(known, again *vault.Conclusion, from Source) error {
-	if from.Keep && (known.Status == vault.Unreviewed || w.ledger[known.ID].Withdrawn) {
+	if from.Keep && (known.Status == vault.Unreviewed || w.tx.State(known.ID).Withdrawn) {
 		if err := w.Keep(known); err != nil {
 			return err
 		}
@@ -66,9 +69,13 @@ func (w *Writer) refile(known, again *vault.Conclusion, from Source) error {
 	if known.Scope == vault.Shared || known.Source == again.Source && known.Digest == again.Digest {
 		return nil
 	}
-	return w.amend(known, func(c *vault.Conclusion) {
-		if c.Source, c.Refs = again.Source, again.Refs; c.Digest != again.Digest {
-			c.Digest, c.Why, c.Fix = again.Digest, again.Why, again.Fix
+	return w.tx.amend(known, func(c *vault.Conclusion) {
+		c.Source = again.Source
+		c.Refs = again.Refs
+		if c.Digest != again.Digest {
+			c.Digest = again.Digest
+			c.Why = again.Why
+			c.Fix = again.Fix
 		}
 	})
 }
@@ -76,7 +83,7 @@ func (w *Writer) refile(known, again *vault.Conclusion, from Source) error {
 // Imported maps each document that has been imported to its latest conclusion.
 func (w *Writer) Imported() map[string]string {
 	ids := map[string]string{}
-	for _, c := range w.catalog.All() {
+	for _, c := range w.tx.Stored() {
 		if c.Source != "" && !w.reworded(c) {
 			ids[c.Source] = c.ID
 		}
@@ -87,14 +94,15 @@ func (w *Writer) Imported() map[string]string {
 // Retire does what an imported record says of itself: it is superseded, or
 // without a successor, withdrawn.
 func (w *Writer) Retire(id, successorID string) error {
-	c, successor := w.get(id), w.get(successorID)
+	c := w.tx.Get(id)
+	successor := w.tx.Get(successorID)
 	switch {
-	case c == nil || !c.Status.Live() && (successor == nil || !w.ledger[id].Withdrawn):
+	case c == nil || !c.Status.Live() && (successor == nil || !w.tx.State(id).Withdrawn):
 		return nil
 	case successor == nil:
-		return w.setStatus(c, vault.OpWithdrawn, nil, false)
-	case slices.Contains(w.ledger[successorID].SupersededBy, id):
+		return w.tx.setStatus(c, vault.OpWithdrawn, nil, false)
+	case slices.Contains(w.tx.State(successorID).SupersededBy, id):
 		return fmt.Errorf("%s and %s each say that the other supersedes it: mend one", c.Source, successor.Source)
 	}
-	return w.setStatus(c, vault.OpSuperseded, successor, false)
+	return w.tx.setStatus(c, vault.OpSuperseded, successor, false)
 }

@@ -38,7 +38,36 @@ func (w *Writer) Mark(m Mark, from Source) (Result, error) {
 	if text.Letters(said) == "" {
 		return Result{}, errors.New(`a mark needs words: say what was decided and why, as in "chose B over A because X"`)
 	}
-	proposal := vault.Proposal{Kind: vault.Decision, Claim: said, Why: m.Why, Basis: vault.Stated, Open: []string{m.Uncertain}, Tags: []string{vault.MarkTag}}
+	anchor := w.markAnchor(m, from)
+	proposal := m.proposal(said)
+	proposal.Evidence = []vault.Evidence{{Quote: said, Record: anchor.ID}}
+	from.Anchors = []*vault.Anchor{anchor}
+	from.Session = anchor.Session
+	result, err := w.Propose(proposal, from)
+	if err != nil {
+		return result, err
+	}
+	data, err := anchor.Markdown()
+	if err != nil {
+		return result, err
+	}
+	w.tx.put(w.project.AnchorPath(anchor.Session, anchor.ID), data)
+	if m.Concept != "" {
+		_, err = w.Concept(vault.Concept{Name: m.Concept}, from)
+	}
+	return result, err
+}
+
+// proposal is the decision that a mark states. said is m.Decided on one line.
+func (m Mark) proposal(said string) vault.Proposal {
+	proposal := vault.Proposal{
+		Kind:  vault.Decision,
+		Claim: said,
+		Why:   m.Why,
+		Basis: vault.Stated,
+		Open:  []string{m.Uncertain},
+		Tags:  []string{vault.MarkTag},
+	}
 	if m.Why == "" {
 		proposal.Claim, proposal.Why = prose.Reason(said)
 	}
@@ -54,19 +83,7 @@ func (w *Writer) Mark(m Mark, from Source) (Result, error) {
 	if m.Supersedes != "" {
 		proposal.Links = append(proposal.Links, vault.Link{Rel: vault.Supersedes, To: m.Supersedes})
 	}
-	anchor := w.markAnchor(m, from)
-	proposal.Evidence = []vault.Evidence{{Quote: said, Record: anchor.ID}}
-	from.Anchors, from.Session = []*vault.Anchor{anchor}, anchor.Session
-	result, err := w.Propose(proposal, from)
-	if err != nil {
-		return result, err
-	}
-	data, err := anchor.Markdown()
-	w.put(w.project.AnchorPath(anchor.Session, anchor.ID), data)
-	if err == nil && m.Concept != "" {
-		_, err = w.Concept(vault.Concept{Name: m.Concept}, from)
-	}
-	return result, err
+	return proposal
 }
 
 func (w *Writer) markAnchor(m Mark, from Source) *vault.Anchor {
@@ -90,9 +107,29 @@ func (w *Writer) markAnchor(m Mark, from Source) *vault.Anchor {
 // attachExchange copies the words that a mark is about. When those were said
 // before the last compaction, the agent knew them only from its summary.
 func attachExchange(mark *vault.Anchor, session []*vault.Anchor) {
-	subject := prose.Subject(mark.Entries[0].Text)
-	var best *vault.Anchor
-	bestFit, compactedSince := 0.0, false
+	best, compactedSince := closestAnchor(mark.Entries[0].Text, session)
+	if best == nil {
+		return
+	}
+	if compactedSince {
+		mark.Source = vault.FromSummary
+		mark.Anchors = []string{best.ID}
+	}
+	spoken := slices.DeleteFunc(slices.Clone(best.Entries), func(e vault.Entry) bool { return !e.Spoken() })
+	if len(spoken) > exchangeEntries {
+		spoken = slices.Delete(spoken, 1, len(spoken)-exchangeEntries+1)
+	}
+	for _, e := range spoken {
+		e.Text = text.Clip(e.Text, exchangeLength)
+		mark.Entries = append(mark.Entries, e)
+	}
+}
+
+// closestAnchor returns the live anchor that shares most with some words, or nil,
+// and whether the session was compacted after it.
+func closestAnchor(words string, session []*vault.Anchor) (best *vault.Anchor, compactedSince bool) {
+	subject := prose.Subject(words)
+	bestFit := 0.0
 	for _, a := range session {
 		if a.Source == vault.FromSummary && a.Agent == "" {
 			compactedSince = best != nil
@@ -107,22 +144,12 @@ func attachExchange(mark *vault.Anchor, session []*vault.Anchor) {
 			}
 		}
 		// Of two that fit about as well, the later one is meant.
-		if fit := subject.Within(terms.SetOf(said)); said != "" && fit >= 0.8*bestFit {
-			best, bestFit, compactedSince = a, max(fit, bestFit), false
+		fit := subject.Within(terms.SetOf(said))
+		if said != "" && fit >= 0.8*bestFit {
+			best = a
+			bestFit = max(fit, bestFit)
+			compactedSince = false
 		}
 	}
-	if best == nil {
-		return
-	}
-	if compactedSince {
-		mark.Source, mark.Anchors = vault.FromSummary, []string{best.ID}
-	}
-	spoken := slices.DeleteFunc(slices.Clone(best.Entries), func(e vault.Entry) bool { return !e.Spoken() })
-	if len(spoken) > exchangeEntries {
-		spoken = slices.Delete(spoken, 1, len(spoken)-exchangeEntries+1)
-	}
-	for _, e := range spoken {
-		e.Text = text.Clip(e.Text, exchangeLength)
-		mark.Entries = append(mark.Entries, e)
-	}
+	return best, compactedSince
 }

@@ -22,34 +22,46 @@ func (w *Writer) Concept(proposed vault.Concept, from Source) (*vault.Concept, e
 	for i := range proposed.Links {
 		proposed.Links[i].Source = cmp.Or(proposed.Links[i].Source, string(from.Origin))
 	}
-	concept := cmp.Or(w.concepts[proposed.ID], w.catalog.Concept(proposed.Name))
+	concept := cmp.Or(w.concepts[proposed.ID], w.tx.catalog.Concept(proposed.Name))
 	if concept == nil {
 		concept = &vault.Concept{Header: proposed.Header, Name: proposed.Name, Origin: from.Origin}
 	}
 	before, _ := concept.Markdown()
 	written := *concept
-	if concept.Absorb(&proposed); from.Origin == vault.ByPerson {
+	concept.Absorb(&proposed)
+	if from.Origin == vault.ByPerson {
 		concept.Origin = vault.ByPerson
 	} else if written.Origin == vault.ByPerson {
 		concept.Absorb(&written)
 	}
-	if after, _ := concept.Markdown(); string(before) == string(after) && concept.Path != "" {
+	after, _ := concept.Markdown()
+	if string(before) == string(after) && concept.Path != "" {
 		return concept, nil
 	}
 	concept.Revision++
-	concept.Scope, concept.Path = vault.InProject, w.project.Path(vault.ConceptsDir, text.Slug(concept.Name)+"-"+concept.ID+".md")
+	concept.Scope = vault.InProject
+	concept.Path = w.project.Path(vault.ConceptsDir, text.Slug(concept.Name)+"-"+concept.ID+".md")
 	if own, err := vault.ReadConcept(concept.Path); err == nil {
 		concept.Unknown = own.Unknown
 	} else if disk.Exists(concept.Path) {
 		return nil, err
 	}
 	data, err := concept.Markdown()
-	w.put(concept.Path, data)
+	w.tx.put(concept.Path, data)
 	w.concepts[concept.ID] = concept
 	return concept, err
 }
 
-var workOps = map[string]vault.Op{catalog.WorkOpen: vault.OpWorkOpened, catalog.WorkDoing: vault.OpWorkBegun, catalog.WorkDone: vault.OpWorkDone}
+var workOps = map[string]vault.Op{
+	catalog.WorkOpen:  vault.OpWorkOpened,
+	catalog.WorkDoing: vault.OpWorkBegun,
+	catalog.WorkDone:  vault.OpWorkDone,
+}
+
+// workLogs are the logs that get a work item's events.
+func workLogs(item *vault.WorkItem) []vault.Scope {
+	return slices.Compact([]vault.Scope{vault.InProject, item.Scope})
+}
 
 const maxTitle = 300
 
@@ -57,19 +69,23 @@ const maxTitle = 300
 // session names it again.
 func (w *Writer) AddWork(item vault.WorkItem) (*vault.WorkItem, error) {
 	w.redactor.All(&item)
-	if item.Title = text.Clip(text.Line(item.Title), maxTitle); item.Title == "" {
+	item.Title = text.Clip(text.Line(item.Title), maxTitle)
+	if item.Title == "" {
 		return nil, errors.New("a work item needs a title")
 	}
-	item.ID, item.Scope, item.Created = ident.New(), vault.InProject, cmp.Or(item.Created, vault.Now())
+	item.ID = ident.New()
+	item.Scope = vault.InProject
+	item.Created = cmp.Or(item.Created, vault.Now())
 	if item.Source == vault.WorkFromTask {
 		item.ID = ident.Of(item.Session, item.Title)
 	}
-	if item.Path = w.project.Path(vault.WorkDir, item.ID+".md"); !disk.Exists(item.Path) && !w.ledger[item.ID].Forgotten {
+	item.Path = w.project.Path(vault.WorkDir, item.ID+".md")
+	if !disk.Exists(item.Path) && !w.tx.State(item.ID).Forgotten {
 		data, err := item.Markdown()
 		if err != nil {
 			return nil, err
 		}
-		w.put(item.Path, data)
+		w.tx.put(item.Path, data)
 	}
 	w.SetWork(&item, cmp.Or(item.Status, catalog.WorkOpen))
 	return &item, nil
@@ -77,8 +93,9 @@ func (w *Writer) AddWork(item vault.WorkItem) (*vault.WorkItem, error) {
 
 // SetWork logs a work item's status.
 func (w *Writer) SetWork(item *vault.WorkItem, status string) {
-	if item.Status = status; w.ledger[item.ID].Work != workOps[status] {
-		w.record(workOps[status], item.ID, "", slices.Compact([]vault.Scope{vault.InProject, item.Scope})...)
+	item.Status = status
+	if w.tx.State(item.ID).Work != workOps[status] {
+		w.tx.record(workOps[status], item.ID, "", workLogs(item)...)
 	}
 }
 
@@ -101,17 +118,18 @@ func (w *Writer) ForgetConcept(concept *vault.Concept) error {
 	for _, shelf := range w.project.Shelves() {
 		files, _ := shelf.Files(vault.ConceptsDir)
 		for _, file := range files {
-			switch account, _ := vault.ReadConcept(file.Path); {
+			account, _ := vault.ReadConcept(file.Path)
+			switch {
 			case account == nil:
 			case account.ID == concept.ID:
-				w.remove(file.Path)
+				w.tx.remove(file.Path)
 			case shelf.Scope != vault.Shared && slices.ContainsFunc(account.Links, leadsToIt):
 				account.Links = slices.DeleteFunc(account.Links, leadsToIt)
 				data, err := account.Markdown()
 				if err != nil {
 					return err
 				}
-				w.put(file.Path, data)
+				w.tx.put(file.Path, data)
 			}
 		}
 	}
@@ -121,8 +139,8 @@ func (w *Writer) ForgetConcept(concept *vault.Concept) error {
 // ForgetWork removes a work item's files. One that has none is no longer listed.
 func (w *Writer) ForgetWork(item *vault.WorkItem) {
 	if item.Path != "" {
-		w.remove(item.Path)
-		w.remove(w.project.Path(vault.WorkDir, item.ID+".md"))
+		w.tx.remove(item.Path)
+		w.tx.remove(w.project.Path(vault.WorkDir, item.ID+".md"))
 	}
-	w.record(vault.OpForgotten, item.ID, "", slices.Compact([]vault.Scope{vault.InProject, item.Scope})...)
+	w.tx.record(vault.OpForgotten, item.ID, "", workLogs(item)...)
 }

@@ -31,7 +31,8 @@ func locateQuotes(c *vault.Conclusion, from Source) (first *vault.Anchor, err er
 		anchor, found := locate(claimed, from.Anchors)
 		switch {
 		case anchor != nil:
-			c.Evidence[i], proven = found, proven || len(text.Letters(found.Quote)) >= minQuote
+			c.Evidence[i] = found
+			proven = proven || len(text.Letters(found.Quote)) >= minQuote
 			if first == nil {
 				first = anchor
 			}
@@ -39,7 +40,11 @@ func locateQuotes(c *vault.Conclusion, from Source) (first *vault.Anchor, err er
 			return nil, fmt.Errorf("the quote %q is not in the session", text.Clip(text.Line(claimed.Quote), 80))
 		case from.Origin == vault.ByAgent:
 			// An agent may not put words in the user's mouth.
-			c.Evidence[i] = vault.Evidence{Quote: claimed.Quote, Speaker: string(vault.RoleAssistant), Source: vault.FromNowhere}
+			c.Evidence[i] = vault.Evidence{
+				Quote:   claimed.Quote,
+				Speaker: string(vault.RoleAssistant),
+				Source:  vault.FromNowhere,
+			}
 		case claimed.Anchor != "" && !ident.Valid(claimed.Anchor) || claimed.Record != "" && !ident.Valid(claimed.Record):
 			return nil, errors.New("evidence names an anchor or a record that is no id: give the quote alone")
 		}
@@ -50,9 +55,11 @@ func locateQuotes(c *vault.Conclusion, from Source) (first *vault.Anchor, err er
 	if !proven {
 		return nil, errors.New("it has no quote long enough to show that it was said")
 	}
-	// A scrap that could be found anywhere is no evidence, least of all of who said it.
-	c.Evidence = slices.DeleteFunc(c.Evidence, func(e vault.Evidence) bool { return len(text.Letters(e.Quote)) < minQuote/2 })
-	if c.Basis == vault.Stated && !slices.ContainsFunc(c.Evidence, func(e vault.Evidence) bool { return e.Speaker == string(vault.RoleUser) }) {
+	// A very short quote could be found anywhere, so it does not even show who spoke.
+	tooShort := func(e vault.Evidence) bool { return len(text.Letters(e.Quote)) < minQuote/2 }
+	c.Evidence = slices.DeleteFunc(c.Evidence, tooShort)
+	byUser := func(e vault.Evidence) bool { return e.Speaker == string(vault.RoleUser) }
+	if c.Basis == vault.Stated && !slices.ContainsFunc(c.Evidence, byUser) {
 		c.Basis = vault.Observed
 	}
 	c.Created = first.Time
@@ -75,8 +82,10 @@ func locate(claimed vault.Evidence, anchors []*vault.Anchor) (in *vault.Anchor, 
 				evidence := anchor.Quote(entry, text.Clip(said[start:end], maxQuote))
 				if evidence.Source == "" {
 					return anchor, evidence
-				} else if in == nil {
-					in, found = anchor, evidence
+				}
+				if in == nil {
+					in = anchor
+					found = evidence
 				}
 			}
 		}
@@ -87,7 +96,8 @@ func locate(claimed vault.Evidence, anchors []*vault.Anchor) (in *vault.Anchor, 
 // FindQuote returns where quote stands in said, allowing for white space,
 // Markdown, letter case and the style of quotation marks. end is 0 if it does not.
 func FindQuote(said, quote string) (start, end int) {
-	if quote = strings.Trim(quote, " \n…"); quote == "" || said == "" {
+	quote = strings.Trim(quote, " \n…")
+	if quote == "" || said == "" {
 		return 0, 0
 	}
 	if at := strings.Index(said, quote); at >= 0 {
@@ -106,7 +116,8 @@ func FindQuote(said, quote string) (start, end int) {
 		if position == at {
 			start = i
 		}
-		if position += utf8.RuneLen(bare(r)); position >= at+len(wanted) {
+		position += utf8.RuneLen(bare(r))
+		if position >= at+len(wanted) {
 			_, size := utf8.DecodeRuneInString(said[i:])
 			return start, i + size
 		}
@@ -114,6 +125,7 @@ func FindQuote(said, quote string) (start, end int) {
 	return 0, 0
 }
 
+// bare maps a rune for a loose comparison: to lower case, or to -1 if it is ignored.
 func bare(r rune) rune {
 	if unicode.IsSpace(r) || strings.ContainsRune("*_`#>~\\-–—\"'“”‘’", r) {
 		return -1

@@ -1,7 +1,6 @@
 package boundary
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -20,12 +19,12 @@ func (w *Writer) Keep(c *vault.Conclusion) error {
 	case vault.Superseded:
 		return fmt.Errorf("%s was superseded: to go back to it, add it again with a link that supersedes its successor", c.ID)
 	}
-	if err := w.setStatus(c, vault.OpKept, nil, true); err != nil {
+	if err := w.tx.setStatus(c, vault.OpKept, nil, true); err != nil {
 		return err
 	}
 	for _, id := range c.Linked(vault.Supersedes) {
-		if old := w.get(id); old != nil && old.ID != c.ID && old.Status.Live() {
-			if err := w.setStatus(old, vault.OpSuperseded, c, true); err != nil {
+		if old := w.tx.Get(id); old != nil && old.ID != c.ID && old.Status.Live() {
+			if err := w.tx.setStatus(old, vault.OpSuperseded, c, true); err != nil {
 				return err
 			}
 		}
@@ -38,29 +37,30 @@ func (w *Writer) Drop(c *vault.Conclusion) error {
 	if c.Status == vault.Dropped {
 		return nil
 	}
-	return w.setStatus(c, vault.OpDropped, nil, true)
+	return w.tx.setStatus(c, vault.OpDropped, nil, true)
 }
 
 // Retract takes back a session's own guess, and does nothing to any other conclusion.
 func (w *Writer) Retract(id, session string) error {
-	if c, err := w.Resolve(id); err == nil && c.Status == vault.Unreviewed && c.Session == session {
-		return w.setStatus(c, vault.OpWithdrawn, nil, false)
+	c, err := w.Resolve(id)
+	if err == nil && c.Status == vault.Unreviewed && c.Session == session {
+		return w.tx.setStatus(c, vault.OpWithdrawn, nil, false)
 	}
 	return nil
 }
 
 // Lapse retires a conclusion that nobody has reviewed.
 func (w *Writer) Lapse(id string) error {
-	if c := w.get(id); c != nil && c.Status == vault.Unreviewed && c.Scope != vault.Shared {
-		return w.setStatus(c, vault.OpLapsed, nil, false)
+	if c := w.tx.Get(id); c != nil && c.Status == vault.Unreviewed && c.Scope != vault.Shared {
+		return w.tx.setStatus(c, vault.OpLapsed, nil, false)
 	}
 	return nil
 }
 
 // Tidy moves a private file that a crash left in the wrong folder for its status.
 func (w *Writer) Tidy(id string) error {
-	if c := w.get(id); c != nil && c.Scope != vault.Shared {
-		return w.place(c, c.Scope)
+	if c := w.tx.Get(id); c != nil && c.Scope != vault.Shared {
+		return w.tx.place(c)
 	}
 	return nil
 }
@@ -72,19 +72,19 @@ func (w *Writer) Settle(c *vault.Conclusion, both bool) error {
 		return fmt.Errorf("%s is not contested: `kedge check` shows what is", c.ID)
 	}
 	if c.Status != vault.Kept {
-		if err := w.setStatus(c, vault.OpKept, nil, true); err != nil {
+		if err := w.tx.setStatus(c, vault.OpKept, nil, true); err != nil {
 			return err
 		}
 	}
 	for _, id := range c.Contests {
-		opponent := w.get(id)
+		opponent := w.tx.Get(id)
 		if opponent == nil {
 			continue
 		}
-		w.record(vault.OpSettled, c.ID, id, w.logsOf(true, c, opponent)...)
-		w.undo.settled = append(w.undo.settled, [2]*vault.Conclusion{c, opponent})
+		w.tx.record(vault.OpSettled, c.ID, id, w.tx.logsOf(true, c, opponent)...)
+		w.tx.undo.settled = append(w.tx.undo.settled, [2]*vault.Conclusion{c, opponent})
 		if !both {
-			if err := w.setStatus(opponent, vault.OpSuperseded, c, true); err != nil {
+			if err := w.tx.setStatus(opponent, vault.OpSuperseded, c, true); err != nil {
 				return err
 			}
 		}
@@ -126,29 +126,49 @@ func (w *Writer) Edit(c *vault.Conclusion, markdown []byte) (string, error) {
 // two rewrites would conflict in git: the new version supersedes it instead.
 func (w *Writer) revise(old, revised *vault.Conclusion) (string, error) {
 	w.redact(revised)
-	revised.ID, revised.Path, revised.Scope, revised.Status = old.ID, old.Path, old.Scope, old.Status
+	revised.ID = old.ID
+	revised.Path = old.Path
+	revised.Scope = old.Scope
+	revised.Status = old.Status
 	if err := revised.Normalize(); err != nil {
 		return "", err
 	}
 	if err := w.groundChanges(old, revised); err != nil {
 		return "", err
 	}
-	if old.Scope != vault.Shared && !w.ledger[old.ID].WasShared {
-		w.record(vault.OpEdited, old.ID, "", w.logsOf(true, old)...)
-		return old.ID, cmp.Or(w.save(revised), w.Keep(revised))
+	if old.Scope == vault.Shared || w.tx.State(old.ID).WasShared {
+		return w.supersedeShared(old, revised)
 	}
-	revised.ID, revised.Scope, revised.Created, revised.Author = ident.New(), vault.InProject, vault.Now(), ""
-	revised.Links = append(slices.DeleteFunc(revised.Links, func(l vault.Link) bool { return l.Rel == vault.Supersedes || l.Rel == vault.Contradicts }),
-		vault.Link{Rel: vault.Supersedes, To: old.ID})
+	w.tx.record(vault.OpEdited, old.ID, "", w.tx.logsOf(true, old)...)
+	if err := w.tx.save(revised); err != nil {
+		return old.ID, err
+	}
+	return old.ID, w.Keep(revised)
+}
+
+// supersedeShared stores a revision under a new id, which it returns. The revision
+// is shared too if the old version is in this checkout.
+func (w *Writer) supersedeShared(old, revised *vault.Conclusion) (string, error) {
+	revised.ID = ident.New()
+	revised.Scope = vault.InProject
+	revised.Created = vault.Now()
+	revised.Author = ""
+	revised.Links = slices.DeleteFunc(revised.Links, func(l vault.Link) bool {
+		return l.Rel == vault.Supersedes || l.Rel == vault.Contradicts
+	})
+	revised.Links = append(revised.Links, vault.Link{Rel: vault.Supersedes, To: old.ID})
 	revised.Trace = w.project.Trace(old.ID)
-	w.undo.statuses = append(w.undo.statuses, vault.Conclusion{Header: revised.Header, Status: vault.Dropped})
+	w.tx.undo.statuses = append(w.tx.undo.statuses, vault.Conclusion{Header: revised.Header, Status: vault.Dropped})
 	if old.Scope != vault.Shared {
 		return revised.ID, w.store(revised, Source{Keep: true})
 	}
-	if err := cmp.Or(w.saveTrace(revised), w.publishConclusion(revised, vault.Shared)); err != nil {
+	if err := w.tx.saveTrace(revised); err != nil {
 		return "", err
 	}
-	return revised.ID, w.setStatus(old, vault.OpSuperseded, revised, true)
+	if err := w.publishConclusion(revised, vault.Shared); err != nil {
+		return "", err
+	}
+	return revised.ID, w.tx.setStatus(old, vault.OpSuperseded, revised, true)
 }
 
 // groundChanges grounds the checks that a revision adds.
@@ -179,20 +199,24 @@ func (w *Writer) Move(c *vault.Conclusion, scope vault.Scope) error {
 	case !c.Status.Live():
 		return fmt.Errorf("%s is %s: `kedge keep` brings it back first", c.ID, c.Status)
 	}
-	if err := w.Keep(c); err != nil || c.Scope == scope {
+	if err := w.Keep(c); err != nil {
 		return err
 	}
+	if c.Scope == scope {
+		return nil
+	}
 	from := c.Path
-	err := w.amend(c, func(c *vault.Conclusion) {
-		c.Scope, c.Project = scope, ""
+	err := w.tx.amend(c, func(c *vault.Conclusion) {
+		c.Scope = scope
+		c.Project = ""
 		if scope == vault.InUser {
 			c.Project = w.project.ID
 		}
 		c.Path = filepath.Join(w.project.Shelf(scope).Dir, vault.LiveDir, filepath.Base(from))
 	})
-	w.remove(from)
+	w.tx.remove(from)
 	// Other projects read only the user's log, so the status must be in it.
-	w.record(vault.OpKept, c.ID, "", scope)
-	w.record(vault.OpMoved, c.ID, "", scope)
+	w.tx.record(vault.OpKept, c.ID, "", scope)
+	w.tx.record(vault.OpMoved, c.ID, "", scope)
 	return err
 }

@@ -1,4 +1,4 @@
-package boundary
+package repeats
 
 import (
 	"maps"
@@ -9,29 +9,35 @@ import (
 	"kedge/vault"
 )
 
-// Looking only at the latest few under each key keeps adding linear.
+// perKey is how many of the latest conclusions under a key are looked at. The
+// limit keeps the cost of one comparison from growing with the vault.
 const perKey = 25
 
 // neighbors finds the conclusions that share a claim, a record, a file or a word.
 type neighbors struct {
 	byKey map[string][]string
-	// assumers has the conclusions with a premise in words, by its terms.
+	// assumers has the conclusions with a premise that has no check, by that premise's terms.
 	assumers map[string][]string
-	// Words are indexed on first use, since only distilled proposals need them.
+	// unsplit holds the conclusions whose words are not yet in byKey. Splitting is
+	// left until around is called, since most writes never need it.
 	unsplit []*vault.Conclusion
 }
 
-func (w *Writer) nearby() *neighbors {
-	if w.neighbors == nil {
-		w.neighbors = &neighbors{byKey: map[string][]string{}, assumers: map[string][]string{}}
-		for _, c := range slices.Backward(w.catalog.All()) {
-			w.neighbors.add(c)
-		}
+// newNeighbors takes conclusions newest first.
+func newNeighbors(all []*vault.Conclusion) *neighbors {
+	n := &neighbors{byKey: map[string][]string{}, assumers: map[string][]string{}}
+	for _, c := range slices.Backward(all) {
+		n.add(c)
 	}
-	return w.neighbors
+	return n
 }
 
-func claimKey(c *vault.Conclusion) string { return "claim " + vault.Fingerprint(c.Claim) }
+func claimKey(claim string) string   { return "claim " + vault.Fingerprint(claim) }
+func sourceKey(source string) string { return "source " + source }
+func digestKey(digest string) string { return "digest " + digest }
+
+// latest returns the last perKey ids.
+func latest(ids []string) []string { return ids[max(0, len(ids)-perKey):] }
 
 func placeKeys(c *vault.Conclusion) (keys []string) {
 	for _, e := range c.Evidence {
@@ -54,7 +60,8 @@ func wordKeys(c *vault.Conclusion) []string {
 }
 
 func (n *neighbors) add(c *vault.Conclusion) {
-	for _, key := range append(placeKeys(c), claimKey(c), "source "+c.Source, "digest "+c.Digest) {
+	keys := append(placeKeys(c), claimKey(c.Claim), sourceKey(c.Source), digestKey(c.Digest))
+	for _, key := range keys {
 		n.byKey[key] = append(n.byKey[key], c.ID)
 	}
 	for _, premise := range c.Premises {
@@ -64,16 +71,17 @@ func (n *neighbors) add(c *vault.Conclusion) {
 			}
 		}
 	}
-	n.unsplit = append(n.unsplit, &vault.Conclusion{Header: c.Header, Proposal: vault.Proposal{Claim: c.Claim, Premises: c.Premises}})
+	words := vault.Proposal{Claim: c.Claim, Premises: c.Premises}
+	n.unsplit = append(n.unsplit, &vault.Conclusion{Header: c.Header, Proposal: words})
 }
 
-// assuming lists the latest few ids with a premise in words that c's claim touches.
+// assuming lists the latest few ids with a premise that has no check and shares a term with c's claim.
 func (n *neighbors) assuming(c *vault.Conclusion) (ids []string) {
 	if len(n.assumers) == 0 {
 		return nil
 	}
 	for _, term := range slices.Sorted(maps.Keys(prose.Subject(c.Claim))) {
-		ids = append(ids, n.assumers[term][max(0, len(n.assumers[term])-perKey):]...)
+		ids = append(ids, latest(n.assumers[term])...)
 	}
 	return vault.Distinct(ids)
 }
@@ -87,9 +95,10 @@ func (n *neighbors) around(c *vault.Conclusion) []string {
 	}
 	n.unsplit = nil
 	closeness := map[string]float64{}
-	for _, key := range slices.Concat(placeKeys(c), wordKeys(c), slices.Collect(maps.Keys(prose.Subject(c.Why)))) {
+	reason := slices.Collect(maps.Keys(prose.Subject(c.Why)))
+	for _, key := range slices.Concat(placeKeys(c), wordKeys(c), reason) {
 		ids := n.byKey[key]
-		for _, id := range ids[max(0, len(ids)-perKey):] {
+		for _, id := range latest(ids) {
 			closeness[id] += 1 + 1/float64(len(ids))
 			if strings.HasPrefix(key, "record ") {
 				closeness[id] += 100
