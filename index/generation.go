@@ -19,6 +19,7 @@ import (
 	"runtime/debug"
 
 	"kedge/internal/disk"
+	"kedge/internal/guard"
 	"kedge/vault"
 )
 
@@ -42,11 +43,11 @@ type generation struct {
 	Listing     string
 	Documents   int
 	TotalLength int
-	Files       map[string]seal
+	Files       map[string]checksum
 }
 
-// seal is how a file was when it was published.
-type seal struct {
+// checksum is a file's size and CRC-32 at the time that it was published.
+type checksum struct {
 	Size int64
 	Sum  uint32
 }
@@ -70,7 +71,7 @@ func current(p *vault.Project, thorough bool) (*generation, error) {
 		return nil, ErrAbsent
 	}
 	for name, want := range g.Files {
-		if got, err := sealOf(indexPath(p, g.Name, name), thorough); err != nil || got.Size != want.Size || thorough && got != want {
+		if !want.matches(indexPath(p, g.Name, name), thorough) {
 			return nil, fmt.Errorf("the search index is damaged in %s", name)
 		}
 	}
@@ -83,49 +84,56 @@ func Verify(p *vault.Project) error {
 	return err
 }
 
-func sealOf(path string, withSum bool) (seal, error) {
-	if !withSum {
-		info, err := os.Stat(path)
-		if err != nil {
-			return seal{}, err
-		}
-		return seal{Size: info.Size()}, nil
+// matches compares a file's size, and with thorough, its content too.
+func (c checksum) matches(path string, thorough bool) bool {
+	if thorough {
+		got, err := checksumOf(path)
+		return err == nil && got == c
 	}
+	info, err := os.Stat(path)
+	return err == nil && info.Size() == c.Size
+}
+
+func checksumOf(path string) (checksum, error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return seal{}, err
+		return checksum{}, err
 	}
 	defer f.Close()
 	sum := crc32.NewIEEE()
 	size, err := io.Copy(sum, f)
-	return seal{size, sum.Sum32()}, err
+	return checksum{Size: size, Sum: sum.Sum32()}, err
 }
 
 // copyTo links the segments, and copies the files that a writer changes.
 func (g *generation) copyTo(p *vault.Project, dir string) error {
 	for name := range g.Files {
-		from, to := indexPath(p, g.Name, name), filepath.Join(dir, name)
+		from := indexPath(p, g.Name, name)
+		to := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 			return err
 		}
-		if filepath.Ext(name) == ".zap" && os.Link(from, to) == nil {
-			continue
+		if filepath.Ext(name) == ".zap" {
+			// A file system without hard links gets a copy.
+			if err := os.Link(from, to); err == nil {
+				continue
+			}
 		}
 		data, err := os.ReadFile(from)
-		if err == nil {
-			err = os.WriteFile(to, data, disk.Private)
-		}
 		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(to, data, disk.Private); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// publish seals a generation, makes it the current one and deletes the others.
+// publish records a generation's checksums, makes it the current one and deletes the others.
 func (g *generation) publish(p *vault.Project) error {
 	dir := indexPath(p, g.Name)
-	g.Files = map[string]seal{}
+	g.Files = map[string]checksum{}
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -133,19 +141,21 @@ func (g *generation) publish(p *vault.Project) error {
 		if err := os.Chmod(path, disk.Private); err != nil {
 			return err
 		}
-		g.Files[path[len(dir)+1:]], err = sealOf(path, true)
+		g.Files[path[len(dir)+1:]], err = checksumOf(path)
 		return err
 	})
-	if err == nil {
-		err = disk.WriteJSON(indexPath(p, "current.json"), g)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		sweep(p, g.Name)
+	if err := disk.WriteJSON(indexPath(p, "current.json"), g); err != nil {
+		return err
 	}
-	return err
+	sweep(p, g.Name)
+	return nil
 }
 
-// sweep is best effort: Windows keeps a generation while a reader has it open.
+// sweep deletes every generation but one. It ignores errors, since Windows keeps
+// a generation while a reader has it open.
 func sweep(p *vault.Project, keep string) {
 	for _, name := range disk.Names(indexPath(p)) {
 		if name != keep && name != "current.json" {
@@ -155,12 +165,12 @@ func sweep(p *vault.Project, keep string) {
 }
 
 // guarded turns a panic, or a fault in a mapped file, into an error.
-func guarded(work func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the search index is damaged: %v", cause)
-		}
-	}()
-	return work()
+func guarded(work func() error) error {
+	previous := debug.SetPanicOnFault(true)
+	defer debug.SetPanicOnFault(previous)
+	err := guard.Run(work)
+	if caught, ok := errors.AsType[*guard.PanicError](err); ok {
+		return fmt.Errorf("the search index is damaged: %v", caught.Value)
+	}
+	return err
 }

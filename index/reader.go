@@ -53,7 +53,8 @@ func (r *Reader) Close() {
 	if r.engine != nil {
 		_ = r.engine.Close()
 	}
-	r.postings, r.engine = nil, nil
+	r.postings = nil
+	r.engine = nil
 }
 
 // Behind reports whether a search found the index missing or out of date.
@@ -66,7 +67,8 @@ func (r *Reader) open() {
 	r.opened = true
 	// A writer may delete a generation between reading its name and opening it.
 	for range 2 {
-		if r.Err = guarded(r.openCurrent); r.Err == nil {
+		r.Err = guarded(r.openCurrent)
+		if r.Err == nil {
 			break
 		}
 	}
@@ -91,15 +93,19 @@ func (r *Reader) openCurrent() error {
 	if err != nil {
 		return err
 	}
-	if r.engine, err = bleve.OpenUsing(indexPath(r.catalog.Project, g.Name), map[string]any{"read_only": true, "bolt_timeout": "100ms"}); err != nil {
+	options := map[string]any{"read_only": true, "bolt_timeout": "100ms"}
+	engine, err := bleve.OpenUsing(indexPath(r.catalog.Project, g.Name), options)
+	if err != nil {
 		r.engine = nil
 		return err
 	}
-	inner, err := r.engine.Advanced()
-	if err == nil {
-		r.postings, err = inner.Reader()
-		r.generation = *g
+	r.engine = engine
+	inner, err := engine.Advanced()
+	if err != nil {
+		return err
 	}
+	r.postings, err = inner.Reader()
+	r.generation = *g
 	return err
 }
 
@@ -110,7 +116,8 @@ func (r *Reader) each(term string, visit func(doc uint64, posting *bleveapi.Term
 		return err
 	}
 	defer list.Close()
-	for reused := (&bleveapi.TermFieldDoc{}); ; {
+	reused := &bleveapi.TermFieldDoc{}
+	for {
 		posting, err := list.Next(reused.Reset())
 		if posting == nil {
 			return err
@@ -146,7 +153,8 @@ func (r *Reader) consult(work func() error) {
 // Find implements corpus.Finder.
 func (r *Reader) Find(words, tag string, limit int) (*corpus.Query, []corpus.Hit) {
 	r.open()
-	documents, length := r.generation.Documents+len(r.unindexed), r.generation.TotalLength
+	documents := r.generation.Documents + len(r.unindexed)
+	length := r.generation.TotalLength
 	for _, u := range r.unindexed {
 		length += len(u.terms)
 	}
@@ -167,6 +175,7 @@ func (r *Reader) Find(words, tag string, limit int) (*corpus.Query, []corpus.Hit
 	return query, hits[:min(len(hits), limit)]
 }
 
+// tally is one document's score so far, with a bit for each term that it matched.
 type tally struct {
 	score   float32
 	doc     uint32
@@ -183,7 +192,8 @@ func (r *Reader) search(query *corpus.Query, tag string, limit int) (hits []corp
 			}
 			t := &tallies[doc]
 			t.score += float32(query.Score(term, float64(posting.Freq), 1/(posting.Norm*posting.Norm)))
-			t.doc, t.matched = uint32(doc), t.matched|1<<i
+			t.doc = uint32(doc)
+			t.matched |= 1 << i
 		})
 		if err != nil {
 			return nil, err
@@ -200,7 +210,8 @@ func (r *Reader) search(query *corpus.Query, tag string, limit int) (hits []corp
 	}
 	for _, t := range best(tallies, limit) {
 		if hit, found := r.load(uint64(t.doc)); found {
-			hit.Score, hit.Matched = float64(t.score), t.matched
+			hit.Score = float64(t.score)
+			hit.Matched = t.matched
 			hits = append(hits, hit)
 		}
 	}
@@ -209,9 +220,11 @@ func (r *Reader) search(query *corpus.Query, tag string, limit int) (hits []corp
 
 // best returns the highest tallies in order, without sorting them all.
 func best(tallies []tally, limit int) (top []tally) {
+	// No two compare as equal, so a tally goes after those with the same score.
+	highestFirst := func(a, b tally) int { return cmp.Or(cmp.Compare(b.score, a.score), -1) }
 	for _, t := range tallies {
 		if t.score > 0 && (len(top) < limit || t.score > top[limit-1].score) {
-			at, _ := slices.BinarySearchFunc(top, t, func(a, b tally) int { return cmp.Or(cmp.Compare(b.score, a.score), -1) })
+			at, _ := slices.BinarySearchFunc(top, t, highestFirst)
 			top = slices.Insert(top, at, t)
 			top = top[:min(len(top), limit)]
 		}
@@ -227,7 +240,10 @@ func (r *Reader) load(doc uint64) (hit corpus.Hit, found bool) {
 	}
 	if stored, _ := r.postings.Document(id); stored != nil {
 		stored.VisitFields(func(field bleveapi.Field) {
-			found = found || field.Name() == storedField && json.Unmarshal(field.Value(), &hit.Passage) == nil
+			if !found && field.Name() == storedField {
+				err := json.Unmarshal(field.Value(), &hit.Passage)
+				found = err == nil
+			}
 		})
 	}
 	return hit, found

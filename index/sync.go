@@ -28,9 +28,10 @@ import (
 
 const (
 	batchSize = 500
-	// A search pays for each segment, and a merge for each document.
-	maxSegments  = 6
-	restPatience = 2 * time.Second
+	// Each segment slows a search down, while a merge takes time for each document.
+	maxSegments = 6
+	// idleTimeout bounds the wait for Bleve's background work before closing it.
+	idleTimeout = 2 * time.Second
 )
 
 // source is what one conclusion, or one anchor, put into the index. A
@@ -76,8 +77,10 @@ func write(ctx context.Context, p *vault.Project, afresh bool) error {
 	return nil
 }
 
+// stamps returns what should be in the index: each source's key, and a stamp that changes with it.
 func stamps(cat *catalog.Catalog) map[string]string {
-	p, all := cat.Project, map[string]string{}
+	p := cat.Project
+	all := map[string]string{}
 	for _, id := range cat.IDs() {
 		all[id] = cat.Revision(id)
 	}
@@ -91,7 +94,9 @@ func stamps(cat *catalog.Catalog) map[string]string {
 
 // update publishes a generation that differs from base by what has changed.
 func update(ctx context.Context, cat *catalog.Catalog, base *generation) (err error) {
-	p, wanted, sources := cat.Project, stamps(cat), map[string]source{}
+	p := cat.Project
+	wanted := stamps(cat)
+	sources := map[string]source{}
 	if base != nil {
 		disk.ReadJSON(indexPath(p, base.Name, sourcesFile), &sources)
 		if maps.EqualFunc(sources, wanted, func(s source, stamp string) bool { return s.Stamp == stamp }) {
@@ -114,33 +119,45 @@ func update(ctx context.Context, cat *catalog.Catalog, base *generation) (err er
 		return err
 	}
 	w := &writer{engine: engine, batch: engine.NewBatch(), catalog: cat, sources: sources}
-	if err := errors.Join(w.apply(ctx, wanted), closeAtRest(engine)); err != nil {
+	applyErr := w.apply(ctx, wanted)
+	closeErr := closeWhenIdle(engine)
+	if err := errors.Join(applyErr, closeErr); err != nil {
 		return err
 	}
-	// A segment that was still in use at that moment goes when Bleve next opens.
-	if engine, err = bleve.Open(dir); err != nil {
+	// Bleve deletes a segment that was still in use at the close only when it next opens.
+	engine, err = bleve.Open(dir)
+	if err != nil {
+		return err
+	}
+	if err := closeWhenIdle(engine); err != nil {
 		return err
 	}
 	for _, s := range sources {
-		next.Documents, next.TotalLength = next.Documents+s.Documents, next.TotalLength+s.Length
+		next.Documents += s.Documents
+		next.TotalLength += s.Length
 	}
-	if err := errors.Join(closeAtRest(engine), disk.WriteJSON(filepath.Join(dir, sourcesFile), sources)); err != nil {
+	if err := disk.WriteJSON(filepath.Join(dir, sourcesFile), sources); err != nil {
 		return err
 	}
 	return next.publish(p)
 }
 
-// closeAtRest lets Bleve save a merge and remove what that replaced. It does both
+// closeWhenIdle lets Bleve save a merge and remove what that replaced. It does both
 // in the background, and neither if it is closed first.
-func closeAtRest(engine bleve.Index) error {
-	for deadline := time.Now().Add(restPatience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-		stats, _ := engine.StatsMap()["index"].(map[string]any)
-		saved, _ := stats["LastPersistedEpoch"].(uint64)
-		if latest, _ := stats["CurRootEpoch"].(uint64); saved >= latest && stats["TotPersistLoopWait"] != stats["TotPersistLoopEnd"] {
-			break
-		}
+func closeWhenIdle(engine bleve.Index) error {
+	deadline := time.Now().Add(idleTimeout)
+	for time.Now().Before(deadline) && !idle(engine) {
+		time.Sleep(time.Millisecond)
 	}
 	return engine.Close()
+}
+
+// idle reports whether Bleve has saved its latest state and is waiting for more work.
+func idle(engine bleve.Index) bool {
+	stats, _ := engine.StatsMap()["index"].(map[string]any)
+	saved, _ := stats["LastPersistedEpoch"].(uint64)
+	latest, _ := stats["CurRootEpoch"].(uint64)
+	return saved >= latest && stats["TotPersistLoopWait"] != stats["TotPersistLoopEnd"]
 }
 
 func openForWriting(p *vault.Project, base *generation, dir string) (bleve.Index, error) {
@@ -179,7 +196,10 @@ func (w *writer) apply(ctx context.Context, wanted map[string]string) error {
 		if _, indexed := w.sources[key]; indexed {
 			continue
 		}
-		if err := errors.Join(ctx.Err(), w.add(key, wanted[key])); err != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := w.add(key, wanted[key]); err != nil {
 			return err
 		}
 		if w.batch.Size() >= batchSize {
@@ -204,7 +224,9 @@ func (w *writer) add(key, stamp string) error {
 		if stored != nil {
 			doc.AddField(document.NewTextFieldCustom(storedField, nil, stored, bleveapi.StoreField, analyzed(nil)))
 		}
-		added.Documents, added.Length, w.added = added.Documents+1, added.Length+len(words), w.added+1
+		added.Documents++
+		added.Length += len(words)
+		w.added++
 		return w.batch.IndexAdvanced(doc)
 	}
 	session, id, isAnchor := strings.Cut(key, "/")
@@ -215,21 +237,24 @@ func (w *writer) add(key, stamp string) error {
 		return nil
 	}
 	// An anchor that cannot be read is reported by the distiller, and indexed once it is mended.
-	if anchor, _ := w.catalog.Project.Anchor(session, id); anchor != nil {
-		for _, passage := range corpus.Passages(anchor) {
-			stored, err := json.Marshal(passage)
-			if err == nil {
-				err = put(passage.ID, append(passage.Terms(), passage.Tags()...), stored)
-			}
-			if err != nil {
-				return err
-			}
+	anchor, _ := w.catalog.Project.Anchor(session, id)
+	if anchor == nil {
+		return nil
+	}
+	for _, passage := range corpus.Passages(anchor) {
+		stored, err := json.Marshal(passage)
+		if err != nil {
+			return err
+		}
+		words := append(passage.Terms(), passage.Tags()...)
+		if err := put(passage.ID, words, stored); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// compact merges segments. Bleve does so only while it stays open, and it never does here.
+// compact merges segments. Bleve would do so in the background, but it is never open for long enough.
 func (w *writer) compact(ctx context.Context) error {
 	inner, err := w.engine.Advanced()
 	if err != nil {
@@ -240,7 +265,9 @@ func (w *writer) compact(ctx context.Context) error {
 		return errors.New("the index is not of the scorch type")
 	}
 	plan := mergeplan.DefaultMergePlanOptions
-	plan.MaxSegmentsPerTier, plan.SegmentsPerMergeTask, plan.FloorSegmentSize = 2, maxSegments, batchSize
+	plan.MaxSegmentsPerTier = 2
+	plan.SegmentsPerMergeTask = maxSegments
+	plan.FloorSegmentSize = batchSize
 	if w.added >= batchSize {
 		plan = mergeplan.SingleSegmentMergePlanOptions
 	}

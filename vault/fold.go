@@ -2,9 +2,10 @@ package vault
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
+
+	"kedge/internal/graph"
 )
 
 // Status is what has happened to a conclusion.
@@ -24,12 +25,19 @@ func (s Status) Live() bool { return s == Unreviewed || s == Kept }
 
 // Where two events have the same clock, the one later in this list wins.
 var precedence = []Op{
-	OpAdded, OpLapsed, OpWithdrawn, OpRestored, OpKept, OpShared, OpDropped, OpSuperseded, OpSettled, OpContested, OpWorkOpened, OpWorkBegun, OpWorkDone,
+	OpAdded, OpLapsed, OpWithdrawn, OpRestored, OpKept, OpShared, OpDropped, OpSuperseded,
+	OpSettled, OpContested, OpWorkOpened, OpWorkBegun, OpWorkDone,
 }
 
 var statusAfter = map[Op]Status{
-	OpAdded: Unreviewed, OpRestored: Unreviewed, OpKept: Kept, OpShared: Kept, OpDropped: Dropped, OpSuperseded: Superseded, OpLapsed: Lapsed,
-	OpWithdrawn: Dropped,
+	OpAdded:      Unreviewed,
+	OpRestored:   Unreviewed,
+	OpKept:       Kept,
+	OpShared:     Kept,
+	OpDropped:    Dropped,
+	OpWithdrawn:  Dropped,
+	OpSuperseded: Superseded,
+	OpLapsed:     Lapsed,
 }
 
 // State is the fold of one subject's events.
@@ -106,8 +114,11 @@ func Fold(events []Event) Ledger {
 func (l Ledger) Apply(e Event) {
 	state := l[e.Subject]
 	state.Clock = max(state.Clock, e.Clock)
-	if status, changes := statusAfter[e.Op]; changes && (e.Op != OpAdded || state.Status == "") {
-		state.Status, state.Since, state.Withdrawn = status, e.Time, e.Op == OpWithdrawn
+	status, changes := statusAfter[e.Op]
+	if changes && (e.Op != OpAdded || state.Status == "") {
+		state.Status = status
+		state.Since = e.Time
+		state.Withdrawn = e.Op == OpWithdrawn
 		if status.Live() {
 			state.SupersededBy = nil
 		}
@@ -118,16 +129,20 @@ func (l Ledger) Apply(e Event) {
 	case OpKept, OpDropped, OpEdited, OpMoved:
 		state.Reviewed = true
 	case OpShared:
-		state.Reviewed, state.WasShared = true, true
+		state.Reviewed = true
+		state.WasShared = true
 	case OpRestored:
-		state.Reviewed, state.WasShared = false, false
+		state.Reviewed = false
+		state.WasShared = false
 	case OpForgotten:
 		state.Forgotten = true
 	case OpWorkOpened, OpWorkBegun, OpWorkDone:
-		state.Work, state.Since = e.Op, e.Time
+		state.Work = e.Op
+		state.Since = e.Time
 	}
 	l[e.Subject] = state
-	if other := l[e.Other]; e.Other != "" {
+	if e.Other != "" {
+		other := l[e.Other]
 		other.Clock = max(other.Clock, e.Clock)
 		l[e.Other] = other
 	}
@@ -139,30 +154,33 @@ func (l Ledger) live(id string) bool {
 }
 
 // rivals pairs the live conclusions that replace the same one. Two branches can
-// also supersede in a circle; its members come back, as rivals.
+// also supersede in a cycle, which would leave none of its members live. They
+// are made kept again, and paired too.
 func (l Ledger) rivals() (found []pair) {
-	var circles [][]string
+	var cycles [][]string
 	var replaced []string
 	for id, state := range l {
 		if state.Status != Superseded {
 			continue
 		}
 		replaced = append(replaced, id)
-		if reached := l.successors(id); reached[id] && !slices.ContainsFunc(slices.Collect(maps.Keys(reached)), l.live) {
-			circles = append(circles, append([]string{id}, state.SupersededBy...))
+		reached := l.successors(id)
+		if slices.Contains(reached, id) && !slices.ContainsFunc(reached, l.live) {
+			cycles = append(cycles, append([]string{id}, state.SupersededBy...))
 		}
 	}
-	for _, circle := range circles {
-		state := l[circle[0]]
-		state.Status, state.SupersededBy = Kept, nil
-		l[circle[0]] = state
-		found = append(found, pairOf(circle[0], circle[1]))
+	for _, cycle := range cycles {
+		state := l[cycle[0]]
+		state.Status = Kept
+		state.SupersededBy = nil
+		l[cycle[0]] = state
+		found = append(found, pairOf(cycle[0], cycle[1]))
 	}
 	for _, id := range replaced {
 		if len(l[id].SupersededBy) < 2 {
 			continue
 		}
-		heads := slices.DeleteFunc(slices.Sorted(maps.Keys(l.successors(id))), func(id string) bool { return !l.live(id) })
+		heads := slices.DeleteFunc(l.successors(id), func(id string) bool { return !l.live(id) })
 		for i, a := range heads {
 			for _, b := range heads[:i] {
 				found = append(found, pairOf(a, b))
@@ -172,17 +190,17 @@ func (l Ledger) rivals() (found []pair) {
 	return found
 }
 
-// successors returns all that replaced id, at any remove.
-func (l Ledger) successors(id string) map[string]bool {
-	reached := map[string]bool{}
-	for next := []string{id}; len(next) > 0; next = next[1:] {
-		if state := l[next[0]]; state.Status == Superseded {
-			for _, successor := range state.SupersededBy {
-				if !reached[successor] {
-					reached[successor], next = true, append(next, successor)
-				}
-			}
+// successors returns all that replaced id, directly or not. In a cycle that includes id.
+func (l Ledger) successors(id string) []string {
+	direct := func(id string) []string {
+		if state := l[id]; state.Status == Superseded {
+			return state.SupersededBy
 		}
+		return nil
+	}
+	var reached []string
+	for step := range graph.Walk(direct, direct(id)...) {
+		reached = append(reached, step.Node)
 	}
 	return reached
 }

@@ -58,7 +58,8 @@ func (p *Project) Path(names ...string) string {
 func (p *Project) Lock(ctx context.Context) (unlock func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, lockPatience)
 	defer cancel()
-	if unlock, err = disk.Lock(ctx, p.Path("state", "write.lock")); err != nil {
+	unlock, err = disk.Lock(ctx, p.Path("state", "write.lock"))
+	if err != nil {
 		return nil, fmt.Errorf("cannot write to the project: %w", err)
 	}
 	return unlock, nil

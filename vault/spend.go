@@ -17,7 +17,7 @@ type Spend struct {
 	// Wanted is the cost of the call that the cap last held back.
 	Wanted int `json:"wanted,omitempty"`
 
-	// Provider identifies the settings that the rest was learned under.
+	// Provider identifies the settings that Outage, Stuck and Quirks apply to.
 	Provider string `json:"provider"`
 	// Outage is set while the provider fails for every request.
 	Outage *Setback `json:"outage,omitempty"`
@@ -30,7 +30,7 @@ type Spend struct {
 // Capped reports whether the call that was last held back would still pass a limit.
 func (s *Spend) Capped(limit int) bool { return s.Wanted > 0 && s.Tokens+s.Wanted > limit }
 
-// Setback is a run of failures, and when to try again.
+// Setback is the backoff after a run of failures: when they began, and when to try again.
 type Setback struct {
 	Since    time.Time `json:"since"`
 	Retry    time.Time `json:"retry"`
@@ -49,7 +49,9 @@ func (h Home) Spend() *Spend {
 	s := &Spend{}
 	disk.ReadJSON(h.Path("state", "spend.json"), s)
 	if today := time.Now().Format(time.DateOnly); s.Day != today {
-		s.Day, s.Tokens, s.Wanted = today, 0, 0
+		s.Day = today
+		s.Tokens = 0
+		s.Wanted = 0
 	}
 	return s
 }
@@ -59,12 +61,18 @@ func (h Home) SaveSpend(s *Spend) error { return disk.WriteJSON(h.Path("state", 
 
 // UntoldOutage returns an outage the first time that it is asked for, and then nil.
 func (h Home) UntoldOutage() *Setback {
-	outage, path := h.Spend().Outage, h.Path("state", "outage-told")
+	outage := h.Spend().Outage
 	if outage == nil {
 		return nil
 	}
 	since := outage.Since.UTC().Format(time.RFC3339Nano)
-	if told, _ := os.ReadFile(path); string(told) == since || disk.WriteCache(path, []byte(since)) != nil {
+	path := h.Path("state", "outage-told")
+	told, _ := os.ReadFile(path)
+	if string(told) == since {
+		return nil
+	}
+	if err := disk.WriteCache(path, []byte(since)); err != nil {
+		// Without the record, every session would be told again.
 		return nil
 	}
 	return outage

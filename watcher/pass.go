@@ -17,19 +17,20 @@ import (
 	"kedge/index"
 	"kedge/internal/disk"
 	"kedge/internal/git"
+	"kedge/internal/guard"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/queue"
 )
 
 const (
-	// A session that goes on is distilled once this many anchors wait.
+	// A session that is still active is distilled once this many anchors wait.
 	batchAnchors = 30
-	lockPatience = 10 * time.Second
+	lockTimeout  = 10 * time.Second
 	// Work that failed or waits is looked at again this often.
 	retryEvery = time.Minute
 	// A signal whose work has failed for this long is given up.
-	signalLife = 7 * text.Day
+	signalLifetime = 7 * text.Day
 )
 
 // Result says what a pass did, and what is left.
@@ -38,7 +39,7 @@ type Result struct {
 	// Pending counts the anchors and signals that still wait.
 	Pending int `json:"pending"`
 
-	// busy is true if there was work, or a session is still going.
+	// busy is true if there was work, or a session is still active.
 	busy bool
 	// soon is true if a signal only waits for its transcript to catch up.
 	soon bool
@@ -47,9 +48,9 @@ type Result struct {
 // memory is what one pass leaves for the next.
 type memory struct {
 	log func(string)
-	// thorough asks for a look at every project, signalled or not.
-	thorough  bool
-	lastLook  time.Time
+	// scanAll says to look at every project, signalled or not, and to retry claimed signals.
+	scanAll   bool
+	lastScan  time.Time
 	lastError string
 }
 
@@ -77,8 +78,9 @@ type Options struct {
 
 // Once finishes all pending work now. Its caller has taken over from the watcher.
 func Once(ctx context.Context, home vault.Home, settings config.Config, options Options) (Result, error) {
-	p := &pass{home: home, config: settings, now: true, options: options, memory: &memory{log: options.Log, thorough: true}}
-	result, err := guardedPass(ctx, p)
+	state := &memory{log: options.Log, scanAll: true}
+	p := &pass{home: home, config: settings, flush: true, options: options, memory: state}
+	result, err := p.runGuarded(ctx)
 	home.Report("watcher", p.failures())
 	return result, err
 }
@@ -88,49 +90,71 @@ type pass struct {
 	*memory
 	home   vault.Home
 	config config.Config
-	// now is true when nothing is left to ripen.
-	now     bool
+	// flush says to distill at once, without waiting for a session to go quiet.
+	flush   bool
 	options Options
 
 	result   Result
 	problems []error
 	// waits are the reasons that work stays queued on purpose.
 	waits []error
-	// down is true once the provider has failed, so that it is not tried for every session.
-	down bool
+	// providerDown is true once the provider has failed, so that it is not tried for every session.
+	providerDown bool
 }
 
 // work is what one project needs.
 type work struct {
 	project *vault.Project
 	config  config.Config
-	// going has the sessions that are not due; ended those that are over.
-	going, ended map[string]bool
-	due          bool
-	claimed      []*queue.Signal
+	// active has the sessions with a signal that is not yet due.
+	active map[string]bool
+	// ended has the sessions with a signal that is due. The value is false for one
+	// that only asked for a flush, and so may go on.
+	ended map[string]bool
+	// due says that the project's index needs bringing up to date.
+	due bool
+	// claimed are the signals to remove once the work is done.
+	claimed []*queue.Signal
 }
 
-func (p *pass) fail(err error) bool {
+// note keeps an error, if there is one, for the end of the pass.
+func (p *pass) note(err error) {
 	if errors.Is(err, distiller.ErrWaiting) {
 		p.waits = []error{err}
 	} else if err != nil {
 		p.problems = append(p.problems, err)
 	}
-	return err != nil
+}
+
+// postpone notes an error that leaves work for a later pass.
+func (p *pass) postpone(err error) {
+	p.note(err)
+	p.result.Pending++
 }
 
 func (p *pass) failures() error { return errors.Join(p.problems...) }
 
+// runGuarded is run with a panic turned into an error, so that one bad input cannot stop the watcher.
+func (p *pass) runGuarded(ctx context.Context) (Result, error) {
+	var result Result
+	err := guard.Run(func() (err error) {
+		result, err = p.run(ctx)
+		return err
+	})
+	return result, err
+}
+
 func (p *pass) run(ctx context.Context) (Result, error) {
-	if time.Since(p.lastLook).Abs() > retryEvery {
-		p.thorough, p.lastLook = true, time.Now()
+	if time.Since(p.lastScan).Abs() > retryEvery {
+		p.scanAll = true
+		p.lastScan = time.Now()
 	}
 	byProject := map[string]*work{}
 	for _, signal := range queue.List(p.home) {
 		p.follow(ctx, signal, byProject)
 	}
 	for _, project := range p.home.Projects() {
-		if p.thorough && byProject[project.ID] == nil && (p.now || project.CountPending() > 0 || upkeepDue(project)) {
+		if p.scanAll && byProject[project.ID] == nil && (p.flush || project.CountPending() > 0 || upkeepDue(project)) {
 			p.workFor(project, byProject)
 		}
 	}
@@ -139,14 +163,15 @@ func (p *pass) run(ctx context.Context) (Result, error) {
 			p.finish(ctx, w)
 		}
 	}
-	p.thorough = false
-	if p.now {
+	p.scanAll = false
+	if p.flush {
 		return p.result, errors.Join(p.failures(), errors.Join(p.waits...))
 	}
 	return p.result, p.failures()
 }
 
-// workFor is nil for a project that is left alone.
+// workFor returns a project's entry in byProject, adding it if it is new. It is
+// nil for a project that is left alone.
 func (p *pass) workFor(project *vault.Project, byProject map[string]*work) *work {
 	if w, known := byProject[project.ID]; known {
 		return w
@@ -160,35 +185,40 @@ func (p *pass) workFor(project *vault.Project, byProject map[string]*work) *work
 		return nil
 	}
 	if !disk.Exists(project.Checkout.Root) {
-		// Premises are then grounded in a checkout that is left.
+		// The worktree is gone, so premises are checked in the project's last known checkout.
 		for _, known := range p.home.Projects() {
 			if known.ID == project.ID {
 				project = known
 			}
 		}
 	}
-	w := &work{project: project, config: p.config, going: map[string]bool{}, ended: map[string]bool{}, due: p.now}
-	var err error
-	if w.config.Settings, _, err = p.config.In(project.Checkout.Root); p.fail(err) {
-		p.result.Pending++
-		w = nil
+	settings, _, err := p.config.In(project.Checkout.Root)
+	if err != nil {
+		p.postpone(err)
+		byProject[project.ID] = nil
+		return nil
 	}
+	w := &work{project: project, config: p.config, active: map[string]bool{}, ended: map[string]bool{}, due: p.flush}
+	w.config.Settings = settings
 	byProject[project.ID] = w
 	return w
 }
 
 // follow catches up on a signal's transcript, and claims the signal if it is due.
 func (p *pass) follow(ctx context.Context, s *queue.Signal, byProject map[string]*work) {
-	if s.Claimed() && !p.thorough {
+	if s.Claimed() && !p.scanAll {
 		return
 	}
-	if p.config.Capture.Excludes(git.Resolve(s.Dir)) || s.Claimed() && time.Since(s.Sent) > signalLife && !disk.Exists(s.Transcript) {
-		p.fail(errors.Join(s.Claim(), s.Done()))
+	expired := s.Claimed() && time.Since(s.Sent) > signalLifetime && !disk.Exists(s.Transcript)
+	if expired || p.config.Capture.Excludes(git.Resolve(s.Dir)) {
+		claimErr := s.Claim()
+		doneErr := s.Done()
+		p.note(errors.Join(claimErr, doneErr))
 		return
 	}
 	project, err := p.home.Open(ctx, s.Dir)
-	if p.fail(err) {
-		p.result.Pending++
+	if err != nil {
+		p.postpone(err)
 		return
 	}
 	w := p.workFor(project, byProject)
@@ -196,27 +226,53 @@ func (p *pass) follow(ctx context.Context, s *queue.Signal, byProject map[string
 		return
 	}
 	due := p.due(s, w)
-	if p.result.busy = p.result.busy || !s.Claimed(); due && p.fail(s.Claim()) {
-		return
+	if !s.Claimed() {
+		p.result.busy = true
 	}
-	if s.Transcript != "" {
-		// Sessions of one project may be in different worktrees.
-		reader := capture.Reader{Project: project, Settings: w.config.Capture, Final: due && s.Kind != queue.Flush, Patience: lockPatience}
-		for _, target := range (capture.Target{Transcript: s.Transcript, Session: s.Session}).WithSubagents() {
-			if _, err := reader.Read(ctx, target); p.fail(err) && !errors.Is(err, transcript.ErrNotAFile) {
-				p.result.Pending++
-				return
-			}
+	if due {
+		if err := s.Claim(); err != nil {
+			p.note(err)
+			return
 		}
 	}
-	if !due {
-		w.going[s.Session] = true
+	// Sessions of one project may be in different worktrees, so this is not w.project.
+	reader := capture.Reader{
+		Project:  project,
+		Settings: w.config.Capture,
+		Final:    due && s.Kind != queue.Flush,
+		Patience: lockTimeout,
+	}
+	if err := p.catchUp(ctx, reader, s); err != nil {
+		p.postpone(err)
 		return
 	}
-	w.due, w.claimed = true, append(w.claimed, s)
+	if !due {
+		w.active[s.Session] = true
+		return
+	}
+	w.due = true
+	w.claimed = append(w.claimed, s)
 	if s.Kind != queue.Refresh {
 		w.ended[s.Session] = w.ended[s.Session] || s.Kind != queue.Flush
 	}
+}
+
+// catchUp reads the new lines of a signal's transcript and of its subagents'. A
+// path that is not a file is only noted, since trying again would not help.
+func (p *pass) catchUp(ctx context.Context, reader capture.Reader, s *queue.Signal) error {
+	if s.Transcript == "" {
+		return nil
+	}
+	session := capture.Target{Transcript: s.Transcript, Session: s.Session}
+	for _, target := range session.WithSubagents() {
+		_, err := reader.Read(ctx, target)
+		if errors.Is(err, transcript.ErrNotAFile) {
+			p.note(err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // due says whether a signal's session should be distilled now. Signals come
@@ -229,7 +285,7 @@ func (p *pass) due(s *queue.Signal, w *work) bool {
 	// A time in the future is a clock that jumped back.
 	age := time.Since(last).Abs()
 	switch {
-	case p.now || s.Claimed() || s.Kind == queue.Refresh:
+	case p.flush || s.Claimed() || s.Kind == queue.Refresh:
 		return true
 	case s.Kind == queue.Active:
 		return age >= p.config.Watcher.Quiet() || w.ended[s.Session]
@@ -238,42 +294,77 @@ func (p *pass) due(s *queue.Signal, w *work) bool {
 	return age >= lag
 }
 
-// finish distills what is due in a project, indexes it, and lets its signals go.
+// finish distills what is due in a project, indexes it, and removes its claimed signals.
 func (p *pass) finish(ctx context.Context, w *work) {
 	project := w.project
 	if upkeepDue(project) || project == p.options.Here {
 		w.due = true
-		p.fail(Upkeep(ctx, project, w.config, time.Now()))
+		p.note(Upkeep(ctx, project, w.config, time.Now()))
 	}
-	if unlock, err := project.Lock(ctx); !p.fail(err) {
-		p.fail(capture.Recover(project))
-		unlock()
-	}
+	p.note(recoverCapture(ctx, project))
 	pending := project.Pending()
 	for _, session := range inOrder(project, pending) {
-		_, flushed := w.ended[session]
-		ripe := flushed || len(pending[session]) >= batchAnchors || !w.going[session] && (p.thorough || w.due)
-		if !ripe || p.options.NoDistill || p.down || ctx.Err() != nil || !p.now && disk.Locked(handoverLock(p.home)) {
-			continue
-		}
-		d := distiller.Distiller{Project: project, Config: w.config, Insist: p.options.Insist}
-		outcome, err := d.Session(ctx, session, pending[session], !w.going[session])
-		p.result.Add(outcome)
-		if p.fail(err) {
-			p.down = distiller.SpendUnder(p.home, w.config.Distiller).Outage.Waiting()
-		}
-		if w.due = w.due || p.thorough; outcome.Anchors > 0 {
-			w.due, p.result.busy = true, true
-			p.log(fmt.Sprintf("%s: %s of session %.8s gave %s", project.ID, text.Count(outcome.Anchors, "anchor"), session, text.Count(outcome.Added, "conclusion")))
+		if p.ready(w, session, len(pending[session])) && p.mayDistill(ctx) {
+			p.distill(ctx, w, session, pending[session])
 		}
 	}
 	p.result.Pending += project.CountPending()
-	if w.due && p.fail(index.Sync(ctx, project)) {
-		p.result.Pending++
-		return
+	if w.due {
+		if err := index.Sync(ctx, project); err != nil {
+			p.postpone(err)
+			return
+		}
 	}
 	for _, signal := range w.claimed {
-		p.fail(signal.Done())
+		p.note(signal.Done())
+	}
+}
+
+// recoverCapture finishes a capture that a crash interrupted.
+func recoverCapture(ctx context.Context, project *vault.Project) error {
+	unlock, err := project.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return capture.Recover(project)
+}
+
+// ready reports whether a session's pending anchors have waited long enough.
+func (p *pass) ready(w *work, session string, anchors int) bool {
+	_, signalled := w.ended[session]
+	if signalled || anchors >= batchAnchors {
+		return true
+	}
+	return !w.active[session] && (p.scanAll || w.due)
+}
+
+// mayDistill is false if distilling is off or failing, or the pass should end soon.
+func (p *pass) mayDistill(ctx context.Context) bool {
+	if p.options.NoDistill || p.providerDown || ctx.Err() != nil {
+		return false
+	}
+	// A watcher gives way to a command that wants its place.
+	return p.flush || !disk.Locked(handoverLock(p.home))
+}
+
+func (p *pass) distill(ctx context.Context, w *work, session string, anchors []string) {
+	d := distiller.Distiller{Project: w.project, Config: w.config, Insist: p.options.Insist}
+	outcome, err := d.Session(ctx, session, anchors, !w.active[session])
+	p.result.Add(outcome)
+	if err != nil {
+		p.note(err)
+		p.providerDown = distiller.SpendUnder(p.home, w.config.Distiller).Outage.Waiting()
+	}
+	if p.scanAll {
+		w.due = true
+	}
+	if outcome.Anchors > 0 {
+		w.due = true
+		p.result.busy = true
+		read := text.Count(outcome.Anchors, "anchor")
+		added := text.Count(outcome.Added, "conclusion")
+		p.log(fmt.Sprintf("%s: %s of session %.8s gave %s", w.project.ID, read, session, added))
 	}
 }
 
@@ -286,5 +377,7 @@ func inOrder(project *vault.Project, pending map[string][]string) []string {
 			began[session] = a.Time.UnixNano()
 		}
 	}
-	return slices.SortedFunc(maps.Keys(pending), func(a, b string) int { return cmp.Or(cmp.Compare(began[a], began[b]), cmp.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(pending), func(a, b string) int {
+		return cmp.Or(cmp.Compare(began[a], began[b]), cmp.Compare(a, b))
+	})
 }

@@ -21,9 +21,10 @@ import (
 
 const (
 	// An unreviewed conclusion lapses after vault.Lifetime unused, or this long broken.
-	brokenLife = 30 * text.Day
+	brokenLifetime = 30 * text.Day
 	// A worktree's caches, and an agent's tasks, go when they are this old.
-	cacheLife  = 30 * text.Day
+	cacheLifetime = 30 * text.Day
+	// After a longer gap since the last upkeep, the clock is not trusted for a day.
 	longestGap = 14 * text.Day
 )
 
@@ -43,24 +44,26 @@ func upkeepDue(p *vault.Project) bool {
 	return err != nil || time.Since(info.ModTime()).Abs() > text.Day
 }
 
-// Upkeep catches up on transcripts that no hook announced, and lets go of what
-// has outlived its time. It never takes a mark, an anchor that is not yet
+// Upkeep catches up on transcripts that no hook announced, and removes what
+// has expired. It never removes a mark, an anchor that is not yet
 // distilled, or a conclusion's quotes.
 func Upkeep(ctx context.Context, p *vault.Project, settings config.Config, now time.Time) error {
 	var problems []error
+	reader := capture.Reader{Project: p, Settings: settings.Capture, Patience: lockTimeout}
 	for _, known := range capture.Known(p) {
 		if known.Behind {
-			_, err := capture.Reader{Project: p, Settings: settings.Capture, Patience: lockPatience}.Read(ctx, known.Target)
+			_, err := reader.Read(ctx, known.Target)
 			problems = append(problems, err)
 		}
 	}
 	var last ledger
 	disk.ReadJSON(ledgerPath(p), &last)
-	next := ledger{now, map[string]time.Time{}, map[string]time.Time{}}
+	next := ledger{Last: now, Used: map[string]time.Time{}, Broken: map[string]time.Time{}}
 	if !last.Last.IsZero() && now.Sub(last.Last).Abs() > longestGap {
 		// The clock may have jumped. If it is right, tomorrow is soon enough.
 		last.Last = now
-		return errors.Join(append(problems, disk.WriteJSON(ledgerPath(p), last))...)
+		problems = append(problems, disk.WriteJSON(ledgerPath(p), last))
+		return errors.Join(problems...)
 	}
 	cat, err := catalog.Refresh(ctx, p)
 	if err != nil {
@@ -72,7 +75,8 @@ func Upkeep(ctx context.Context, p *vault.Project, settings config.Config, now t
 	states := vault.Fold(events)
 	lapsed := lapsing(ctx, cat, all, states, last, next)
 	err = boundary.Write(ctx, p, settings.Capture, func(w *boundary.Writer) error {
-		problems = append(problems, expire(p, now), expireTraces(p, all, states, now))
+		problems = append(problems, expire(p, now))
+		problems = append(problems, expireTraces(p, all, states, now))
 		for _, c := range all {
 			if lapsed[c.ID] {
 				problems = append(problems, w.Lapse(c.ID))
@@ -82,12 +86,18 @@ func Upkeep(ctx context.Context, p *vault.Project, settings config.Config, now t
 		}
 		return nil
 	})
-	return errors.Join(append(problems, err, disk.WriteJSON(ledgerPath(p), next))...)
+	problems = append(problems, err)
+	problems = append(problems, disk.WriteJSON(ledgerPath(p), next))
+	return errors.Join(problems...)
 }
 
 // lapsing finds the unreviewed conclusions that nobody needs, and fills in next.
-func lapsing(ctx context.Context, cat *catalog.Catalog, all []*vault.Conclusion, states vault.Ledger, last, next ledger) map[string]bool {
-	used, lapsed, now := map[string]time.Time{}, map[string]bool{}, next.Last
+func lapsing(
+	ctx context.Context, cat *catalog.Catalog, all []*vault.Conclusion, states vault.Ledger, last, next ledger,
+) map[string]bool {
+	now := next.Last
+	lapsed := map[string]bool{}
+	used := map[string]time.Time{}
 	for _, usage := range cat.Project.Usage() {
 		for _, id := range usage.Recalled {
 			used[id] = usage.Time
@@ -101,14 +111,16 @@ func lapsing(ctx context.Context, cat *catalog.Catalog, all []*vault.Conclusion,
 		}
 		since := latest(states[c.ID].Since, c.Created.Time)
 		if recalled := latest(used[c.ID], last.Used[c.ID]); !recalled.IsZero() {
-			next.Used[c.ID], since = recalled, latest(since, recalled)
+			next.Used[c.ID] = recalled
+			since = latest(since, recalled)
 		}
 		lapsed[c.ID] = !since.IsZero() && now.Sub(since) > vault.Lifetime
 		if judge.Apply(c).Verdict == vault.Broken {
-			if next.Broken[c.ID] = last.Broken[c.ID]; next.Broken[c.ID].IsZero() {
+			next.Broken[c.ID] = last.Broken[c.ID]
+			if next.Broken[c.ID].IsZero() {
 				next.Broken[c.ID] = now
 			}
-			lapsed[c.ID] = lapsed[c.ID] || now.Sub(next.Broken[c.ID]) > brokenLife
+			lapsed[c.ID] = lapsed[c.ID] || now.Sub(next.Broken[c.ID]) > brokenLifetime
 		}
 	}
 	return lapsed
@@ -123,7 +135,8 @@ func latest(a, b time.Time) time.Time {
 
 func expireTraces(p *vault.Project, all []*vault.Conclusion, states vault.Ledger, now time.Time) error {
 	for _, c := range all {
-		if retired := states[c.ID].Since; !c.Status.Live() && !retired.IsZero() && now.Sub(retired) > vault.Lifetime {
+		retired := states[c.ID].Since
+		if !c.Status.Live() && !retired.IsZero() && now.Sub(retired) > vault.Lifetime {
 			if err := disk.Remove(p.TracePath(c.ID)); err != nil {
 				return err
 			}
@@ -138,38 +151,52 @@ func expire(p *vault.Project, now time.Time) error {
 	problems := []error{capture.Expire(p, before)}
 	for _, session := range p.Sessions() {
 		for _, id := range p.AnchorIDs(session) {
-			if a, err := p.Anchor(session, id); err == nil && !a.Mark && !a.Filed.IsZero() && a.Filed.Before(before) && !p.IsPending(session, id) {
+			a, err := p.Anchor(session, id)
+			if err != nil || a.Mark {
+				continue
+			}
+			if !a.Filed.IsZero() && a.Filed.Before(before) && !p.IsPending(session, id) {
 				problems = append(problems, disk.Remove(p.AnchorPath(session, id)))
 			}
 		}
 		// This fails, as it should, unless the folder is empty.
 		_ = os.Remove(p.SessionDir(session))
 	}
-	return errors.Join(append(problems, filepath.WalkDir(p.Path(), func(path string, entry fs.DirEntry, err error) error {
+	problems = append(problems, expireFiles(p, now))
+	return errors.Join(problems...)
+}
+
+// expireFiles removes the files that are older than their lifetime.
+func expireFiles(p *vault.Project, now time.Time) error {
+	return filepath.WalkDir(p.Path(), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return nil //nolint:nilerr // A file that went meanwhile needs no removing.
 		}
-		if life := lifeOf(p, path); life > 0 {
-			if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > life {
-				return disk.Remove(path)
-			}
+		lifetime := lifetimeOf(p, path)
+		if lifetime == 0 {
+			return nil
+		}
+		if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > lifetime {
+			return disk.Remove(path)
 		}
 		return nil
-	}))...)
+	})
 }
 
-// lifeOf is how long a file is kept after it was written, or 0 if its age does not matter.
-func lifeOf(p *vault.Project, path string) time.Duration {
-	switch dir, name := filepath.Dir(path), filepath.Base(path); {
+// lifetimeOf is how long a file is kept after it was written, or 0 if its age does not matter.
+func lifetimeOf(p *vault.Project, path string) time.Duration {
+	dir := filepath.Dir(path)
+	name := filepath.Base(path)
+	switch {
 	case strings.HasPrefix(name, disk.TempPrefix):
 		return time.Hour
 	case dir == p.Path("cache") && strings.Contains(name, "-"):
-		return cacheLife
+		return cacheLifetime
 	case dir == p.InjectionsDir() || filepath.Dir(dir) == p.Path("handovers"):
 		return vault.Lifetime
 	case dir == p.Path(vault.WorkDir):
 		if item, err := vault.ReadWorkItem(path); err == nil && item.Source == vault.WorkFromTask {
-			return cacheLife
+			return cacheLifetime
 		}
 	}
 	return 0

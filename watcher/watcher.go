@@ -6,9 +6,9 @@ package watcher
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -24,13 +24,14 @@ const (
 	// The transcript lags a hook by up to about this long.
 	lag       = 300 * time.Millisecond
 	scanEvery = 5 * time.Second
-	// A hook's look at the lock takes it for an instant, which must not turn a watcher away.
-	startPatience = 200 * time.Millisecond
-	memoryLimit   = 48 << 20
+	// startTimeout is how long a new watcher waits for the lock. A hook that tests
+	// the lock holds it for an instant, which must not make the watcher give up.
+	startTimeout = 200 * time.Millisecond
+	memoryLimit  = 48 << 20
 )
 
-// handoverLock is held by a command that wants the watcher's place. As a lock
-// it cannot outlive that command, as a file that asked the same could.
+// handoverLock is held by a command that wants the watcher's place. It is a lock
+// and not a marker file, so that it goes away if that command dies.
 func handoverLock(home vault.Home) string { return home.Path("state", "handover.lock") }
 
 // Running reports whether a watcher, or a command in its place, is at work.
@@ -41,11 +42,11 @@ func Running(home vault.Home) bool {
 // TakeOver asks a running watcher to stop, waits for it, and takes its place
 // until release is called.
 func TakeOver(ctx context.Context, home vault.Home) (release func(), err error) {
-	asking, err := disk.Lock(ctx, handoverLock(home))
+	unlockHandover, err := disk.Lock(ctx, handoverLock(home))
 	if err != nil {
 		return nil, err
 	}
-	defer asking()
+	defer unlockHandover()
 	// Any event in the queue wakes it.
 	now := time.Now()
 	_ = os.Chtimes(queue.Dir(home), now, now)
@@ -62,7 +63,8 @@ func Watch(ctx context.Context, home vault.Home, background bool, log func(strin
 		unlock, err := take(ctx, home, background)
 		if errors.Is(err, disk.ErrBusy) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		replaced := func() bool { return background && disk.Stamp(self) != version }
@@ -71,7 +73,8 @@ func Watch(ctx context.Context, home vault.Home, background bool, log func(strin
 		switch {
 		case replaced() && disk.Exists(self):
 			return queue.Wake(home)
-		// A hook that saw the lock held just now has started nobody.
+		// A hook that found the lock held a moment ago started no watcher, so this
+		// one goes round again if such a hook has left a signal.
 		case !idle || !anyUnclaimed(home):
 			return nil
 		}
@@ -82,18 +85,16 @@ func take(ctx context.Context, home vault.Home, background bool) (unlock func(),
 	if !background {
 		return TakeOver(ctx, home)
 	}
-	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	return disk.Lock(ctx, queue.WatcherLock(home))
 }
 
+// anyUnclaimed reports whether the queue has a recent signal on which no work has begun.
 func anyUnclaimed(home vault.Home) bool {
-	for _, s := range queue.List(home) {
-		if !s.Claimed() && time.Since(s.Sent).Abs() < scanEvery {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(queue.List(home), func(s *queue.Signal) bool {
+		return !s.Claimed() && time.Since(s.Sent).Abs() < scanEvery
+	})
 }
 
 // serve makes a pass after each burst of events and on a timer. It reports
@@ -101,8 +102,9 @@ func anyUnclaimed(home vault.Home) bool {
 func serve(ctx context.Context, home vault.Home, background bool, replaced func() bool, log func(string)) (idle bool) {
 	events, rewatch, stop := notifications(home)
 	defer stop()
-	state := &memory{log: log, thorough: true}
-	for lastWork := time.Now(); ctx.Err() == nil && !replaced() && !disk.Locked(handoverLock(home)); {
+	state := &memory{log: log, scanAll: true}
+	lastWork := time.Now()
+	for ctx.Err() == nil && !replaced() && !disk.Locked(handoverLock(home)) {
 		if !disk.Exists(string(home)) {
 			return false
 		}
@@ -110,7 +112,8 @@ func serve(ctx context.Context, home vault.Home, background bool, replaced func(
 		settings, err := config.Load(nil)
 		var result Result
 		if err == nil {
-			result, err = guardedPass(ctx, &pass{home: home, config: settings, memory: state})
+			p := &pass{home: home, config: settings, memory: state}
+			result, err = p.runGuarded(ctx)
 		} else {
 			settings.Settings = lean.Default()
 		}
@@ -132,15 +135,6 @@ func serve(ctx context.Context, home vault.Home, background bool, replaced func(
 		}
 	}
 	return false
-}
-
-func guardedPass(ctx context.Context, p *pass) (result Result, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a bug in kedge, which is worth reporting: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return p.run(ctx)
 }
 
 // notifications reports that something happened in the queue, an overflow

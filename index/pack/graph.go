@@ -70,10 +70,8 @@ func (b *Builder) linked(c *vault.Conclusion, relevance float64) (next []root) {
 			add(link.To, link.Rel+" it")
 		}
 	}
-	for _, premise := range c.Premises {
-		if premise.Check != nil && premise.Check.Kind == vault.CheckConclusion {
-			add(string(premise.Check.Value), "rests on it")
-		}
+	for _, id := range c.RestsOn() {
+		add(id, "rests on it")
 	}
 	for _, edge := range b.Catalog.Into(c.ID) {
 		add(edge.From, "is what it "+strings.ReplaceAll(edge.Rel, "_", " "))
@@ -105,7 +103,8 @@ func (b *Builder) aroundConcept(r root) (next []root) {
 			}
 		}
 		if concept.ID == r.id && (concept.Definition != "" || len(concept.Links) > 0) {
-			item := b.offer(&Item{Key: concept.ID, Text: conceptLine(concept), Rank: r.relevance * hopCost, Why: r.why, section: notes})
+			rank := r.relevance * hopCost
+			item := b.offer(&Item{Key: concept.ID, Text: conceptLine(concept), Rank: rank, Why: r.why, section: notes})
 			if concept.Origin != vault.ByPerson && concept.Scope != vault.Shared {
 				b.barIfUnreviewed(item)
 			}
@@ -141,17 +140,20 @@ func (b *Builder) offerConclusion(c *vault.Conclusion, relevance float64, why st
 	rank := relevance * b.worth(c)
 	findings := b.findings(c)
 	for _, item := range findings {
-		item.Rank, item.Why = item.Rank+rank, why+"; "+item.Why
+		item.Rank += rank
+		item.Why = why + "; " + item.Why
 		b.offerOf(c, item)
 	}
-	if c.Verdict != vault.Broken && !slices.ContainsFunc(findings, func(i *Item) bool { return strings.HasPrefix(i.Text, labelContested) }) || !c.Status.Live() {
+	contested := slices.ContainsFunc(findings, func(i *Item) bool { return strings.HasPrefix(i.Text, labelContested) })
+	if c.Verdict != vault.Broken && !contested || !c.Status.Live() {
 		b.offerOf(c, &Item{Key: c.ID, Text: noteLine(c, brief), Rank: rank, Why: why, section: notes})
 	}
 }
 
 func (b *Builder) offerOf(c *vault.Conclusion, item *Item) {
 	item.ID = c.ID
-	switch item = b.offer(item); {
+	item = b.offer(item)
+	switch {
 	case !c.Status.Live():
 		item.bar("it is " + string(c.Status))
 	case c.Status == vault.Unreviewed:
@@ -168,18 +170,22 @@ func (b *Builder) findings(c *vault.Conclusion) (items []*Item) {
 	add := func(key, line, why string, lift float64) {
 		items = append(items, &Item{Key: key, Text: line, Why: why, Rank: urgent + lift, section: changed})
 	}
-	// A host's quirk that has run out is simply no longer mentioned.
+	// A note drawn from tool calls is left out once it is broken, and not announced.
 	if c.Verdict == vault.Broken && c.Origin != vault.ByTools {
 		add(c.ID+"!"+ident.Of(failure(c.Premises)), brokenLine(c), "a premise is broken", 20)
 	}
 	for _, rejected := range c.Rejected {
 		if rejected.Reopened {
-			add(c.ID+"!"+ident.Of(rejected.Option), reopenedLine(c, rejected), "a premise of the rejection is broken", 10)
+			key := c.ID + "!" + ident.Of(rejected.Option)
+			add(key, reopenedLine(c, rejected), "a premise of the rejection is broken", 10)
 		}
 	}
 	for _, id := range c.Contests {
 		other := b.Judge.Get(id)
-		if other == nil || c.Verdict == vault.Broken || other.Verdict == vault.Broken || other.Status == vault.Unreviewed && !b.Settings.Recall.Unreviewed {
+		if other == nil || c.Verdict == vault.Broken || other.Verdict == vault.Broken {
+			continue
+		}
+		if other.Status == vault.Unreviewed && !b.Settings.Recall.Unreviewed {
 			continue
 		}
 		older, newer := c, other

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"io"
@@ -13,13 +14,18 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"kedge/internal/disk"
+	"kedge/internal/guard"
 	"kedge/internal/table"
 	"kedge/vault"
 )
+
+// parseBatch is how many files one goroutine parses. A file takes so little time
+// that a goroutine for each would slow a large build down.
+const parseBatch = 32
 
 var folders = []string{vault.LogDir, vault.ConceptsDir, vault.RetiredDir, vault.LiveDir}
 
@@ -30,9 +36,10 @@ type source struct {
 	folder string
 }
 
-// glance stamps what is cheap to look at. Every write by kedge shows in a log
-// or a folder's time; shared files are changed by git, so each is looked at.
-func glance(p *vault.Project) string {
+// fingerprint hashes the sizes and times that are cheap to read. Every write by
+// kedge shows in a log or a folder's time. Git changes shared files without
+// either, so each of those is looked at.
+func fingerprint(p *vault.Project) string {
 	hash := fnv.New64a()
 	for _, shelf := range p.Shelves() {
 		if !disk.Exists(shelf.Dir) {
@@ -71,7 +78,7 @@ func listSources(p *vault.Project) (sources []source, stamp string, problems []e
 // above zero reads only so many conclusions, and saves nothing if there are more.
 func rebuild(ctx context.Context, p *vault.Project, old *Catalog, limit int) (*Catalog, error) {
 	// Stamps come first: a write during the build must leave the table stale.
-	summary := Summary{Version: version, Glance: glance(p)}
+	summary := Summary{Version: version, Glance: fingerprint(p)}
 	sources, listing, problems := listSources(p)
 	if old != nil && old.Listing == listing && old.Glance == summary.Glance && old.sound() {
 		return old, nil
@@ -80,7 +87,9 @@ func rebuild(ctx context.Context, p *vault.Project, old *Catalog, limit int) (*C
 		old = load(p, p.Path("cache", "catalog"))
 	}
 	summary.Listing = listing
-	notes := slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.folder != vault.LiveDir && s.folder != vault.RetiredDir })
+	notes := slices.DeleteFunc(slices.Clone(sources), func(s source) bool {
+		return s.folder != vault.LiveDir && s.folder != vault.RetiredDir
+	})
 	partial := limit > 0 && len(notes) > limit
 	if partial {
 		notes = newest(notes, limit)
@@ -107,13 +116,15 @@ func rebuild(ctx context.Context, p *vault.Project, old *Catalog, limit int) (*C
 // sound reads every conclusion's entry, so that damage anywhere leads to a rebuild.
 func (c *Catalog) sound() bool {
 	ids := c.IDs()
-	return len(ids) == c.Total && !slices.ContainsFunc(ids, func(id string) bool { return c.raw(keyConclusion+id) == nil })
+	unreadable := func(id string) bool { return c.raw(keyConclusion+id) == nil }
+	return len(ids) == c.Total && !slices.ContainsFunc(ids, unreadable)
 }
 
 // newest keeps the most recently written files, in their order.
 func newest(notes []source, limit int) []source {
 	written := func(s source) string { return s.Stamp[strings.IndexByte(s.Stamp, '.'):] }
-	ordered := slices.SortedFunc(slices.Values(notes), func(a, b source) int { return cmp.Compare(written(b), written(a)) })
+	newestFirst := func(a, b source) int { return cmp.Compare(written(b), written(a)) }
+	ordered := slices.SortedFunc(slices.Values(notes), newestFirst)
 	recent := map[string]bool{}
 	for _, s := range ordered[:limit] {
 		recent[s.Path] = true
@@ -123,28 +134,44 @@ func newest(notes []source, limit int) []source {
 
 // parseAll returns each file's conclusion, or nil, reusing what old has parsed.
 func parseAll(ctx context.Context, notes []source, old *Catalog) ([]*vault.Conclusion, []error) {
-	parsed, problems := make([]*vault.Conclusion, len(notes)), make([]error, len(notes))
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() {
-			for i := next.Add(1) - 1; int(i) < len(notes) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				parsed[i], problems[i] = parse(notes[i], old)
+	parsed := make([]*vault.Conclusion, len(notes))
+	problems := make([]error, len(notes))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for first := 0; first < len(notes); first += parseBatch {
+		group.Go(func() error {
+			for i := first; i < min(first+parseBatch, len(notes)); i++ {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				parsed[i], problems[i] = parseGuarded(notes[i], old)
 			}
+			return nil
 		})
 	}
-	group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, []error{err}
+	}
 	return parsed, slices.DeleteFunc(problems, func(err error) bool { return err == nil })
 }
 
-func parse(note source, old *Catalog) (c *vault.Conclusion, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			c, err = nil, fmt.Errorf("%s: line 1: cannot be read: %v", note.Path, cause)
-		}
-	}()
+// parseGuarded reports a file that makes the parser panic as unreadable.
+func parseGuarded(note source, old *Catalog) (*vault.Conclusion, error) {
+	var c *vault.Conclusion
+	err := guard.Run(func() (err error) {
+		c, err = parse(note, old)
+		return err
+	})
+	if caught, ok := errors.AsType[*guard.PanicError](err); ok {
+		return nil, fmt.Errorf("%s: line 1: cannot be read: %v", note.Path, caught.Value)
+	}
+	return c, err
+}
+
+func parse(note source, old *Catalog) (*vault.Conclusion, error) {
 	var s stored
-	if id := old.raw(keyParsed + note.Path); id != nil && old.get(keyConclusion+string(id), &s) && s.Stamp == note.Stamp {
+	id := old.raw(keyParsed + note.Path)
+	if id != nil && old.get(keyConclusion+string(id), &s) && s.Stamp == note.Stamp {
 		return s.Conclusion, nil
 	}
 	return vault.ReadConclusion(note.Path)
@@ -156,7 +183,8 @@ func Events(p *vault.Project) (events []vault.Event, problems []error) {
 		files, _ := shelf.Files(vault.LogDir)
 		for _, file := range files {
 			found, torn := vault.ReadLog(file.Path)
-			events, problems = append(events, found...), append(problems, torn...)
+			events = append(events, found...)
+			problems = append(problems, torn...)
 		}
 	}
 	return events, problems
@@ -181,7 +209,9 @@ func readConcepts(sources []source) (concepts []*vault.Concept, problems []error
 	for _, account := range accounts {
 		if known := byID[account.ID]; known != nil {
 			known.Absorb(account)
-			known.Scope, known.Path, known.Origin = account.Scope, account.Path, account.Origin
+			known.Scope = account.Scope
+			known.Path = account.Path
+			known.Origin = account.Origin
 		} else {
 			byID[account.ID] = account
 		}
@@ -191,25 +221,35 @@ func readConcepts(sources []source) (concepts []*vault.Concept, problems []error
 	}), problems
 }
 
-func encode(summary *Summary, notes []source, parsed []*vault.Conclusion, ledger vault.Ledger, concepts []*vault.Concept) []byte {
-	byID, from := map[string]*vault.Conclusion{}, map[string]source{}
+// encode builds the table's bytes, and fills in the summary's counts.
+func encode(
+	summary *Summary, notes []source, parsed []*vault.Conclusion, ledger vault.Ledger, concepts []*vault.Concept,
+) []byte {
+	byID := map[string]*vault.Conclusion{}
+	from := map[string]source{}
 	for i, c := range parsed {
 		if c == nil || ledger[c.ID].Forgotten {
 			continue
 		}
 		if twin, ok := from[c.ID]; ok && twin.scope == notes[i].scope && twin.folder == notes[i].folder {
-			summary.Problems = append(summary.Problems, fmt.Sprintf("%s: line 3: has the id of %s and hides it: remove the id from one", c.Path, twin.Path))
+			problem := fmt.Sprintf("%s: line 3: has the id of %s and hides it: remove the id from one", c.Path, twin.Path)
+			summary.Problems = append(summary.Problems, problem)
 		}
-		byID[c.ID], from[c.ID] = c, notes[i]
+		byID[c.ID] = c
+		from[c.ID] = notes[i]
 	}
 	all := slices.SortedFunc(maps.Values(byID), byAge)
 	for _, c := range all {
-		state, note := ledger[c.ID], from[c.ID]
-		c.Scope, c.SupersededBy, c.Status = note.scope, state.SupersededBy, cmp.Or(state.Status, statusByPlace(note))
+		state := ledger[c.ID]
+		note := from[c.ID]
+		c.Scope = note.scope
+		c.SupersededBy = state.SupersededBy
+		c.Status = cmp.Or(state.Status, statusByPlace(note))
 	}
+	gone := func(id string) bool { return byID[id] == nil || !byID[id].Status.Live() }
 	values := make(map[string][]byte, 2*len(all))
 	for _, c := range all {
-		c.Contests = slices.DeleteFunc(ledger[c.ID].Contests, func(id string) bool { return byID[id] == nil || !byID[id].Status.Live() })
+		c.Contests = slices.DeleteFunc(ledger[c.ID].Contests, gone)
 		c.Contested = c.Status.Live() && len(c.Contests) > 0
 		values[keyConclusion+c.ID], _ = json.Marshal(stored{from[c.ID].Stamp, c})
 		values[keyParsed+c.Path] = []byte(c.ID)

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"kedge/internal/disk"
+	"kedge/internal/graph"
 	"kedge/internal/ident"
 	"kedge/internal/table"
 	"kedge/vault"
@@ -47,7 +48,7 @@ const (
 // Summary describes a catalog as a whole.
 type Summary struct {
 	Version int
-	// Glance covers what a hook has time to look at; Listing covers every file.
+	// Glance is a fingerprint of what a hook has time to look at, and Listing one of every file.
 	Glance, Listing string
 	Total, Live     int
 	Unreviewed      int
@@ -90,13 +91,24 @@ func load(p *vault.Project, path string) *Catalog {
 		return nil
 	}
 	c := &Catalog{Project: p, file: file}
-	if info, err := file.Stat(); err == nil {
-		if c.table, err = table.Open(file, info.Size()); err == nil && c.get(keySummary, &c.Summary) && c.Version == version {
-			return c
-		}
+	if !c.readSummary(file) {
+		c.Close()
+		return nil
 	}
-	c.Close()
-	return nil
+	return c
+}
+
+// readSummary opens the table in file, and reports whether this release can use it.
+func (c *Catalog) readSummary(file *os.File) bool {
+	info, err := file.Stat()
+	if err != nil {
+		return false
+	}
+	c.table, err = table.Open(file, info.Size())
+	if err != nil {
+		return false
+	}
+	return c.get(keySummary, &c.Summary) && c.Version == version
 }
 
 const (
@@ -110,9 +122,12 @@ const (
 // and shared files look unchanged, and in a large project even if they do not.
 func Open(ctx context.Context, p *vault.Project) (*Catalog, error) {
 	old := Peek(p)
-	if old != nil && (old.Total > hookFiles || old.Total > fewFiles && old.Glance == glance(p)) {
-		old.Stale = old.Total > hookFiles && old.Glance != glance(p)
-		return old, nil
+	if old != nil && old.Total > fewFiles {
+		changed := old.Glance != fingerprint(p)
+		if !changed || old.Total > hookFiles {
+			old.Stale = changed
+			return old, nil
+		}
 	}
 	return rebuild(ctx, p, old, hookFiles)
 }
@@ -168,14 +183,15 @@ func (c *Catalog) Get(id string) *vault.Conclusion {
 
 // Current returns a conclusion, or in place of a superseded one its successors.
 func (c *Catalog) Current(id string) (found []*vault.Conclusion) {
-	seen := map[string]bool{}
-	for next := []string{id}; len(next) > 0; next = next[1:] {
-		conclusion := c.Get(next[0])
-		if conclusion == nil || seen[conclusion.ID] {
+	successors := map[string][]string{}
+	next := func(id string) []string { return successors[id] }
+	for step := range graph.Walk(next, id) {
+		conclusion := c.Get(step.Node)
+		if conclusion == nil {
 			continue
 		}
-		if seen[conclusion.ID] = true; conclusion.Status == vault.Superseded {
-			next = append(next, conclusion.SupersededBy...)
+		if conclusion.Status == vault.Superseded {
+			successors[step.Node] = conclusion.SupersededBy
 		} else {
 			found = append(found, conclusion)
 		}
@@ -219,14 +235,17 @@ func (c *Catalog) Resolve(prefix string) (*vault.Conclusion, error) {
 // Expand returns the one id that starts with prefix.
 func Expand(prefix string, ids []string) (string, error) {
 	prefix = strings.ToLower(strings.Trim(prefix, "[] "))
-	matches := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) })
+	matches := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		return prefix == "" || !strings.HasPrefix(id, prefix)
+	})
 	switch {
 	case slices.Contains(matches, prefix):
 		return prefix, nil
 	case len(matches) == 0:
 		return "", fmt.Errorf("%w: %q: `kedge list --all` shows the ids", ErrUnknown, prefix)
 	case len(matches) > 1:
-		return "", fmt.Errorf("%q starts %d ids, such as %s and %s: give more of it", prefix, len(matches), matches[0], matches[1])
+		return "", fmt.Errorf("%q starts %d ids, such as %s and %s: give more of it",
+			prefix, len(matches), matches[0], matches[1])
 	}
 	return matches[0], nil
 }
@@ -275,7 +294,7 @@ func (c *Catalog) Concept(name string) *vault.Concept {
 	return nil
 }
 
-// byAge orders conclusions by age.
+// byAge orders conclusions newest first.
 func byAge(a, b *vault.Conclusion) int {
 	return cmp.Or(b.Created.Compare(a.Created.Time), cmp.Compare(a.ID, b.ID))
 }

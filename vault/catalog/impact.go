@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 
+	"kedge/internal/graph"
 	"kedge/vault"
 )
 
@@ -37,23 +38,29 @@ func (c *Catalog) Impact(concept *vault.Concept) Impact {
 	var down, up, owners []flow
 	for _, holder := range c.Concepts() {
 		for _, link := range holder.Links {
-			forward, backward := flow{holder.Name, link.To, link, holder.Name}, flow{link.To, holder.Name, link, holder.Name}
+			forward := flow{from: holder.Name, to: link.To, link: link, holder: holder.Name}
+			backward := flow{from: link.To, to: holder.Name, link: link, holder: holder.Name}
 			switch link.Rel {
 			case vault.Owns:
 				owners = append(owners, backward)
 			case vault.PartOf:
 				// A whole depends on its parts, and its owner owns them.
-				down, owners = append(down, forward), append(owners, forward)
+				down = append(down, forward)
+				owners = append(owners, forward)
 			case vault.Feeds, vault.Writes:
-				down, up = append(down, forward), append(up, backward)
+				down = append(down, forward)
+				up = append(up, backward)
 			default:
-				down, up = append(down, backward), append(up, forward)
+				down = append(down, backward)
+				up = append(up, forward)
 			}
 		}
 	}
 	all := func(flow) bool { return true }
 	impact := Impact{
-		Concept: concept, Dependents: follow(concept.Name, down, all), Sources: follow(concept.Name, up, all),
+		Concept:     concept,
+		Dependents:  follow(concept.Name, down, all),
+		Sources:     follow(concept.Name, up, all),
 		Owners:      follow(concept.Name, owners, func(f flow) bool { return f.link.Rel == vault.Owns }),
 		Conclusions: []*vault.Conclusion{},
 	}
@@ -71,20 +78,28 @@ func (c *Catalog) Impact(concept *vault.Concept) Impact {
 	return impact
 }
 
+// follow lists the concepts that flows lead to from start, nearest first. It
+// leaves out those that were first reached by a flow that report refuses.
 func follow(start string, flows []flow, report func(flow) bool) []Reach {
-	out := map[string][]flow{}
+	targets := map[string][]string{}
+	// between holds the first flow from one concept to another, by their ids.
+	between := map[[2]string]flow{}
 	for _, f := range flows {
-		out[vault.ConceptID(f.from)] = append(out[vault.ConceptID(f.from)], f)
+		from := vault.ConceptID(f.from)
+		to := vault.ConceptID(f.to)
+		ends := [2]string{from, to}
+		if _, known := between[ends]; !known {
+			between[ends] = f
+			targets[from] = append(targets[from], to)
+		}
 	}
-	found, seen := []Reach{}, map[string]bool{vault.ConceptID(start): true}
-	for next := []Reach{{Name: start}}; len(next) > 0; next = next[1:] {
-		for _, f := range out[vault.ConceptID(next[0].Name)] {
-			if id := vault.ConceptID(f.to); !seen[id] {
-				reach := Reach{f.to, f.holder + " " + f.link.Rel + " " + f.link.To, f.link.Note, next[0].Hops + 1}
-				if seen[id], next = true, append(next, reach); report(f) {
-					found = append(found, reach)
-				}
-			}
+	next := func(id string) []string { return targets[id] }
+	found := []Reach{}
+	for step := range graph.Walk(next, vault.ConceptID(start)) {
+		f := between[[2]string{step.Parent, step.Node}]
+		if step.Depth > 0 && report(f) {
+			link := f.holder + " " + f.link.Rel + " " + f.link.To
+			found = append(found, Reach{Name: f.to, Link: link, Note: f.link.Note, Hops: step.Depth})
 		}
 	}
 	return found
