@@ -24,7 +24,7 @@ type argument struct {
 	History    []vault.Event
 	Opponents  []*vault.Conclusion
 	Successors []*vault.Conclusion
-	// Dependents are the first of the Resting that rest on it, at any depth.
+	// Resting counts the conclusions that rest on it, at any depth. Dependents are the nearest few.
 	Dependents []*vault.Conclusion
 	Resting    int
 	Related    []sentence
@@ -50,9 +50,14 @@ func (v *visit) argument(c *vault.Conclusion) argument {
 	net := v.network()
 	resting := v.lookup(net.restingOn(c.ID))
 	a := argument{
-		Conclusion: c, Steps: v.workspace.Project.Trace(c.ID), History: catalog.History(v.events(), c.ID),
-		Opponents: v.lookup(c.Contests), Successors: v.lookup(c.SupersededBy), Dependents: first(resting, dependentsShown), Resting: len(resting),
-		Buttons: buttonsFor(c),
+		Conclusion: c,
+		Steps:      v.workspace.Project.Trace(c.ID),
+		History:    catalog.History(v.events(), c.ID),
+		Opponents:  v.lookup(c.Contests),
+		Successors: v.lookup(c.SupersededBy),
+		Dependents: first(resting, dependentsShown),
+		Resting:    len(resting),
+		Buttons:    buttonsFor(c),
 	}
 	for _, s := range net.sentences(c.ID) {
 		if !s.Carries() && len(a.Related) < dependentsShown {
@@ -66,7 +71,8 @@ func (v *visit) argument(c *vault.Conclusion) argument {
 }
 
 func (v *visit) place(evidence vault.Evidence, session string) quote {
-	q, p := quote{Evidence: evidence}, v.workspace.Project
+	q := quote{Evidence: evidence}
+	p := v.workspace.Project
 	anchor, err := p.Anchor(sessionOf(p, evidence.Anchor, session), evidence.Anchor)
 	if err != nil {
 		return q
@@ -74,7 +80,8 @@ func (v *visit) place(evidence vault.Evidence, session string) quote {
 	q.Session = anchor.Session
 	for _, entry := range anchor.Entries {
 		for _, said := range []string{entry.Text, entry.Detail} {
-			if start, end := boundary.FindQuote(said, evidence.Quote); end > 0 && (q.Context == "" || entry.Record == evidence.Record) {
+			start, end := boundary.FindQuote(said, evidence.Quote)
+			if end > 0 && (q.Context == "" || entry.Record == evidence.Record) {
 				q.Context = highlight(around(said, start, end), evidence.Quote)
 			}
 		}
@@ -84,7 +91,8 @@ func (v *visit) place(evidence vault.Evidence, session string) quote {
 
 // around is said[start:end] with some whole words on each side.
 func around(said string, start, end int) string {
-	before, after := said[:start], said[end:]
+	before := said[:start]
+	after := said[end:]
 	if len(before) > quoteContext {
 		before = before[len(before)-quoteContext:]
 		before = "…" + strings.ToValidUTF8(before[strings.IndexAny(before, " \n")+1:], "")

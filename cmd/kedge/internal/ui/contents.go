@@ -42,14 +42,20 @@ func readContents(ctx context.Context, p *vault.Project, last *contents) (*conte
 	if stamp == last.stamp && cat.Listing == last.summary.Listing {
 		return last, nil
 	}
-	c := &contents{stamp: stamp, summary: cat.Summary, notes: make(map[string]note, cat.Total), concepts: cat.Concepts()}
+	c := &contents{
+		stamp:    stamp,
+		summary:  cat.Summary,
+		notes:    make(map[string]note, cat.Total),
+		concepts: cat.Concepts(),
+	}
 	for _, id := range cat.IDs() {
 		n := last.notes[id]
 		if revision := cat.Revision(id); revision != n.revision {
 			n = note{revision, cat.Get(id)}
 		}
 		if n.conclusion != nil {
-			c.unjudged, c.notes[id] = append(c.unjudged, n.conclusion), n
+			c.unjudged = append(c.unjudged, n.conclusion)
+			c.notes[id] = n
 		}
 	}
 	for _, group := range cat.Groups() {

@@ -11,12 +11,16 @@ const columnLimit = 7
 
 // Sizes in pixels. The style sheet fits three lines of text into a box.
 const (
-	boxWidth, boxHeight  = 196, 84
-	columnStep, rowStep  = boxWidth + 120, boxHeight + 14
-	restHeight           = 34
-	firstTurn, laneWidth = 18, 5
-	bend, labelGap       = 26, 8
-	drawingMargin        = 28
+	boxWidth      = 196
+	boxHeight     = 84
+	columnStep    = boxWidth + 120
+	rowStep       = boxHeight + 14
+	restHeight    = 34
+	firstTurn     = 18
+	laneWidth     = 5
+	bend          = 26
+	labelGap      = 8
+	drawingMargin = 28
 )
 
 // drawing is the neighbourhood of one node, in columns: what it stands on to
@@ -61,8 +65,10 @@ type arrow struct {
 
 func draw(focus *node, hops int) drawing {
 	centre := &box{node: focus, Width: boxWidth, Height: boxHeight, Focus: true}
-	d, drawn := drawing{Boxes: []*box{centre}}, map[*node]*box{focus: centre}
-	left, right := []*box{centre}, []*box{centre}
+	d := drawing{Boxes: []*box{centre}}
+	drawn := map[*node]*box{focus: centre}
+	left := []*box{centre}
+	right := []*box{centre}
 	for hop := 1; hop <= hops; hop++ {
 		left = d.addColumn(left, -hop, drawn)
 		right = d.addColumn(right, hop, drawn)
@@ -84,7 +90,9 @@ func draw(focus *node, hops int) drawing {
 // addColumn draws the most urgent neighbours of parents, each near its parent.
 func (d *drawing) addColumn(parents []*box, column int, drawn map[*node]*box) []*box {
 	found := neighbours(parents, column, drawn)
-	slices.SortStableFunc(found, func(a, b *box) int { return cmp.Or(byUrgency(a.node, b.node), len(b.down)-len(a.down)) })
+	slices.SortStableFunc(found, func(a, b *box) int {
+		return cmp.Or(byUrgency(a.node, b.node), len(b.down)-len(a.down))
+	})
 	shown := first(found, columnLimit)
 	if len(shown) == 0 {
 		return nil
@@ -92,18 +100,27 @@ func (d *drawing) addColumn(parents []*box, column int, drawn map[*node]*box) []
 	slices.SortStableFunc(shown, func(a, b *box) int { return a.parent.Y - b.parent.Y })
 	drift := 0
 	for i, b := range shown {
-		if b.Y = b.parent.Y; i > 0 {
+		b.Y = b.parent.Y
+		if i > 0 {
 			b.Y = max(b.Y, shown[i-1].Y+rowStep)
 		}
 		drift += b.Y - b.parent.Y
 	}
 	for i, b := range shown {
 		b.Y -= drift / len(shown)
-		b.lane, drawn[b.node] = i, b
+		b.lane = i
+		drawn[b.node] = b
 	}
 	d.Boxes = append(d.Boxes, shown...)
 	if hidden := found[len(shown):]; len(hidden) > 0 {
-		r := rest{X: column * columnStep, Y: shown[len(shown)-1].Y + rowStep, Width: boxWidth, Height: restHeight, Count: len(hidden), Of: hidden[0].parent.node}
+		r := rest{
+			X:      column * columnStep,
+			Y:      shown[len(shown)-1].Y + rowStep,
+			Width:  boxWidth,
+			Height: restHeight,
+			Count:  len(hidden),
+			Of:     hidden[0].parent.node,
+		}
 		for _, b := range hidden {
 			if b.Standing == "broken" {
 				r.Broken++
@@ -124,7 +141,8 @@ func neighbours(parents []*box, column int, drawn map[*node]*box) (found []*box)
 		for _, e := range edges {
 			if n := e.other(parent.node); drawn[n] == nil && !seen[n] {
 				seen[n] = true
-				found = append(found, &box{node: n, X: column * columnStep, Width: boxWidth, Height: boxHeight, via: e, parent: parent})
+				b := &box{node: n, X: column * columnStep, Width: boxWidth, Height: boxHeight, via: e, parent: parent}
+				found = append(found, b)
 			}
 		}
 	}
@@ -132,17 +150,21 @@ func neighbours(parents []*box, column int, drawn map[*node]*box) (found []*box)
 }
 
 func connect(e *edge, from, to *box) arrow {
-	x1, y1, x2, y2 := from.X+boxWidth, from.Y+boxHeight/2, to.X, to.Y+boxHeight/2
+	x1 := from.X + boxWidth
+	y1 := from.Y + boxHeight/2
+	x2 := to.X
+	y2 := to.Y + boxHeight/2
 	if from.X > to.X {
-		x1, x2 = from.X, to.X+boxWidth
+		x1 = from.X
+		x2 = to.X + boxWidth
 	}
 	a := arrow{edge: e, Main: from.via == e || to.via == e}
 	switch {
 	case from.X == to.X:
-		a.Path = fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1+bend, x1+bend, y1+bend, x1+bend, y2+bend, x1, y2+bend)
+		a.Path = curve(x1, y1+bend, x1+bend, x1, y2+bend)
 		return a
 	case !a.Main:
-		a.Path = fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1+bend, (x1+x2)/2, y1+bend, (x1+x2)/2, y2+bend, x2, y2+bend)
+		a.Path = curve(x1, y1+bend, (x1+x2)/2, x2, y2+bend)
 		return a
 	}
 	child := to
@@ -152,22 +174,36 @@ func connect(e *edge, from, to *box) arrow {
 	// The line turns near the parent, and runs level beside the child, under its label.
 	reach := firstTurn + laneWidth*child.parent.lane
 	turn := min(x1, x2) + reach
-	a.LabelX, a.LabelY, a.LabelAnchor = child.X-labelGap, child.Y+boxHeight/2-labelGap, "end"
+	a.LabelX = child.X - labelGap
+	a.LabelY = child.Y + boxHeight/2 - labelGap
+	a.LabelAnchor = "end"
 	if child.X < 0 {
-		turn, a.LabelX, a.LabelAnchor = max(x1, x2)-reach, child.X+boxWidth+labelGap, "start"
+		turn = max(x1, x2) - reach
+		a.LabelX = child.X + boxWidth + labelGap
+		a.LabelAnchor = "start"
 	}
 	a.Path = fmt.Sprintf("M%d %dH%dV%dH%d", x1, y1, turn, y2, x2)
 	return a
 }
 
+// curve is an SVG path that leaves and arrives level, with both control points at controlX.
+func curve(x1, y1, controlX, x2, y2 int) string {
+	return fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1, controlX, y1, controlX, y2, x2, y2)
+}
+
+// frame sizes the drawing to fit its boxes.
 func (d *drawing) frame() {
 	var left, top, right, bottom int
 	for _, b := range d.Boxes {
-		left, top, right, bottom = min(left, b.X), min(top, b.Y), max(right, b.X+b.Width), max(bottom, b.Y+b.Height)
+		left = min(left, b.X)
+		top = min(top, b.Y)
+		right = max(right, b.X+b.Width)
+		bottom = max(bottom, b.Y+b.Height)
 	}
 	for _, r := range d.Rests {
 		bottom = max(bottom, r.Y+r.Height)
 	}
-	d.Width, d.Height = right-left+2*drawingMargin, bottom-top+2*drawingMargin
+	d.Width = right - left + 2*drawingMargin
+	d.Height = bottom - top + 2*drawingMargin
 	d.ViewBox = fmt.Sprintf("%d %d %d %d", left-drawingMargin, top-drawingMargin, d.Width, d.Height)
 }

@@ -29,8 +29,9 @@ type startsData struct {
 	Concepts       paged[*node]
 }
 
-func graph(v *visit) (page, error) {
-	net, at := v.network(), v.form.Get("at")
+func graphPage(v *visit) (page, error) {
+	net := v.network()
+	at := v.form.Get("at")
 	if at == "" {
 		return page{Template: "starts", Title: "Graph", Data: v.starts()}, nil
 	}
@@ -75,6 +76,11 @@ func (v *visit) starts() (data startsData) {
 			data.Linked = append(data.Linked, n)
 		}
 	}
-	slices.SortStableFunc(data.Linked, func(a, b *node) int { return len(b.up) + len(b.down) - len(a.up) - len(a.down) })
-	return startsData{first(data.Breaks, startsShown), first(data.Linked, dependentsShown), paginate(concepts, 2*startsShown, v.form)}
+	degree := func(n *node) int { return len(n.up) + len(n.down) }
+	slices.SortStableFunc(data.Linked, func(a, b *node) int { return degree(b) - degree(a) })
+	return startsData{
+		Breaks:   first(data.Breaks, startsShown),
+		Linked:   first(data.Linked, dependentsShown),
+		Concepts: paginate(concepts, 2*startsShown, v.form),
+	}
 }

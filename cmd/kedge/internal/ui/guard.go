@@ -46,7 +46,13 @@ func (g guard) protect(next http.Handler) http.Handler {
 			return
 		}
 		if invited {
-			http.SetCookie(w, &http.Cookie{Name: g.cookieName(), Value: g.token, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
+			http.SetCookie(w, &http.Cookie{
+				Name:     g.cookieName(),
+				Value:    g.token,
+				Path:     "/",
+				HttpOnly: true,
+				SameSite: http.SameSiteStrictMode,
+			})
 		}
 		next.ServeHTTP(w, r)
 	})
@@ -54,7 +60,8 @@ func (g guard) protect(next http.Handler) http.Handler {
 
 // objection says why a request is refused, or is empty.
 func (g guard) objection(r *http.Request, invited bool) string {
-	origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
+	origin := r.Header.Get("Origin")
+	site := r.Header.Get("Sec-Fetch-Site")
 	cookie, err := r.Cookie(g.cookieName())
 	switch {
 	case r.Host != fmt.Sprintf("127.0.0.1:%d", g.port) && r.Host != fmt.Sprintf("localhost:%d", g.port):

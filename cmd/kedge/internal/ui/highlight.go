@@ -25,10 +25,14 @@ func highlightMarkdown(said string, quotes ...string) template.HTML {
 		return ""
 	}
 	formatted, err := markdown(said)
-	if marked, found := mark(formatted, quotes); err == nil && found >= plain {
-		return marked
+	if err != nil {
+		return ""
 	}
-	return ""
+	marked, found := mark(formatted, quotes)
+	if found < plain {
+		return ""
+	}
+	return marked
 }
 
 // mark finds quotes in the text between the tags of safe markup, and counts
@@ -41,7 +45,9 @@ func mark(markup template.HTML, quotes []string) (marked template.HTML, found in
 	for rest := string(markup); rest != ""; {
 		run, after, _ := strings.Cut(rest, "<")
 		tag := after[:strings.IndexByte(after, '>')+1]
-		runs, tags, rest = append(runs, html.UnescapeString(run)), append(tags, tag), after[len(tag):]
+		runs = append(runs, html.UnescapeString(run))
+		tags = append(tags, tag)
+		rest = after[len(tag):]
 	}
 	spans := spansOf(strings.Join(runs, ""), quotes)
 	if len(spans) == 0 {
@@ -52,12 +58,16 @@ func mark(markup template.HTML, quotes []string) (marked template.HTML, found in
 	for i, run := range runs {
 		done := 0
 		for _, span := range spans {
-			if start, end := max(span[0]-offset, done), min(span[1]-offset, len(run)); start < end && strings.Trim(run, "\n") != "" {
-				out.WriteString(html.EscapeString(run[done:start]) + "<mark>" + html.EscapeString(run[start:end]) + "</mark>")
+			start := max(span[0]-offset, done)
+			end := min(span[1]-offset, len(run))
+			if start < end && strings.Trim(run, "\n") != "" {
+				out.WriteString(html.EscapeString(run[done:start]))
+				out.WriteString("<mark>" + html.EscapeString(run[start:end]) + "</mark>")
 				done = end
 			}
 		}
-		if out.WriteString(html.EscapeString(run[done:])); tags[i] != "" {
+		out.WriteString(html.EscapeString(run[done:]))
+		if tags[i] != "" {
 			out.WriteString("<" + tags[i])
 		}
 		offset += len(run)

@@ -37,12 +37,19 @@ var formatter = sync.OnceValue(func() goldmark.Markdown {
 	return goldmark.New(
 		goldmark.WithParser(parser.NewParser(
 			parser.WithBlockParsers(
-				util.Prioritized(parser.NewThematicBreakParser(), 1), util.Prioritized(parser.NewListParser(), 2),
-				util.Prioritized(parser.NewListItemParser(), 3), util.Prioritized(parser.NewCodeBlockParser(), 4),
-				util.Prioritized(parser.NewATXHeadingParser(), 5), util.Prioritized(parser.NewFencedCodeBlockParser(), 6),
-				util.Prioritized(parser.NewBlockquoteParser(), 7), util.Prioritized(parser.NewParagraphParser(), 8),
+				util.Prioritized(parser.NewThematicBreakParser(), 1),
+				util.Prioritized(parser.NewListParser(), 2),
+				util.Prioritized(parser.NewListItemParser(), 3),
+				util.Prioritized(parser.NewCodeBlockParser(), 4),
+				util.Prioritized(parser.NewATXHeadingParser(), 5),
+				util.Prioritized(parser.NewFencedCodeBlockParser(), 6),
+				util.Prioritized(parser.NewBlockquoteParser(), 7),
+				util.Prioritized(parser.NewParagraphParser(), 8),
 			),
-			parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 1), util.Prioritized(boldOnly{parser.NewEmphasisParser()}, 2)),
+			parser.WithInlineParsers(
+				util.Prioritized(parser.NewCodeSpanParser(), 1),
+				util.Prioritized(boldOnly{parser.NewEmphasisParser()}, 2),
+			),
 		)),
 		// The policy forbids the style attribute that aligned cells would get.
 		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))),
@@ -56,8 +63,13 @@ type boldOnly struct{ parser.InlineParser }
 func (b boldOnly) Parse(parent ast.Node, block source.Reader, state parser.Context) ast.Node {
 	line, _ := block.PeekLine()
 	rest, doubled := strings.CutPrefix(string(line[:min(len(line), 3)])+" ", "**")
+	if !doubled {
+		return nil
+	}
 	before := block.PrecendingCharacter()
-	if !doubled || before == '/' || rest[0] == '/' || rest[0] == '*' || util.IsAlphaNumeric(rest[0]) && !unicode.IsSpace(before) && !unicode.IsPunct(before) && before < unicode.MaxASCII {
+	inGlob := before == '/' || rest[0] == '/' || rest[0] == '*'
+	afterWord := before < unicode.MaxASCII && !unicode.IsSpace(before) && !unicode.IsPunct(before)
+	if inGlob || afterWord && util.IsAlphaNumeric(rest[0]) {
 		return nil
 	}
 	return b.InlineParser.Parse(parent, block, state)
@@ -69,7 +81,11 @@ type literally struct{ html.Writer }
 func (l literally) Write(to util.BufWriter, words []byte) { l.RawWrite(to, words) }
 
 // A heading in stored text must not pass for one of the page's own.
-var demoteHeadings = strings.NewReplacer("<h1>", "<h4>", "</h1>", "</h4>", "<h2>", "<h4>", "</h2>", "</h4>", "<h3>", "<h4>", "</h3>", "</h4>")
+var demoteHeadings = strings.NewReplacer(
+	"<h1>", "<h4>", "</h1>", "</h4>",
+	"<h2>", "<h4>", "</h2>", "</h4>",
+	"<h3>", "<h4>", "</h3>", "</h4>",
+)
 
 func markdown(stored string) (template.HTML, error) {
 	var out strings.Builder
@@ -108,7 +124,10 @@ func standing(c *vault.Conclusion) string {
 	}
 }
 
-var signs = map[string]string{"holds": "✓", "broken": "✕", "reopened": "↺", "contested": "⇄", "due": "◷", "unreviewed": "○", retired: "–", "concept": "◇"}
+var signs = map[string]string{
+	"holds": "✓", "broken": "✕", "reopened": "↺", "contested": "⇄",
+	"due": "◷", "unreviewed": "○", retired: "–", "concept": "◇",
+}
 
 // sign is a shape that says what a colour says.
 func sign(word string) string { return cmp.Or(signs[word], "?") }

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 
+	"kedge/internal/graph"
 	"kedge/vault"
 	"kedge/vault/catalog"
 )
@@ -118,14 +119,15 @@ func (net *network) addEdges(c *vault.Conclusion) {
 		if i >= len(c.Premises) {
 			rel = rejectsOn
 		}
+		ground := premise.RestsOn()
 		switch {
 		case premise.Check == nil:
-		case premise.Check.Kind != vault.CheckConclusion:
+		case ground == "":
 			net.join(from, rel, net.check(premise), "")
 		case rel == assumes:
-			net.join(from, catalog.RestsOn, net.nodes[string(premise.Check.Value)], "")
+			net.join(from, catalog.RestsOn, net.nodes[ground], "")
 		default:
-			net.join(from, rel, net.nodes[string(premise.Check.Value)], "")
+			net.join(from, rel, net.nodes[ground], "")
 		}
 	}
 }
@@ -139,8 +141,9 @@ func (net *network) concept(name string) *node {
 	return net.nodes[id]
 }
 
-// check takes the worst verdict, since a conclusion from an unmerged branch is
-// excused a failure that another is not.
+// check returns the node of a premise's check. It shows the worst verdict: the
+// same check can be broken for one conclusion, and unchecked for another that
+// comes from an unmerged branch.
 func (net *network) check(premise *vault.Premise) *node {
 	id := premise.Check.String()
 	n := net.nodes[id]
@@ -149,7 +152,9 @@ func (net *network) check(premise *vault.Premise) *node {
 		net.nodes[id] = n
 	}
 	if n.Standing == "" || premise.Verdict == vault.Broken && n.Standing != string(vault.Broken) {
-		if n.Standing, n.Detail = string(premise.Verdict), premise.Found; premise.Verdict == vault.Broken {
+		n.Standing = string(premise.Verdict)
+		n.Detail = premise.Found
+		if premise.Verdict == vault.Broken {
 			net.starts = append(net.starts, n)
 		}
 	}
@@ -160,27 +165,30 @@ func (net *network) join(from *node, rel string, to *node, note string) {
 	if to == nil || to == from {
 		return
 	}
-	e, upper, lower := &edge{from, to, rel, note}, to, from
+	e := &edge{From: from, To: to, Rel: rel, Note: note}
 	if slices.Contains(downstream, rel) {
-		upper, lower = from, to
+		from.down = append(from.down, e)
+		to.up = append(to.up, e)
+	} else {
+		to.down = append(to.down, e)
+		from.up = append(from.up, e)
 	}
-	upper.down, lower.up = append(upper.down, e), append(lower.up, e)
 }
 
 // restingOn lists the conclusions that a break of one would reach, the nearest first.
-func (net *network) restingOn(id string) (ids []string) {
-	seen := map[string]bool{id: true}
-	for next := []*node{net.nodes[id]}; len(next) > 0; next = next[1:] {
-		for _, e := range next[0].down {
-			if e.Rel == catalog.RestsOn && !seen[e.From.ID] {
-				seen[e.From.ID], next, ids = true, append(next, e.From), append(ids, e.From.ID)
+func (net *network) restingOn(id string) []string {
+	direct := func(id string) (ids []string) {
+		for _, e := range net.nodes[id].down {
+			if e.Rel == catalog.RestsOn {
+				ids = append(ids, e.From.ID)
 			}
 		}
+		return ids
 	}
-	return ids
+	return graph.Reachable(direct, id)
 }
 
-// sentence is an edge as told of one of its ends.
+// sentence is an edge, seen from one of its ends.
 type sentence struct {
 	*edge
 	Other    *node

@@ -86,7 +86,9 @@ func readOutline(p *vault.Project, session, stamp string) *outline {
 	anchors, _ := p.Anchors(session)
 	for _, a := range anchors {
 		o.Anchors = append(o.Anchors, placed{a.ID, a.Time.Time})
-		o.Start, o.End, o.Branch = anchors[0].Time.Time, a.Time.Time, cmp.Or(a.Branch, o.Branch)
+		o.Start = anchors[0].Time.Time
+		o.End = a.Time.Time
+		o.Branch = cmp.Or(a.Branch, o.Branch)
 		if a.Mark {
 			o.Marks++
 		} else if a.Source == vault.FromSummary {
@@ -103,7 +105,8 @@ func readOutline(p *vault.Project, session, stamp string) *outline {
 			o.Injected++
 		}
 		if len(anchors) == 0 {
-			o.Start, o.End = cmp.Or(o.Start, in.Time), in.Time
+			o.Start = cmp.Or(o.Start, in.Time)
+			o.End = in.Time
 		}
 	}
 	o.Title = cmp.Or(o.Title, "Session "+session)

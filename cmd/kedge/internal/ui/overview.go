@@ -40,10 +40,16 @@ type recalled struct {
 func overview(v *visit) (page, error) {
 	usage := v.recentUsage()
 	queue := review.Queue(v.all, usage)
+	stamp := v.summary.Listing + activityStamp(v.workspace.Project)
+	status := func() health.Status { return health.StatusOf(&v.workspace, v.summary) }
 	data := overviewData{
-		Tiles: tiles(v.all), Attention: first(queue, attentionShown), Waiting: len(queue), Recalled: v.mostRecalled(usage),
-		Latest: first(filter{}.apply(v.all), attentionShown), Recent: v.form.Has("recent"),
-		Health: v.health.get(v.summary.Listing+activityStamp(v.workspace.Project), func() health.Status { return health.StatusOf(&v.workspace, v.summary) }),
+		Tiles:     tiles(v.all),
+		Attention: first(queue, attentionShown),
+		Waiting:   len(queue),
+		Recalled:  v.mostRecalled(usage),
+		Latest:    first(filter{}.apply(v.all), attentionShown),
+		Recent:    v.form.Has("recent"),
+		Health:    v.health.get(stamp, status),
 	}
 	data.Plots = plots(v.all, usage, data.Recent, time.Now())
 	return page{Template: "overview", Title: "Overview", Data: data}, nil

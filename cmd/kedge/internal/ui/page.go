@@ -31,7 +31,7 @@ type visit struct {
 	pulse string
 }
 
-func (s *site) visit(r *http.Request, trust time.Duration) (*visit, error) {
+func (s *site) visit(r *http.Request, ttl time.Duration) (*visit, error) {
 	p, err := s.project(r.PathValue("project"))
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func (s *site) visit(r *http.Request, trust time.Duration) (*visit, error) {
 		return nil, err
 	}
 	r.Form.Del("token")
-	now, err := p.current(trust)
+	now, err := p.current(ttl)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func nowhere(*visit) (page, error) { return page{}, missing("There is no such pa
 func (s *site) viewing(build view) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var shown page
-		v, err := s.visit(r, viewTrust)
+		v, err := s.visit(r, viewTTL)
 		if err == nil {
 			shown, err = build(v)
 		}
@@ -100,7 +100,7 @@ func (s *site) acting(act action) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
 		var next string
-		v, err := s.visit(r, viewTrust)
+		v, err := s.visit(r, viewTTL)
 		if err == nil {
 			next, err = act(v)
 		}
@@ -126,16 +126,19 @@ type frame struct {
 // render shows a page, or else err. v is nil if the project could not be read.
 func (s *site) render(w http.ResponseWriter, r *http.Request, v *visit, shown page, err error) {
 	f := frame{page: shown, Base: "/", Project: "projects"}
-	var refused refusal
-	if errors.As(err, &refused) {
-		f.page, f.Notice = refused.again, notice{Text: err.Error(), Failed: true}
+	if refused, ok := errors.AsType[refusal](err); ok {
+		f.page = refused.again
+		f.Notice = notice{Text: err.Error(), Failed: true}
 	} else if err != nil {
 		f.page = page{Template: "error", Title: http.StatusText(statusOf(err)), Data: err.Error()}
 	}
 	current := ""
 	if v != nil {
 		p := v.workspace.Project
-		current, f.Project, f.Pulse, f.Waiting = p.ID, filepath.Base(p.Checkout.Main()), v.pulse, v.waiting
+		current = p.ID
+		f.Project = filepath.Base(p.Checkout.Main())
+		f.Pulse = v.pulse
+		f.Waiting = v.waiting
 		f.Branch, _ = p.Checkout.Head()
 		if key := r.PathValue("project"); key != "" {
 			f.Base = "/p/" + key + "/"
@@ -186,8 +189,16 @@ func paginate[T any](all []T, size int, form url.Values) paged[T] {
 		query.Set("page", strconv.Itoa(to))
 		return "?" + query.Encode()
 	}
-	from, to := (number-1)*size, min(number*size, len(all))
-	return paged[T]{all[from:to], from + 1, to, len(all), link(number - 1), link(number + 1)}
+	from := (number - 1) * size
+	to := min(number*size, len(all))
+	return paged[T]{
+		Items:    all[from:to],
+		First:    from + 1,
+		Last:     to,
+		Total:    len(all),
+		Previous: link(number - 1),
+		Next:     link(number + 1),
+	}
 }
 
 func first[T any](all []T, limit int) []T { return all[:min(len(all), limit)] }

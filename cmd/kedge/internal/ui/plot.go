@@ -10,7 +10,7 @@ import (
 
 const (
 	plotBars = 30
-	// A date from further back is a slip of the pen, and would flatten the rest.
+	// A date more days back than this is probably a typo, and would squeeze the rest into one bar.
 	longestPlot = 3600
 )
 
@@ -45,7 +45,9 @@ func plots(all []*vault.Conclusion, usage []vault.Usage, recent bool, now time.T
 		reach(usage[0].Time)
 	}
 	step := (today-oldest)/plotBars + 1
-	concluded, spent, shown := make([]int, plotBars), make([]int, plotBars), make([]int, plotBars)
+	concluded := make([]int, plotBars)
+	spent := make([]int, plotBars)
+	shown := make([]int, plotBars)
 	add := func(series []int, t time.Time, amount int) {
 		if back := max(0, today-dayNumber(t)) / step; back < plotBars {
 			series[plotBars-1-back] += amount
@@ -79,7 +81,9 @@ func newPlot(title, empty string, values []int, start time.Time, step int) plot 
 		if value > 0 {
 			height = max(2, 100*value/p.Peak)
 		}
-		p.Bars, p.Total = append(p.Bars, bar{start.AddDate(0, 0, i*step), value, 10*i + 1, 100 - height, height}), p.Total+value
+		from := start.AddDate(0, 0, i*step)
+		p.Bars = append(p.Bars, bar{From: from, Value: value, X: 10*i + 1, Y: 100 - height, Height: height})
+		p.Total += value
 	}
 	return p
 }

@@ -14,12 +14,12 @@ import (
 )
 
 // Stamps miss a file edited in place, and checks of globs and nested manifests.
-// So a snapshot is trusted only for a while, given here per conclusion because
-// that is how the cost of a new one grows. The pulse is the stricter, so that
-// an open page has a large vault read before a view would have to.
+// So a snapshot also has a time to live. It is given here for each conclusion,
+// since a new snapshot takes time in proportion to their number. The poll's is
+// shorter, so that an open page renews the snapshot before a view must wait for that.
 const (
-	viewTrust  = 3 * time.Millisecond
-	pulseTrust = 500 * time.Microsecond
+	viewTTL  = 3 * time.Millisecond
+	pulseTTL = 500 * time.Microsecond
 )
 
 // project is what the server remembers of one project between requests.
@@ -50,12 +50,12 @@ type reading struct {
 	checkout string
 }
 
-func (r *reading) matchesVault(p *vault.Project, trust time.Duration) bool {
-	return time.Since(r.listed) < trust*time.Duration(len(r.all)+1) && r.stamp == vaultStamp(p)
+func (r *reading) matchesVault(p *vault.Project, ttl time.Duration) bool {
+	return time.Since(r.listed) < ttl*time.Duration(len(r.all)+1) && r.stamp == vaultStamp(p)
 }
 
-func (r *reading) stands(p *vault.Project, trust time.Duration) bool {
-	return r.matchesVault(p, trust) && r.checkout == checkoutStamp(p, r.checked)
+func (r *reading) fresh(p *vault.Project, ttl time.Duration) bool {
+	return r.matchesVault(p, ttl) && r.checkout == checkoutStamp(p, r.checked)
 }
 
 func openProject(ctx context.Context, background *sync.WaitGroup, w *workspace.Workspace) *project {
@@ -67,7 +67,7 @@ func openProject(ctx context.Context, background *sync.WaitGroup, w *workspace.W
 
 // warm does the slow first reading while the browser is still starting.
 func (p *project) warm() {
-	if now, err := p.current(viewTrust); err == nil {
+	if now, err := p.current(viewTTL); err == nil {
 		now.network()
 		now.events()
 		now.searchable()
@@ -77,28 +77,31 @@ func (p *project) warm() {
 }
 
 // current returns the project's conclusions with their present verdicts.
-func (p *project) current(trust time.Duration) (*snapshot, error) {
+func (p *project) current(ttl time.Duration) (*snapshot, error) {
 	files := p.workspace.Project
-	if last := p.latest.Load(); last.stands(files, trust) {
+	if last := p.latest.Load(); last.fresh(files, ttl) {
 		return last.snapshot, nil
 	}
 	p.reading.Lock()
 	defer p.reading.Unlock()
 	last := p.latest.Load()
-	if last.stands(files, trust) {
+	if last.fresh(files, ttl) {
 		return last.snapshot, nil
 	}
-	next, known := *last, last.contents
-	if !last.matchesVault(files, trust) {
+	next := *last
+	known := last.contents
+	if !last.matchesVault(files, ttl) {
 		var err error
-		if known, err = readContents(p.ctx, files, known); err != nil {
+		known, err = readContents(p.ctx, files, known)
+		if err != nil {
 			return nil, err
 		}
 		next.listed = time.Now()
 	}
 	next.checkout = checkoutStamp(files, known.checked)
-	// An equal snapshot is kept for what has been derived from it.
-	if judged := judge(p.ctx, files, known); judged.version != last.version {
+	judged := judge(p.ctx, files, known)
+	// If nothing differs the old snapshot stays, since its graph is already built.
+	if judged.version != last.version {
 		next.snapshot = judged
 	}
 	p.latest.Store(&next)
@@ -114,7 +117,10 @@ func (p *project) pulseOf(now *snapshot) string {
 // changes when it is done.
 func (p *project) catchUpIndex(now *snapshot) {
 	state := now.summary.Listing + anchorStamp(p.workspace.Project)
-	if p.indexed.Load() == state || !p.indexing.TryLock() {
+	if p.indexed.Load() == state {
+		return
+	}
+	if !p.indexing.TryLock() {
 		return
 	}
 	p.background.Go(func() {
@@ -145,7 +151,8 @@ func (m *memo[T]) get(key string, compute func() T) T {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.key != key {
-		m.key, m.value = key, compute()
+		m.value = compute()
+		m.key = key
 	}
 	return m.value
 }

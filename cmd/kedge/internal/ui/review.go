@@ -62,14 +62,23 @@ type reviewData struct {
 }
 
 func reviewing(v *visit) (page, error) {
-	queue, passed := review.Queue(v.all, v.recentUsage()), v.sitting.passed()
+	queue := review.Queue(v.all, v.recentUsage())
+	passed := v.sitting.passed()
 	queue = slices.DeleteFunc(queue, func(c *vault.Conclusion) bool { return passed[c.ID] })
-	data := reviewData{Passed: len(passed), Skipped: v.waiting - len(queue), Position: len(passed) + 1, Total: len(passed) + len(queue)}
+	data := reviewData{
+		Passed:   len(passed),
+		Skipped:  v.waiting - len(queue),
+		Position: len(passed) + 1,
+		Total:    len(passed) + len(queue),
+	}
 	shown := page{Template: "review", Title: "Review", Data: &data}
 	if len(queue) > 0 {
-		c := queue[max(0, slices.IndexFunc(queue, func(c *vault.Conclusion) bool { return c.ID == v.form.Get("id") }))]
-		// A live update must not put another item under a finger that is about to press a key.
-		data.Item, data.Reason, shown.Self = new(v.argument(c)), review.ReasonFor(c), "review?id="+c.ID
+		asked := slices.IndexFunc(queue, func(c *vault.Conclusion) bool { return c.ID == v.form.Get("id") })
+		c := queue[max(0, asked)]
+		data.Item = new(v.argument(c))
+		data.Reason = review.ReasonFor(c)
+		// A live update must show the same item, or a key press could act on one that the person has not read.
+		shown.Self = "review?id=" + c.ID
 	}
 	return shown, nil
 }
@@ -143,8 +152,9 @@ func editor(v *visit) (page, error) {
 
 func saveEdit(v *visit) (next string, err error) {
 	data, err := v.editable()
+	data.ID = cmp.Or(data.ID, v.form.Get("id"))
 	// Browsers send a text area with CRLF.
-	data.ID, data.Markdown = cmp.Or(data.ID, v.form.Get("id")), strings.ReplaceAll(v.form.Get("markdown"), "\r\n", "\n")
+	data.Markdown = strings.ReplaceAll(v.form.Get("markdown"), "\r\n", "\n")
 	if err == nil && data.Original != v.form.Get("original") {
 		err = errors.New("the file has changed since you opened it: save again to replace that version")
 	}

@@ -27,7 +27,9 @@ type filter struct{ Kind, Verdict, Status, Scope, File string }
 
 func (f filter) apply(all []*vault.Conclusion) (kept []*vault.Conclusion) {
 	for _, c := range all {
-		if (f.Kind == "" || f.Kind == c.Kind) && (f.Scope == "" || f.Scope == string(c.Scope)) && f.hasStatus(c) && f.hasVerdict(c) && f.hasFile(c) {
+		hasKind := f.Kind == "" || f.Kind == c.Kind
+		hasScope := f.Scope == "" || f.Scope == string(c.Scope)
+		if hasKind && hasScope && f.hasStatus(c) && f.hasVerdict(c) && f.hasFile(c) {
 			kept = append(kept, c)
 		}
 	}
@@ -78,7 +80,13 @@ type passage struct {
 
 func search(v *visit) (page, error) {
 	words := text.Clip(text.Line(text.Clean(v.form.Get("q"))), maxQuery)
-	f := filter{v.form.Get("kind"), v.form.Get("verdict"), v.form.Get("status"), v.form.Get("scope"), strings.TrimSpace(v.form.Get("file"))}
+	f := filter{
+		Kind:    v.form.Get("kind"),
+		Verdict: v.form.Get("verdict"),
+		Status:  v.form.Get("status"),
+		Scope:   v.form.Get("scope"),
+		File:    strings.TrimSpace(v.form.Get("file")),
+	}
 	data := searchData{Words: words, File: f.File, Narrowed: words != "" || f != filter{}, Menus: []menu{
 		{"kind", "any", f.Kind, vault.Kinds},
 		{"verdict", "any", f.Verdict, []string{"holds", "broken", "unchecked", "reopened", "contested", "due"}},
@@ -88,18 +96,20 @@ func search(v *visit) (page, error) {
 	v.catchUpIndex(v.snapshot)
 	found := f.apply(v.all)
 	if words != "" {
-		// Filters describe conclusions, so no passage can meet one.
+		// Filters describe conclusions, so passages are shown only without any.
 		scores, passages, err := v.consultIndex(words, f == filter{})
 		if err != nil {
 			return page{}, err
 		}
-		found, data.Passages = v.matching(found, words, scores), passages
+		found = v.matching(found, words, scores)
+		data.Passages = passages
 	}
 	data.Results = paginate(found, resultsPerPage, v.form)
 	return page{Template: "search", Title: "Search", Data: data}, nil
 }
 
-func (v *visit) consultIndex(words string, withPassages bool) (scores map[string]float64, passages []passage, err error) {
+// consultIndex returns the conclusions' scores by id, and if asked, the best passages.
+func (v *visit) consultIndex(words string, withPassages bool) (map[string]float64, []passage, error) {
 	cat, err := catalog.Open(v.ctx, v.workspace.Project)
 	if err != nil {
 		return nil, nil, err
@@ -107,7 +117,7 @@ func (v *visit) consultIndex(words string, withPassages bool) (scores map[string
 	defer cat.Close()
 	reader := index.NewReader(v.ctx, cat)
 	defer reader.Close()
-	scores = map[string]float64{}
+	scores := map[string]float64{}
 	_, hits := reader.Find(words, corpus.Concluded, rankedHits)
 	for _, hit := range hits {
 		scores[hit.Conclusion.ID] = hit.Score
@@ -115,6 +125,7 @@ func (v *visit) consultIndex(words string, withPassages bool) (scores map[string
 	if !withPassages {
 		return scores, nil, nil
 	}
+	var passages []passage
 	_, hits = reader.Find(words, "", rankedHits)
 	for _, hit := range hits {
 		if p := hit.Passage; p != nil && len(passages) < passagesShown {
@@ -130,10 +141,12 @@ func (v *visit) consultIndex(words string, withPassages bool) (scores map[string
 // word that is half typed, and then those that only the index ranks.
 func (s *snapshot) matching(candidates []*vault.Conclusion, words string, scores map[string]float64) []*vault.Conclusion {
 	var rankedSpelt, spelt, ranked []*vault.Conclusion
-	wanted, texts := strings.Fields(strings.ToLower(words)), s.searchable()
+	wanted := strings.Fields(strings.ToLower(words))
+	texts := s.searchable()
 	for _, c := range candidates {
 		own := texts[c.ID]
-		switch hasAll := !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(own, word) }); {
+		hasAll := !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(own, word) })
+		switch {
 		case hasAll && scores[c.ID] > 0:
 			rankedSpelt = append(rankedSpelt, c)
 		case hasAll:
@@ -151,7 +164,8 @@ func (s *snapshot) matching(candidates []*vault.Conclusion, words string, scores
 func searchableTexts(all []*vault.Conclusion) map[string]string {
 	texts := make(map[string]string, len(all))
 	for _, c := range all {
-		parts := slices.Concat([]string{c.ID, c.Claim, c.Why, c.Fix, c.Surprise}, c.Cues, c.Tags, c.Refs, c.Open, c.Files, c.Linked(vault.About))
+		parts := []string{c.ID, c.Claim, c.Why, c.Fix, c.Surprise}
+		parts = slices.Concat(parts, c.Cues, c.Tags, c.Refs, c.Open, c.Files, c.Linked(vault.About))
 		for _, premise := range c.AllPremises() {
 			parts = append(parts, premise.Text)
 		}

@@ -21,7 +21,7 @@ import (
 	"kedge/cmd/kedge/internal/workspace"
 )
 
-const shutdownPatience = 2 * time.Second
+const shutdownTimeout = 2 * time.Second
 
 // Serve prints the page's address as the first line of out, opens it in a
 // browser if asked to, and serves until ctx ends.
@@ -48,16 +48,17 @@ func Serve(ctx context.Context, w *workspace.Workspace, open bool, out io.Writer
 		return err
 	case <-ctx.Done():
 	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownPatience)
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
-	if server.Shutdown(grace) != nil {
+	if err := server.Shutdown(grace); err != nil {
 		return server.Close()
 	}
 	return nil
 }
 
 func openBrowser(address string, out io.Writer) {
-	browser.Stdout, browser.Stderr = nil, nil
+	browser.Stdout = nil
+	browser.Stderr = nil
 	if err := browser.OpenURL(address); err != nil {
 		_, _ = fmt.Fprintf(out, "No browser opened (%v): open the address yourself.\n", err)
 	}

@@ -71,7 +71,8 @@ type line struct {
 }
 
 func session(v *visit) (page, error) {
-	p, id := v.workspace.Project, v.form.Get("id")
+	p := v.workspace.Project
+	id := v.form.Get("id")
 	if !ident.Valid(id) || v.outlines.of(p, id).empty() {
 		return page{}, missing("This session has no anchors. They expire 90 days after they are filed.")
 	}
@@ -87,7 +88,9 @@ func session(v *visit) (page, error) {
 			continue
 		}
 		// An injection is on the page of the anchor before it.
-		if (data.Page.Previous == "" || !in.Time.Before(data.Page.Items[0].time)) && (data.Page.Next == "" || in.Time.Before(o.Anchors[data.Page.Last].time)) {
+		afterStart := data.Page.Previous == "" || !in.Time.Before(data.Page.Items[0].time)
+		beforeEnd := data.Page.Next == "" || in.Time.Before(o.Anchors[data.Page.Last].time)
+		if afterStart && beforeEnd {
 			data.Moments = append(data.Moments, moment{time: in.Time, Injection: &in})
 		}
 	}
@@ -107,17 +110,20 @@ func (v *visit) anchorMoments(session string, shown []placed) (moments []moment)
 	for _, a := range shown {
 		ids = append(ids, a.id)
 	}
-	quotes, concluded := map[string][]string{}, map[string][]*vault.Conclusion{}
+	quotes := map[string][]string{}
+	concluded := map[string][]*vault.Conclusion{}
 	for _, c := range v.all {
 		for _, e := range c.Evidence {
 			if slices.Contains(ids, e.Anchor) {
-				quotes[e.Anchor], concluded[e.Anchor] = append(quotes[e.Anchor], e.Quote), slices.Compact(append(concluded[e.Anchor], c))
+				quotes[e.Anchor] = append(quotes[e.Anchor], e.Quote)
+				concluded[e.Anchor] = slices.Compact(append(concluded[e.Anchor], c))
 			}
 		}
 	}
 	anchors, _ := v.workspace.Project.ReadAnchors(session, ids)
 	for _, a := range anchors {
-		moments = append(moments, moment{time: a.Time.Time, Anchor: a, Blocks: blocksOf(a, quotes[a.ID]), Concluded: concluded[a.ID]})
+		blocks := blocksOf(a, quotes[a.ID])
+		moments = append(moments, moment{time: a.Time.Time, Anchor: a, Blocks: blocks, Concluded: concluded[a.ID]})
 	}
 	return moments
 }
@@ -125,10 +131,13 @@ func (v *visit) anchorMoments(session string, shown []placed) (moments []moment)
 func blocksOf(a *vault.Anchor, quotes []string) (blocks []block) {
 	for i, e := range a.Entries {
 		if i == 0 || e.Spoken() || a.Entries[i-1].Spoken() {
-			blocks = append(blocks, block{Spoken: e.Spoken(), Long: len(e.Text) > foldLength || e.Role == vault.RoleThinking})
+			long := len(e.Text) > foldLength || e.Role == vault.RoleThinking
+			blocks = append(blocks, block{Spoken: e.Spoken(), Long: long})
 		}
-		b, l := &blocks[len(blocks)-1], line{e, highlight(e.Text, quotes...), highlight(e.Detail, quotes...)}
-		b.Lines, b.Quoted = append(b.Lines, l), b.Quoted || l.MarkedText != "" || l.MarkedDetail != ""
+		l := line{Entry: e, MarkedText: highlight(e.Text, quotes...), MarkedDetail: highlight(e.Detail, quotes...)}
+		b := &blocks[len(blocks)-1]
+		b.Lines = append(b.Lines, l)
+		b.Quoted = b.Quoted || l.MarkedText != "" || l.MarkedDetail != ""
 		if e.Spoken() {
 			b.Formatted = highlightMarkdown(e.Text, quotes...)
 		} else if e.Outcome == vault.Failed || e.Outcome == vault.FailedQuietly {

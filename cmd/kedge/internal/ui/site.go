@@ -54,7 +54,7 @@ func (s *site) routes() http.Handler {
 	for _, prefix := range []string{"", "/p/{project}"} {
 		for path, build := range map[string]view{
 			"/{$}": overview, "/search": search, "/conclusion": conclusion, "/edit": editor, "/review": reviewing,
-			"/graph": graph, "/sessions": sessions, "/session": session, "/work": work, "/{rest...}": nowhere,
+			"/graph": graphPage, "/sessions": sessions, "/session": session, "/work": work, "/{rest...}": nowhere,
 		} {
 			mux.Handle("GET "+prefix+path, s.viewing(build))
 		}
@@ -68,7 +68,7 @@ func (s *site) routes() http.Handler {
 
 // pulse answers with a word that changes whenever a view might.
 func (s *site) pulse(w http.ResponseWriter, r *http.Request) {
-	v, err := s.visit(r, pulseTrust)
+	v, err := s.visit(r, pulseTTL)
 	if err != nil {
 		http.Error(w, err.Error(), statusOf(err))
 		return

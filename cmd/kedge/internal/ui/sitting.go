@@ -33,10 +33,11 @@ func (s *sitting) tell(n notice) {
 	s.notice = n
 }
 
-func (s *sitting) takeNotice() (n notice) {
+func (s *sitting) takeNotice() notice {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	n, s.notice = s.notice, notice{}
+	n := s.notice
+	s.notice = notice{}
 	return n
 }
 

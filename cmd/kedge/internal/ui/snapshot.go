@@ -38,7 +38,9 @@ func judge(ctx context.Context, p *vault.Project, from *contents) *snapshot {
 		for _, premise := range c.AllPremises() {
 			_, _ = io.WriteString(found, string(premise.Verdict)+premise.Found)
 		}
-		if s.all, s.byID[c.ID] = append(s.all, c), c; review.ReasonFor(c) != "" {
+		s.all = append(s.all, c)
+		s.byID[c.ID] = c
+		if review.ReasonFor(c) != "" {
 			s.waiting++
 		}
 	}
@@ -47,9 +49,10 @@ func judge(ctx context.Context, p *vault.Project, from *contents) *snapshot {
 	return s
 }
 
-// copyToJudge shares nothing that a judge writes to.
+// copyToJudge copies a conclusion deeply enough that judging it leaves the original as it was.
 func copyToJudge(c vault.Conclusion) *vault.Conclusion {
-	c.Premises, c.Rejected = slices.Clone(c.Premises), slices.Clone(c.Rejected)
+	c.Premises = slices.Clone(c.Premises)
+	c.Rejected = slices.Clone(c.Rejected)
 	for i := range c.Rejected {
 		c.Rejected[i].Premises = slices.Clone(c.Rejected[i].Premises)
 	}

@@ -36,7 +36,8 @@ func vaultStamp(p *vault.Project) string {
 // and those in the project's root, where most manifests are.
 func checkoutStamp(p *vault.Project, checked []string) string {
 	branch, commit := p.Checkout.Head()
-	return branch + commit + time.Now().Format(time.DateOnly) + folderStamp(p.Checkout.Root) + filesStamp(p.Checkout.Root, checked)
+	today := time.Now().Format(time.DateOnly)
+	return branch + commit + today + folderStamp(p.Checkout.Root) + filesStamp(p.Checkout.Root, checked)
 }
 
 func anchorStamp(p *vault.Project) string { return folderStamp(p.Path("anchors")) }

@@ -13,7 +13,11 @@ const workPerPage = 8
 
 var (
 	workStatuses = []string{catalog.WorkDoing, catalog.WorkOpen, catalog.WorkDone}
-	workTitles   = map[string]string{catalog.WorkDoing: "In progress", catalog.WorkOpen: "Open", catalog.WorkDone: "Done"}
+	workTitles   = map[string]string{
+		catalog.WorkDoing: "In progress",
+		catalog.WorkOpen:  "Open",
+		catalog.WorkDone:  "Done",
+	}
 )
 
 type workData struct {
@@ -60,10 +64,12 @@ func work(v *visit) (page, error) {
 }
 
 func roadmap(concepts []*vault.Concept, items []*vault.WorkItem) (stages []stage) {
-	done, total := map[string]int{}, map[string]int{}
+	done := map[string]int{}
+	total := map[string]int{}
 	for _, item := range items {
 		id := vault.ConceptID(item.About)
-		if total[id]++; item.Status == catalog.WorkDone {
+		total[id]++
+		if item.Status == catalog.WorkDone {
 			done[id]++
 		}
 	}
@@ -83,9 +89,12 @@ func roadmap(concepts []*vault.Concept, items []*vault.WorkItem) (stages []stage
 
 // changeWork sets the status of the item that the form names, or else adds one.
 func changeWork(v *visit) (next string, err error) {
-	id, status, said := v.form.Get("id"), v.form.Get("status"), "Added."
+	id := v.form.Get("id")
+	status := v.form.Get("status")
+	said := "Added."
 	change := func(w *boundary.Writer) error {
-		_, err := w.AddWork(vault.WorkItem{Title: v.form.Get("title"), About: v.form.Get("about"), Source: vault.WorkByHand})
+		item := vault.WorkItem{Title: v.form.Get("title"), About: v.form.Get("about"), Source: vault.WorkByHand}
+		_, err := w.AddWork(item)
 		return err
 	}
 	if id != "" {
@@ -94,7 +103,8 @@ func changeWork(v *visit) (next string, err error) {
 			return "", missing("There is no such work item, or no such status.")
 		}
 		item := *v.workItems()[at]
-		said, change = "Moved to "+workTitles[status]+".", func(w *boundary.Writer) error {
+		said = "Moved to " + workTitles[status] + "."
+		change = func(w *boundary.Writer) error {
 			w.SetWork(&item, status)
 			return nil
 		}
