@@ -1,4 +1,7 @@
 // Package config loads all of kedge's settings, once, into a plain struct.
+// Viper layers the defaults, the user's file, the environment and the flags.
+// Hooks cannot afford Viper, and read their part with package lean; a test holds
+// the two equal.
 package config
 
 import (
@@ -7,9 +10,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-
-	"github.com/go-viper/mapstructure/v2"
-	"github.com/spf13/viper"
 
 	"kedge/config/lean"
 )
@@ -43,67 +43,43 @@ type Distiller struct {
 }
 
 func defaults() Config {
-	return Config{lean.Default(), Distiller{Provider: Offline, Command: "claude", DailyTokens: 500_000, TimeoutSeconds: 180}}
-}
-
-// Saved is the defaults and the user's file alone. Values are parsed by the
-// hooks' own reader, so that both take the same spellings and an error names its line.
-func Saved() (Config, error) {
-	saved := defaults()
-	file, err := lean.Read(lean.File())
-	if err == nil {
-		err = lean.Apply(lean.File(), file, lean.Fields(&saved), saved.validate)
+	return Config{
+		Settings:  lean.Default(),
+		Distiller: Distiller{Provider: Offline, Command: "claude", DailyTokens: 500_000, TimeoutSeconds: 180},
 	}
-	return saved, err
-}
-
-// Load layers the defaults, the user's file, the environment and then flags,
-// which are given by key.
-func Load(flags map[string]string) (Config, error) {
-	var loaded Config
-	layer, err := Saved()
-	if err != nil {
-		return loaded, err
-	}
-	v := viper.New()
-	for _, field := range lean.Fields(&layer) {
-		v.SetDefault(field.Key, valueOf(field))
-		set, err := field.Override()
-		if flag := flags[field.Key]; err == nil && flag != "" {
-			set, err = true, field.Set(flag)
-		}
-		if err != nil {
-			return loaded, err
-		}
-		if set {
-			v.Set(field.Key, valueOf(field))
-		}
-	}
-	if err := v.UnmarshalExact(&loaded, func(c *mapstructure.DecoderConfig) { c.TagName, c.SquashTagOption = "yaml", "inline" }); err != nil {
-		return loaded, err
-	}
-	loaded.Distiller.Provider = strings.ToLower(loaded.Distiller.Provider)
-	return loaded, loaded.validate()
 }
 
 func valueOf(field lean.Field) any { return reflect.ValueOf(field.Value).Elem().Interface() }
 
 func (c *Config) validate() error {
-	d := c.Distiller
-	address, err := url.Parse(d.BaseURL)
-	switch {
-	case !slices.Contains([]string{Offline, Claude, OpenAI}, strings.ToLower(d.Provider)):
-		return &lean.Invalid{Key: "distiller.provider", Cause: fmt.Sprintf("%q is not offline, claude or openai", d.Provider)}
-	case d.BaseURL != "" && (err != nil || address.Host == "" || !strings.HasPrefix(address.Scheme, "http")):
-		return &lean.Invalid{Key: "distiller.base_url", Cause: "it must look like http://localhost:11434/v1"}
-	case d.ContextTokens != 0 && d.ContextTokens < minContext:
-		return &lean.Invalid{Key: "distiller.context_tokens", Cause: fmt.Sprintf("the least is %d, which the prompt and a reply need", minContext)}
-	case d.DailyTokens < 0:
-		return &lean.Invalid{Key: "distiller.daily_tokens", Cause: "it cannot be negative"}
-	case d.TimeoutSeconds < 1:
-		return &lean.Invalid{Key: "distiller.timeout_seconds", Cause: "the least is 1"}
+	if err := c.Distiller.validate(); err != nil {
+		return err
 	}
 	return c.Validate()
+}
+
+func (d Distiller) validate() error {
+	invalid := func(name, format string, args ...any) error {
+		return &lean.Invalid{Key: "distiller." + name, Cause: fmt.Sprintf(format, args...)}
+	}
+	switch {
+	case !slices.Contains([]string{Offline, Claude, OpenAI}, strings.ToLower(d.Provider)):
+		return invalid("provider", "%q is not offline, claude or openai", d.Provider)
+	case d.BaseURL != "" && !isHTTP(d.BaseURL):
+		return invalid("base_url", "it must look like http://localhost:11434/v1")
+	case d.ContextTokens != 0 && d.ContextTokens < minContext:
+		return invalid("context_tokens", "the least is %d, which the prompt and a reply need", minContext)
+	case d.DailyTokens < 0:
+		return invalid("daily_tokens", "it cannot be negative")
+	case d.TimeoutSeconds < 1:
+		return invalid("timeout_seconds", "the least is 1")
+	}
+	return nil
+}
+
+func isHTTP(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && parsed.Host != "" && strings.HasPrefix(parsed.Scheme, "http")
 }
 
 // Values returns every setting by key, with the API key hidden.

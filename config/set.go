@@ -33,14 +33,27 @@ func Set(key string, values ...string) error {
 		if field.Key == "distiller.base_url" && redact.BuiltIn.Text(value) != value {
 			return errors.New("that address holds a password or a key, and kedge never writes one to disk: give it without, and set distiller.api_key_file")
 		}
-		if field.Key == "capture.exclude_projects" && (value == "." || value == ".." || text.HasAnyPrefix(filepath.ToSlash(value), "./", "../")) {
+		if field.Key == "capture.exclude_projects" && isRelativePath(value) {
 			values[i] = git.Resolve(value)
 		}
 	}
-	if err := errors.Join(field.Set(values...), scratch.validate()); err != nil {
+	if err := field.Set(values...); err != nil {
 		return err
 	}
+	if err := scratch.validate(); err != nil {
+		return err
+	}
+	return save(field)
+}
+
+// isRelativePath tells a path from the current folder from a name or a glob.
+func isRelativePath(value string) bool {
+	return value == "." || value == ".." || text.HasAnyPrefix(filepath.ToSlash(value), "./", "../")
+}
+
+func save(field lean.Field) error {
 	path := git.Resolve(lean.File())
+	// A file that does not parse is refused with the same error as when it is loaded.
 	if _, err := lean.Read(path); err != nil {
 		return err
 	}
@@ -55,6 +68,7 @@ func Set(key string, values ...string) error {
 	return disk.Write(path, edited, disk.Private)
 }
 
+// withValue returns the YAML in source, with the field set.
 func withValue(source string, field lean.Field) ([]byte, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(source), &document); err != nil {
@@ -63,7 +77,8 @@ func withValue(source string, field lean.Field) ([]byte, error) {
 	out := &bytes.Buffer{}
 	if len(document.Content) == 0 {
 		// The parser drops a file that holds only comments.
-		if out.WriteString(source); source != "" && !strings.HasSuffix(source, "\n") {
+		out.WriteString(source)
+		if source != "" && !strings.HasSuffix(source, "\n") {
 			out.WriteByte('\n')
 		}
 		document = yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{}}}
@@ -77,7 +92,10 @@ func withValue(source string, field lean.Field) ([]byte, error) {
 	target.LineComment = comment
 	encoder := yaml.NewEncoder(out)
 	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(&document), encoder.Close())
+	if err := encoder.Encode(&document); err != nil {
+		return nil, err
+	}
+	err := encoder.Close()
 	return out.Bytes(), err
 }
 

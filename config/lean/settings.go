@@ -110,7 +110,8 @@ func (c Capture) Excludes(root string) bool {
 		if filepath.IsAbs(pattern) {
 			pattern = git.Resolve(pattern)
 		}
-		if pattern = filepath.ToSlash(pattern); matches(pattern, root) || matches(pattern, main) {
+		pattern = filepath.ToSlash(pattern)
+		if matches(pattern, root) || matches(pattern, main) {
 			return true
 		}
 	}
