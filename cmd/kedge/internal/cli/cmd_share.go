@@ -86,16 +86,12 @@ func (c *shareCommand) warnOfPrivateChecks(view *workspace.View, shared []outcom
 		}
 		id := ident.Short(conclusion.ID)
 		for _, premise := range conclusion.AllPremises() {
-			check := premise.Check
-			if check == nil {
-				continue
-			}
-			if check.Kind == vault.CheckConclusion {
-				ground := view.Get(string(check.Value))
+			if groundID := premise.RestsOn(); groundID != "" {
+				ground := view.Get(groundID)
 				if ground != nil && ground.Scope != vault.Shared && !justShared[ground.ID] {
 					c.warn("%s rests on %s, which your team cannot check until you share it too", id, ident.Short(ground.ID))
 				}
-			} else if view.Judge.Ignored(check.File) {
+			} else if check := premise.Check; check != nil && view.Judge.Ignored(check.File) {
 				c.warn("%s has a check on %s, which git ignores: it is unchecked wherever that file is missing", id, check.File)
 			}
 		}

@@ -74,9 +74,11 @@ func Parse(path string, data []byte) ([]Document, error) {
 	var head header
 	body, err := front.Parse(data, &head)
 	if errors.Is(err, front.ErrNone) {
-		body, err = front.Text(data), nil
+		body = front.Text(data)
+		err = nil
 	} else if err != nil {
-		body, err = front.Parse([]byte(plainValue.ReplaceAllString(front.Text(data), "$1 >-\n  $2")), &head)
+		mended := plainValue.ReplaceAllString(front.Text(data), "$1 >-\n  $2")
+		body, err = front.Parse([]byte(mended), &head)
 	}
 	if err != nil {
 		return nil, err
@@ -90,7 +92,8 @@ func Parse(path string, data []byte) ([]Document, error) {
 		body = "# " + head.Title + "\n\n" + body
 	}
 	all := sections(body)
-	switch kind := strings.ToLower(cmp.Or(head.Type, head.Metadata.Type)); {
+	kind := strings.ToLower(cmp.Or(head.Type, head.Metadata.Type))
+	switch {
 	case template.MatchString(filepath.Base(path)):
 	case len(all) > 2 && find(all, decisionTitles...).title != "" && kind == "":
 		record, err := readRecord(path, head, all)
@@ -106,7 +109,13 @@ func Parse(path string, data []byte) ([]Document, error) {
 
 // readNote reads one memory file, whose body may have "Why:" and "How to apply:" parts.
 func readNote(path, description, kind string, all []*section) Document {
-	p := vault.Proposal{Kind: vault.Convention, Claim: description, Tags: []string{"auto-memory"}, Operational: kind == "user", Basis: vault.Observed}
+	p := vault.Proposal{
+		Kind:        vault.Convention,
+		Claim:       description,
+		Tags:        []string{"auto-memory"},
+		Operational: kind == "user",
+		Basis:       vault.Observed,
+	}
 	switch kind {
 	case "project":
 		p.Kind = vault.Decision
@@ -117,7 +126,8 @@ func readNote(path, description, kind string, all []*section) Document {
 	for _, s := range all {
 		for _, block := range s.blocks {
 			block, fix, hasFix := strings.Cut(block, "How to apply:")
-			if rest = append(rest, strings.TrimSpace(strings.TrimPrefix(block, "Why:"))); hasFix {
+			rest = append(rest, strings.TrimSpace(strings.TrimPrefix(block, "Why:")))
+			if hasFix {
 				p.Fix = strings.TrimSpace(fix)
 			}
 		}
@@ -137,10 +147,14 @@ func readList(path string, all []*section) (found []Document) {
 			if prose.CuesIn(item).Has(prose.Warns | prose.Diagnoses) {
 				kind = vault.Gotcha
 			}
-			found = append(found, Document{
-				Path:     path + "#" + vault.Fingerprint(item),
-				Proposal: vault.Proposal{Kind: kind, Claim: text.Clip(item, maxClaim), Tags: []string{"auto-memory"}, Cues: []string{s.title}, Basis: vault.Observed},
-			})
+			proposal := vault.Proposal{
+				Kind:  kind,
+				Claim: text.Clip(item, maxClaim),
+				Tags:  []string{"auto-memory"},
+				Cues:  []string{s.title},
+				Basis: vault.Observed,
+			}
+			found = append(found, Document{Path: path + "#" + vault.Fingerprint(item), Proposal: proposal})
 		}
 	}
 	return found

@@ -48,13 +48,13 @@ func (f filed) named(from string, references []string) (ids []string) {
 // been approved by people already, so it is kept; notes are left for review.
 // A document that is refused does not stop the others.
 func File(w *boundary.Writer, checkout git.Checkout, all []Document) (added int, refused error) {
-	// The vault knows better than its own export does.
+	// A record that was exported from a conclusion in this vault adds nothing to it.
 	all = slices.DeleteFunc(slices.Clone(all), func(d Document) bool {
 		if d.Exported == "" {
 			return false
 		}
-		_, unknown := w.Resolve(d.Exported)
-		return unknown == nil
+		_, err := w.Resolve(d.Exported)
+		return err == nil
 	})
 	ids := filed(w.Imported())
 	var problems []error
@@ -64,7 +64,8 @@ func File(w *boundary.Writer, checkout git.Checkout, all []Document) (added int,
 			d.Proposal.Links = append(d.Proposal.Links, vault.Link{Rel: vault.Extends, To: id})
 		}
 		d.Proposal.Refs = append(d.Proposal.Refs, strings.Split(source, "#")[0])
-		result, err := w.Propose(d.Proposal, boundary.Source{Origin: vault.ByImport, Document: source, Date: d.Date, Keep: d.Standing == Accepted})
+		from := boundary.Source{Origin: vault.ByImport, Document: source, Date: d.Date, Keep: d.Standing == Accepted}
+		result, err := w.Propose(d.Proposal, from)
 		if err == nil {
 			ids[source] = result.ID
 		} else if !errors.Is(err, boundary.ErrUnwanted) {
@@ -85,7 +86,8 @@ func File(w *boundary.Writer, checkout git.Checkout, all []Document) (added int,
 			}
 		}
 	}
-	// Only now, since a record that says no more than "superseded" may be named by its successor.
+	// Withdrawn records are retired last. One that says only "superseded" may have
+	// been linked to its successor above.
 	for _, d := range all {
 		if d.Standing == Withdrawn {
 			problems = append(problems, w.Retire(ids[d.source(checkout)], ""))

@@ -32,38 +32,50 @@ func readRecord(file string, head header, all []*section) (Document, error) {
 	d := Document{Path: file, Proposal: vault.Proposal{Kind: vault.Decision, Basis: vault.Stated, Tags: []string{"adr"}}}
 	outcome := find(all, decisionTitles...)
 	if strings.HasPrefix(strings.ToLower(outcome.title), "decision driver") {
-		outcome = find(slices.DeleteFunc(slices.Clone(all), func(s *section) bool { return s == outcome }), decisionTitles...)
+		others := slices.DeleteFunc(slices.Clone(all), func(s *section) bool { return s == outcome })
+		outcome = find(others, decisionTitles...)
 	}
 	decision := outcome.prose()
 	for _, child := range below(all, outcome) {
 		decision = cmp.Or(decision, child.prose())
 	}
 	context := text.Clip(find(all, "context", "problem", "background").prose(), maxWhy/2)
-	if match := chosen.FindStringSubmatch(text.Line(append(outcome.blocks, "")[0])); match != nil {
+	opening := ""
+	if len(outcome.blocks) > 0 {
+		opening = text.Line(outcome.blocks[0])
+	}
+	if match := chosen.FindStringSubmatch(opening); match != nil {
 		option := strings.Trim(cmp.Or(match[1], match[4]), `"“”`)
-		d.Proposal.Claim, d.Proposal.Why = title+": "+option+".", strings.TrimSpace(sentence(reasonFor(option, cmp.Or(match[2], match[3], match[5]), outcome, all))+"\n\n"+context)
+		reason := reasonFor(option, cmp.Or(match[2], match[3], match[5]), outcome, all)
+		d.Proposal.Claim = title + ": " + option + "."
+		d.Proposal.Why = strings.TrimSpace(sentence(reason) + "\n\n" + context)
 		d.Proposal.Rejected = losers(option, all)
 	} else {
 		first, rest := lead(decision)
-		d.Proposal.Claim, d.Proposal.Why = strings.TrimSuffix(title+": "+first, ": "), strings.TrimSpace(context+"\n\n"+text.Clip(rest, maxWhy/2))
+		d.Proposal.Claim = strings.TrimSuffix(title+": "+first, ": ")
+		d.Proposal.Why = strings.TrimSpace(context + "\n\n" + text.Clip(rest, maxWhy/2))
 		winner := turnedDown.ReplaceAllString(first, "")
 		// An exported record gives its whole claim as title, decision and winning option.
 		if text.Letters(first) == text.Letters(title) {
-			d.Proposal.Claim, winner = first, first
+			d.Proposal.Claim = first
+			winner = first
 		}
 		d.Proposal.Rejected = losers(winner, all)
 	}
-	return d, d.readStanding(head, all)
+	err := d.readStanding(head, all)
+	return d, err
 }
 
 // lead splits a decision after its first paragraph, with the list that it introduces.
 func lead(decision string) (first, rest string) {
 	first, rest, _ = strings.Cut(decision, "\n\n")
 	// Some records weigh their options first, and say further down which one won.
-	if verdict := verdictPattern.FindString(rest); verdict != "" && !verdictPattern.MatchString(first) && strings.Contains(strings.ToLower(first), "option") {
+	verdict := verdictPattern.FindString(rest)
+	if verdict != "" && !verdictPattern.MatchString(first) && strings.Contains(strings.ToLower(first), "option") {
 		return text.Clip(verdict, maxClaim), decision
 	}
-	for introduces := strings.HasSuffix(first, ":"); introduces && rest != "" && len(first) < maxClaim/2; {
+	introducesList := strings.HasSuffix(first, ":")
+	for introducesList && rest != "" && len(first) < maxClaim/2 {
 		var next string
 		next, rest, _ = strings.Cut(rest, "\n\n")
 		first += " " + strings.TrimRight(next, ".:") + ";"
@@ -91,7 +103,8 @@ func verdicts(option, kind string, all []*section) string {
 		}
 		for _, own := range append([]*section{s}, below(all, s)...) {
 			for _, item := range own.items {
-				if _, reason, found := strings.Cut(item, "because "); found && strings.HasPrefix(strings.ToLower(item), kind) {
+				_, reason, found := strings.Cut(item, "because ")
+				if found && strings.HasPrefix(strings.ToLower(item), kind) {
 					reasons = append(reasons, strings.TrimSuffix(reason, "."))
 				}
 			}
@@ -109,10 +122,12 @@ func losers(winner string, all []*section) (rejected []vault.Rejected) {
 			options = append(options, child.title)
 		}
 	}
-	won, best := -1, 0.0
+	won := -1
+	best := 0.0
 	for i, option := range options {
 		options[i], _, _ = strings.Cut(strings.ReplaceAll(option, " – ", " - "), " - ")
-		own, wanted := terms.SetOf(options[i]), terms.SetOf(winner)
+		own := terms.SetOf(options[i])
+		wanted := terms.SetOf(winner)
 		for term := range own {
 			// People shorten a name once they have given it: Postgres for PostgreSQL.
 			if slices.ContainsFunc(strings.Fields(winner), func(word string) bool {
@@ -121,8 +136,10 @@ func losers(winner string, all []*section) (rejected []vault.Rejected) {
 				wanted[term] = true
 			}
 		}
-		if fit := own.Likeness(wanted) + max(own.Within(wanted), wanted.Within(own)); fit > best && fit > 0.6 || text.Letters(options[i]) == text.Letters(winner) {
-			won, best = i, fit
+		fit := own.Likeness(wanted) + max(own.Within(wanted), wanted.Within(own))
+		if fit > best && fit > 0.6 || text.Letters(options[i]) == text.Letters(winner) {
+			won = i
+			best = fit
 		}
 	}
 	for i, option := range options[:min(len(options), vault.MaxItems)] {

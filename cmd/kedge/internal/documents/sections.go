@@ -46,7 +46,8 @@ var pointer = regexp.MustCompile(`(?i)\[[^]]*\]\([^):]*\.md\)`)
 func sections(markdown string) []*section {
 	data := []byte(markdown)
 	all := []*section{{}}
-	_ = ast.Walk(goldmark.DefaultParser().Parse(source.NewReader(data)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	root := goldmark.DefaultParser().Parse(source.NewReader(data))
+	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
@@ -58,7 +59,8 @@ func sections(markdown string) []*section {
 			words := inline(node, data)
 			if words == "" {
 				break
-			} else if strings.HasPrefix(words, "|") {
+			}
+			if strings.HasPrefix(words, "|") {
 				words = strings.Trim(tableMarks.Replace(tableRule.ReplaceAllString(words, "|")), " ;,")
 			}
 			item := node.Parent()
@@ -75,7 +77,8 @@ func sections(markdown string) []*section {
 		case *ast.CodeBlock, *ast.FencedCodeBlock:
 			// Short code that a sentence leads up to is part of that sentence.
 			if n := len(current.blocks); n > 0 && strings.HasSuffix(current.blocks[n-1], ":") {
-				if code := text.Line(string(node.Lines().Value(data))); len(code) < maxClaim/2 && !strings.Contains(code, "#") {
+				code := text.Line(string(node.Lines().Value(data)))
+				if len(code) < maxClaim/2 && !strings.Contains(code, "#") {
 					current.blocks[n-1] += " `" + code + "`."
 				}
 			}
@@ -109,7 +112,8 @@ func inline(block ast.Node, data []byte) string {
 			}
 		case *ast.Text:
 			if entering {
-				if out.Write(node.Segment.Value(data)); node.SoftLineBreak() || node.HardLineBreak() {
+				out.Write(node.Segment.Value(data))
+				if node.SoftLineBreak() || node.HardLineBreak() {
 					out.WriteByte(' ')
 				}
 			}

@@ -28,8 +28,15 @@ var (
 // that opens with one. A status that it does not know is left to a person.
 func standingOf(status string) Standing {
 	var word []string
-	for entry := range strings.SplitSeq(strings.NewReplacer("→", "\n", "->", "\n").Replace(aside.ReplaceAllString(status, "")), "\n") {
-		if found := statusWord.FindStringSubmatch(entry); found != nil && (word == nil || strings.HasPrefix(strings.TrimLeft(entry, " 0123456789-/.:"), found[0])) {
+	history := aside.ReplaceAllString(status, "")
+	history = strings.NewReplacer("→", "\n", "->", "\n").Replace(history)
+	for entry := range strings.SplitSeq(history, "\n") {
+		found := statusWord.FindStringSubmatch(entry)
+		if found == nil {
+			continue
+		}
+		undated := strings.TrimLeft(entry, " 0123456789-/.:")
+		if word == nil || strings.HasPrefix(undated, found[0]) {
 			word = found
 		}
 	}
@@ -57,7 +64,10 @@ func dateOf(written string) (time.Time, error) {
 // readStanding finds the date, the status and the records that this one replaces or yields to.
 func (d *Document) readStanding(head header, all []*section) error {
 	statusSection := find(all, "status")
-	facts := map[string]string{"status": cmp.Or(string(head.Status), statusSection.prose()), "date": cmp.Or(string(head.Date), find(all, "date").prose())}
+	facts := map[string]string{
+		"status": cmp.Or(string(head.Status), statusSection.prose()),
+		"date":   cmp.Or(string(head.Date), find(all, "date").prose()),
+	}
 	for _, block := range slices.Concat(all[0].blocks, all[1].blocks) {
 		for rest := block; ; {
 			match := label.FindStringSubmatchIndex(rest)
@@ -65,14 +75,16 @@ func (d *Document) readStanding(head header, all []*section) error {
 				break
 			}
 			name := strings.ToLower(rest[max(match[2], match[4]):max(match[3], match[5])])
-			facts[name], rest = cmp.Or(facts[name], rest[match[6]:match[7]]), rest[match[7]:]
+			facts[name] = cmp.Or(facts[name], rest[match[6]:match[7]])
+			rest = rest[match[7]:]
 		}
 	}
 	if date := facts["date"]; date != "" && prose.Values(date) != nil {
-		var err error
-		if d.Date.Time, err = dateOf(date); err != nil {
+		parsed, err := dateOf(date)
+		if err != nil {
 			return fmt.Errorf("its date: %w", err)
 		}
+		d.Date.Time = parsed
 	}
 	status := strings.ReplaceAll(strings.ToLower(facts["status"]), "superced", "supersed")
 	d.Standing = standingOf(status)
@@ -85,7 +97,8 @@ func (d *Document) readStanding(head header, all []*section) error {
 	for line := range strings.SplitSeq(status, "\n\n") {
 		var named []string
 		if len(links) > 0 && text.ContainsAny(line, "supersed", "amend", "replace") {
-			named, links = []string{path.Base(links[0])}, links[1:]
+			named = []string{path.Base(links[0])}
+			links = links[1:]
 		} else if match := reference.FindStringSubmatch(line); match != nil {
 			named = match[1:]
 		}
@@ -93,7 +106,8 @@ func (d *Document) readStanding(head header, all []*section) error {
 		case text.ContainsAny(line, "part", "amends") && !strings.Contains(line, " by"):
 			d.Amends = append(d.Amends, named...)
 		case text.ContainsAny(line, "superseded by", "replaced by") && !strings.Contains(line, "part"):
-			d.SupersededBy, d.Standing = append(d.SupersededBy, named...), Withdrawn
+			d.SupersededBy = append(d.SupersededBy, named...)
+			d.Standing = Withdrawn
 		case text.ContainsAny(line, "supersedes", "replaces"):
 			d.Supersedes = append(d.Supersedes, named...)
 		}

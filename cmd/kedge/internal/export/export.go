@@ -28,7 +28,7 @@ type node struct{ id, label, class string }
 
 type edge struct{ from, to, label string }
 
-// graph numbers its nodes, so that no stored text is ever an identifier.
+// graph lists the nodes and edges to draw. It numbers the nodes, so that no stored text is ever an identifier.
 func graph(judged []*vault.Conclusion, concepts []*vault.Concept) (nodes []node, edges []edge) {
 	names := map[string]string{}
 	add := func(id, label, class string) {
@@ -66,15 +66,18 @@ func graph(judged []*vault.Conclusion, concepts []*vault.Concept) (nodes []node,
 			}
 		}
 		for _, p := range c.AllPremises() {
-			if p.Check != nil && p.Check.Kind == vault.CheckConclusion {
-				link(c.ID, string(p.Check.Value), "rests_on")
+			if ground := p.RestsOn(); ground != "" {
+				link(c.ID, ground, "rests_on")
 			}
 		}
 	}
 	return nodes, edges
 }
 
-var colours = [][2]string{{"holds", "#2e7d32"}, {"broken", "#c62828"}, {"unchecked", "#757575"}, {"concept", "#1565c0"}}
+// classes are the kinds of node: a conclusion's verdict, or concept.
+var classes = []string{"holds", "broken", "unchecked", "concept"}
+
+var colours = map[string]string{"holds": "#2e7d32", "broken": "#c62828", "unchecked": "#757575", "concept": "#1565c0"}
 
 // Mermaid is the graph as a flowchart.
 func Mermaid(judged []*vault.Conclusion, concepts []*vault.Concept) string {
@@ -88,8 +91,8 @@ func Mermaid(judged []*vault.Conclusion, concepts []*vault.Concept) string {
 	for _, e := range edges {
 		fmt.Fprintf(out, "  %s -->|%s| %s\n", e.from, e.label, e.to)
 	}
-	for _, colour := range colours {
-		fmt.Fprintf(out, "  classDef %s stroke:%s\n", colour[0], colour[1])
+	for _, class := range classes {
+		fmt.Fprintf(out, "  classDef %s stroke:%s\n", class, colours[class])
 	}
 	return out.String()
 }
@@ -101,8 +104,7 @@ func DOT(judged []*vault.Conclusion, concepts []*vault.Concept) string {
 	out := &strings.Builder{}
 	out.WriteString("digraph kedge {\n  rankdir=LR;\n  node [shape=box];\n")
 	for _, n := range nodes {
-		colour := colours[slices.IndexFunc(colours, func(c [2]string) bool { return c[0] == n.class })][1]
-		fmt.Fprintf(out, "  %s [label=\"%s\", color=\"%s\"];\n", n.id, escape.Replace(n.label), colour)
+		fmt.Fprintf(out, "  %s [label=\"%s\", color=\"%s\"];\n", n.id, escape.Replace(n.label), colours[n.class])
 	}
 	for _, e := range edges {
 		fmt.Fprintf(out, "  %s -> %s [label=\"%s\"];\n", e.from, e.to, e.label)

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -33,48 +32,60 @@ func SourceOf(record string) string {
 // after its last. It rewrites no file, and returns the ones that it wrote earlier
 // and that now differ.
 func Records(dir string, decisions []*vault.Conclusion) (written int, outdated []string, err error) {
-	names, stale, last := map[string]string{}, map[string]string{}, 0
+	// names has the file of each conclusion, by id. exported has the text of each
+	// file that kedge wrote earlier, by name.
+	names := map[string]string{}
+	exported := map[string]string{}
+	last := 0
 	for _, name := range disk.Names(dir) {
 		number, _ := strconv.Atoi(numbered.FindString(name))
 		last = max(last, number)
 		data, _ := disk.Read(filepath.Join(dir, name), vault.MaxNote)
-		if id := SourceOf(text.Decode(data)); id != "" {
-			names[id], stale[name] = name, text.Decode(data)
+		record := text.Decode(data)
+		if id := SourceOf(record); id != "" {
+			names[id] = name
+			exported[name] = record
 		}
 	}
 	var missing []*vault.Conclusion
 	for _, c := range decisions {
-		if source := filepath.Base(c.Source); c.Source != "" && disk.Exists(filepath.Join(dir, source)) {
+		// A decision that was imported from this folder has its record already.
+		source := filepath.Base(c.Source)
+		if c.Source != "" && disk.Exists(filepath.Join(dir, source)) {
 			names[c.ID] = source
 		} else if names[c.ID] == "" {
 			last++
-			names[c.ID], missing = fmt.Sprintf("%04d-%s.md", last, text.Slug(c.Claim)), append(missing, c)
+			names[c.ID] = fmt.Sprintf("%04d-%s.md", last, text.Slug(c.Claim))
+			missing = append(missing, c)
 		}
 	}
+	// What stays in exported is outdated.
 	for _, c := range decisions {
-		if stale[names[c.ID]] == Record(c, names) {
-			delete(stale, names[c.ID])
+		if exported[names[c.ID]] == Record(c, names) {
+			delete(exported, names[c.ID])
 		}
 	}
 	for i, c := range missing {
-		if err := disk.Write(filepath.Join(dir, names[c.ID]), []byte(Record(c, names)), disk.Public); err != nil {
+		path := filepath.Join(dir, names[c.ID])
+		record := Record(c, names)
+		if err := disk.Write(path, []byte(record), disk.Public); err != nil {
 			return i, nil, err
 		}
 	}
-	return len(missing), slices.Sorted(maps.Keys(stale)), nil
+	return len(missing), slices.Sorted(maps.Keys(exported)), nil
 }
 
 // Record is a conclusion as a decision record in MADR's form, which import reads back.
 // files names the records of other conclusions, by id.
 func Record(c *vault.Conclusion, files map[string]string) string {
-	status := map[vault.Status]string{vault.Kept: "accepted", vault.Unreviewed: "proposed", vault.Superseded: "superseded"}[c.Status]
 	var out strings.Builder
-	fmt.Fprintf(&out, "# %s\n\nDate: %s\n\n## Status\n\n%s", c.Claim, c.Created.Format(time.DateOnly), cmp.Or(status, "deprecated"))
+	fmt.Fprintf(&out, "# %s\n\nDate: %s\n\n## Status\n\n%s", c.Claim, c.Created.Format(time.DateOnly), recordStatus(c.Status))
 	if len(c.SupersededBy) > 0 && files[c.SupersededBy[0]] != "" {
 		fmt.Fprintf(&out, " by [%[1]s](%[1]s)", files[c.SupersededBy[0]])
 	}
 	section := func(title string, lines ...string) {
-		if lines = vault.Distinct(lines); len(lines) > 0 {
+		lines = vault.Distinct(lines)
+		if len(lines) > 0 {
 			fmt.Fprintf(&out, "\n\n## %s\n\n%s", title, strings.Join(lines, "\n"))
 		}
 	}
@@ -84,7 +95,8 @@ func Record(c *vault.Conclusion, files map[string]string) string {
 	}
 	for _, r := range c.Rejected {
 		option := text.Line(r.Option)
-		if options = append(options, "* "+option); r.Because != "" {
+		options = append(options, "* "+option)
+		if r.Because != "" {
 			cons = append(cons, fmt.Sprintf("### %s\n\n* Bad, because %s\n", option, text.Line(r.Because)))
 		}
 	}
@@ -101,4 +113,17 @@ func Record(c *vault.Conclusion, files map[string]string) string {
 	section("Pros and Cons of the Options", cons...)
 	section("Open Questions", open...)
 	return strings.TrimSpace(out.String()) + "\n\n<!-- kedge " + c.ID + " -->\n"
+}
+
+// recordStatus is MADR's word for a status.
+func recordStatus(status vault.Status) string {
+	switch status {
+	case vault.Kept:
+		return "accepted"
+	case vault.Unreviewed:
+		return "proposed"
+	case vault.Superseded:
+		return "superseded"
+	}
+	return "deprecated"
 }

@@ -32,21 +32,25 @@ func Words(s string) string { return text.Line(text.Clean(s)) }
 
 // Verdict is a verdict in its colour, in a column of fixed width.
 func Verdict(v vault.Verdict) string {
-	style := map[vault.Verdict]func(...string) string{vault.Holds: Good, vault.Broken: Bad}[v]
-	if style == nil {
-		style = Faint
+	style := Faint
+	switch v {
+	case vault.Holds:
+		style = Good
+	case vault.Broken:
+		style = Bad
 	}
 	return style(string(v)) + strings.Repeat(" ", max(0, len(vault.Unchecked)-len(v)))
 }
 
 func flags(c *vault.Conclusion) (found []string) {
-	for _, flag := range []struct {
-		set  bool
-		word string
-	}{{c.Contested, "contested"}, {c.Reopened(), "reopened"}, {c.Due(), "due"}} {
-		if flag.set {
-			found = append(found, Warn(flag.word))
-		}
+	if c.Contested {
+		found = append(found, Warn("contested"))
+	}
+	if c.Reopened() {
+		found = append(found, Warn("reopened"))
+	}
+	if c.Due() {
+		found = append(found, Warn("due"))
 	}
 	return found
 }
@@ -57,7 +61,8 @@ func Row(c *vault.Conclusion) string {
 	if c.Scope != vault.InProject {
 		labels = append(labels, Faint(string(c.Scope)))
 	}
-	row := fmt.Sprintf("%s  %s  %-10s  %s", Bold(ident.Short(c.ID)), Verdict(c.Verdict), c.Status, text.Clip(Words(c.Claim), 160))
+	claim := text.Clip(Words(c.Claim), 160)
+	row := fmt.Sprintf("%s  %s  %-10s  %s", Bold(ident.Short(c.ID)), Verdict(c.Verdict), c.Status, claim)
 	if len(labels) > 0 {
 		row += "  (" + strings.Join(labels, ", ") + ")"
 	}
@@ -67,13 +72,22 @@ func Row(c *vault.Conclusion) string {
 // Conclusion is all of a judged conclusion.
 func Conclusion(c *vault.Conclusion) string {
 	var out strings.Builder
-	facts := vault.Distinct(append([]string{
-		c.ID, c.Kind, strings.TrimSpace(Verdict(c.Verdict)), string(c.Status), string(c.Scope) + " scope", c.Basis, Words(c.Author), text.ShortDate(c.Created.Time),
-	}, flags(c)...))
+	facts := []string{
+		c.ID,
+		c.Kind,
+		strings.TrimSpace(Verdict(c.Verdict)),
+		string(c.Status),
+		string(c.Scope) + " scope",
+		c.Basis,
+		Words(c.Author),
+		text.ShortDate(c.Created.Time),
+	}
+	facts = vault.Distinct(append(facts, flags(c)...))
 	fmt.Fprintf(&out, "%s\n%s\n", Bold(Words(c.Claim)), strings.Join(facts, " · "))
 	section := func(title string, lines ...string) {
-		if lines = vault.Distinct(lines); len(lines) > 0 {
-			fmt.Fprintf(&out, "\n%s\n  %s\n", Faint(title), strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n  "))
+		lines = vault.Distinct(lines)
+		if len(lines) > 0 {
+			fmt.Fprintf(&out, "\n%s\n%s\n", Faint(title), indented(strings.Join(lines, "\n")))
 		}
 	}
 	if c.Operational {
@@ -86,8 +100,8 @@ func Conclusion(c *vault.Conclusion) string {
 	section("Rejected", each(c.Rejected, rejected)...)
 	section("Open", each(c.Open, Words)...)
 	section("Evidence", each(c.Evidence, evidence)...)
-	section("Trace (a reconstruction)", each(c.Trace, func(s vault.Step) string { return Words(s.Step + ": " + s.Text) })...)
-	section("Links", each(c.Links, func(l vault.Link) string { return Words(l.Rel + " " + l.To + "  " + l.Note) })...)
+	section("Trace (a reconstruction)", each(c.Trace, step)...)
+	section("Links", each(c.Links, link)...)
 	section("Contested by", c.Contests...)
 	section("Superseded by", c.SupersededBy...)
 	section("Files", Words(strings.Join(c.Files, ", ")))
@@ -100,6 +114,12 @@ func each[T any](items []T, line func(T) string) (lines []string) {
 	}
 	return lines
 }
+
+func indented(lines string) string { return "  " + strings.ReplaceAll(lines, "\n", "\n  ") }
+
+func step(s vault.Step) string { return Words(s.Step + ": " + s.Text) }
+
+func link(l vault.Link) string { return Words(l.Rel + " " + l.To + "  " + l.Note) }
 
 func premise(p vault.Premise) string {
 	line := Verdict(p.Verdict) + "  " + Words(p.Text)
@@ -121,14 +141,15 @@ func rejected(r vault.Rejected) string {
 		line += ": " + Words(r.Because)
 	}
 	for _, p := range r.Premises {
-		line += "\n  " + strings.ReplaceAll(premise(p), "\n", "\n  ")
+		line += "\n" + indented(premise(p))
 	}
 	return line
 }
 
 func evidence(e vault.Evidence) string {
 	line := `"` + Words(e.Quote) + `"`
-	if from := vault.Distinct([]string{e.Speaker, e.Source, ident.Short(e.Anchor)}); len(from) > 0 {
+	from := vault.Distinct([]string{e.Speaker, e.Source, ident.Short(e.Anchor)})
+	if len(from) > 0 {
 		line += " " + Faint("("+Words(strings.Join(from, ", "))+")")
 	}
 	return line
@@ -136,12 +157,15 @@ func evidence(e vault.Evidence) string {
 
 // Anchor is an anchor's entries, for reading.
 func Anchor(a *vault.Anchor) string {
-	lines := []string{Faint(fmt.Sprintf("anchor %s · session %s · %s · %s", a.ID, a.Session, a.Time.Local().Format("2 Jan 2006 15:04"), a.Source))}
+	when := a.Time.Local().Format("2 Jan 2006 15:04")
+	heading := fmt.Sprintf("anchor %s · session %s · %s · %s", a.ID, a.Session, when, a.Source)
+	lines := []string{Faint(heading)}
 	for _, e := range a.Entries {
 		if e.Spoken() {
 			lines = append(lines, "\n"+Bold(Words(string(e.Role))), text.Clean(e.Text))
 		} else {
-			lines = append(lines, strings.TrimSpace(Faint(Words(fmt.Sprintf("%s (%s): %s", e.Tool, e.Outcome, e.Text)))+"\n"+text.Clean(e.Detail)))
+			call := Words(fmt.Sprintf("%s (%s): %s", e.Tool, e.Outcome, e.Text))
+			lines = append(lines, strings.TrimSpace(Faint(call)+"\n"+text.Clean(e.Detail)))
 		}
 	}
 	return strings.Join(lines, "\n") + "\n"

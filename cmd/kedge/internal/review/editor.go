@@ -32,17 +32,22 @@ func NewDraft(c *vault.Conclusion) (*Draft, error) {
 		return nil, err
 	}
 	_, err = f.Write(original)
-	return &Draft{c.ID, f.Name(), original}, errors.Join(err, f.Close())
+	closeErr := f.Close()
+	return &Draft{c.ID, f.Name(), original}, errors.Join(err, closeErr)
 }
 
 // Editor is the command that opens the draft in $VISUAL or $EDITOR.
 func (d *Draft) Editor() *exec.Cmd {
-	fallback := "vi"
+	words := []string{"vi"}
 	if runtime.GOOS == "windows" {
-		fallback = "notepad"
+		words = []string{"notepad"}
 	}
-	words := append(shell.Steps(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))), []string{fallback})[0]
-	return exec.Command(words[0], append(words[1:], d.path)...)
+	chosen := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
+	if steps := shell.Steps(chosen); len(steps) > 0 {
+		words = steps[0]
+	}
+	words = append(words, d.path)
+	return exec.Command(words[0], words[1:]...)
 }
 
 // Finish hands the edited draft to do, and deletes it. A draft that is refused
@@ -50,7 +55,8 @@ func (d *Draft) Editor() *exec.Cmd {
 func (d *Draft) Finish(do func(Action) error) error {
 	edited, err := disk.Read(d.path, vault.MaxNote)
 	if err == nil && bytes.Equal(edited, d.original) {
-		return errors.Join(errors.New("nothing was changed"), os.Remove(d.path))
+		err = os.Remove(d.path)
+		return errors.Join(errors.New("nothing was changed"), err)
 	}
 	if err == nil {
 		err = do(Action{Verb: Edit, ID: d.id, Markdown: edited})

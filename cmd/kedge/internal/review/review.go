@@ -25,14 +25,24 @@ const (
 	Unreviewed Reason = "unreviewed"
 )
 
+// urgency is the order of the queue.
 var urgency = []Reason{Contested, Broken, Reopened, Due, Unreviewed}
 
-// ReasonFor returns why a judged conclusion needs a person, or "".
+// ReasonFor returns the most urgent reason why a judged conclusion needs a person, or "".
 func ReasonFor(c *vault.Conclusion) Reason {
-	for i, applies := range []bool{c.Contested, c.Verdict == vault.Broken, c.Reopened(), c.Due(), c.Status == vault.Unreviewed} {
-		if applies && c.Status.Live() {
-			return urgency[i]
-		}
+	switch {
+	case !c.Status.Live():
+		return ""
+	case c.Contested:
+		return Contested
+	case c.Verdict == vault.Broken:
+		return Broken
+	case c.Reopened():
+		return Reopened
+	case c.Due():
+		return Due
+	case c.Status == vault.Unreviewed:
+		return Unreviewed
 	}
 	return ""
 }
@@ -55,17 +65,17 @@ func Queue(judged []*vault.Conclusion, usage []vault.Usage) []*vault.Conclusion 
 	var queue []*vault.Conclusion
 	for _, reason := range urgency {
 		slices.SortStableFunc(byReason[reason], func(a, b *vault.Conclusion) int {
-			return cmp.Or(knockOns(a)-knockOns(b), recalled[b.ID]-recalled[a.ID])
+			return cmp.Or(inheritedBreaks(a)-inheritedBreaks(b), recalled[b.ID]-recalled[a.ID])
 		})
 		queue = append(queue, byReason[reason]...)
 	}
 	return queue
 }
 
-// knockOns counts the premises that broke because another conclusion fell.
-func knockOns(c *vault.Conclusion) (count int) {
+// inheritedBreaks counts the premises that broke because the conclusion that they rest on is broken or retired.
+func inheritedBreaks(c *vault.Conclusion) (count int) {
 	for _, premise := range c.Premises {
-		if premise.Verdict == vault.Broken && premise.Check.Kind == vault.CheckConclusion {
+		if premise.Verdict == vault.Broken && premise.RestsOn() != "" {
 			count++
 		}
 	}
@@ -136,19 +146,26 @@ func Do(ctx context.Context, w *workspace.Workspace, actions ...Action) (done []
 func (a Action) apply(w *boundary.Writer, c *vault.Conclusion, d *Done) (err error) {
 	switch a.Verb {
 	case Keep:
-		d.Said, err = "kept", w.Keep(c)
+		d.Said = "kept"
+		err = w.Keep(c)
 	case Drop:
-		d.Said, err = "dropped", w.Drop(c)
+		d.Said = "dropped"
+		err = w.Drop(c)
 	case Share:
-		d.Said, err = "shared", w.Share(c)
+		d.Said = "shared"
+		err = w.Share(c)
 	case ToUser:
-		d.Said, err = "moved to user scope", w.Move(c, vault.InUser)
+		d.Said = "moved to user scope"
+		err = w.Move(c, vault.InUser)
 	case ToProject:
-		d.Said, err = "moved to project scope", w.Move(c, vault.InProject)
+		d.Said = "moved to project scope"
+		err = w.Move(c, vault.InProject)
 	case Win:
-		d.Said, err = "settled in its favour", w.Settle(c, false)
+		d.Said = "settled in its favour"
+		err = w.Settle(c, false)
 	case Both:
-		d.Said, err = "settled, with both standing", w.Settle(c, true)
+		d.Said = "settled, with both standing"
+		err = w.Settle(c, true)
 	case Edit:
 		d.Said = "edited and kept"
 		d.ID, err = w.Edit(c, a.Markdown)

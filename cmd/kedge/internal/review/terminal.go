@@ -24,12 +24,11 @@ var Keys = map[string]Verb{"k": Keep, "s": Share, "d": Drop, "m": ToUser, "r": R
 type screen struct {
 	ctx       context.Context
 	workspace *workspace.Workspace
-	// left is how many more items this sitting takes.
+	// left is how many more items the limit allows.
 	left int
-	// waiting counts all that needs review, and ahead what this sitting has not passed.
+	// waiting counts all that needs review, and ahead the part of it that is not in history.
 	waiting, ahead int
-	passed         []string
-	// history has an entry for each item dealt with; one that was skipped has no action.
+	// history has an entry for each item that was acted on or skipped.
 	history []step
 
 	item          *vault.Conclusion
@@ -40,10 +39,12 @@ type screen struct {
 }
 
 type step struct {
-	id   string
+	id string
+	// done is nil for an item that was skipped.
 	done *Done
 }
 
+// edited is the message that the editor has exited.
 type edited struct {
 	draft *Draft
 	err   error
@@ -52,12 +53,19 @@ type edited struct {
 // Terminal reviews up to limit items with the keyboard, and returns a summary.
 func Terminal(ctx context.Context, w *workspace.Workspace, limit int) (string, error) {
 	s := &screen{ctx: ctx, workspace: w, left: limit, width: 80, height: 24}
-	if s.advance(""); s.item != nil {
-		if _, err := tea.NewProgram(s, tea.WithContext(ctx)).Run(); err != nil {
+	s.advance("")
+	if s.item != nil {
+		program := tea.NewProgram(s, tea.WithContext(ctx))
+		if _, err := program.Run(); err != nil {
 			return "", err
 		}
 	}
-	acted := len(slices.DeleteFunc(s.history, func(st step) bool { return st.done == nil }))
+	acted := 0
+	for _, st := range s.history {
+		if st.done != nil {
+			acted++
+		}
+	}
 	if acted == 0 && s.waiting == 0 {
 		return "Nothing needs review.", s.err
 	}
@@ -67,18 +75,25 @@ func Terminal(ctx context.Context, w *workspace.Workspace, limit int) (string, e
 // advance shows the next item, or the one with an id.
 func (s *screen) advance(id string) {
 	view, err := s.workspace.View(s.ctx)
-	if s.item, s.err = nil, err; err != nil {
+	s.item = nil
+	s.err = err
+	if err != nil {
 		return
 	}
 	defer view.Close()
 	queue := Queue(view.Judged(false), s.workspace.Project.Usage())
 	s.waiting = len(queue)
-	queue = slices.DeleteFunc(queue, func(c *vault.Conclusion) bool { return slices.Contains(s.passed, c.ID) })
-	if s.ahead = len(queue); s.ahead == 0 || s.left == 0 {
+	queue = slices.DeleteFunc(queue, s.inHistory)
+	s.ahead = len(queue)
+	if s.ahead == 0 || s.left == 0 {
 		s.body = "That is all for now.\n"
 		return
 	}
-	s.item, s.scroll = queue[max(0, slices.IndexFunc(queue, func(c *vault.Conclusion) bool { return c.ID == id }))], 0
+	s.item = queue[0]
+	if i := slices.IndexFunc(queue, func(c *vault.Conclusion) bool { return c.ID == id }); i >= 0 {
+		s.item = queue[i]
+	}
+	s.scroll = 0
 	s.item.Trace = s.workspace.Project.Trace(s.item.ID)
 	s.body = render.Conclusion(s.item)
 	for _, id := range s.item.Contests {
@@ -88,17 +103,22 @@ func (s *screen) advance(id string) {
 	}
 }
 
+func (s *screen) inHistory(c *vault.Conclusion) bool {
+	return slices.ContainsFunc(s.history, func(st step) bool { return st.id == c.ID })
+}
+
 func (s *screen) Init() tea.Cmd { return nil }
 
 func (s *screen) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	switch message := message.(type) {
 	case tea.WindowSizeMsg:
-		s.width, s.height = max(message.Width, 20), max(message.Height, 8)
+		s.width = max(message.Width, 20)
+		s.height = max(message.Height, 8)
 	case edited:
 		if err := message.err; err != nil {
-			s.show(fmt.Errorf("the editor failed (%w): set $EDITOR", err))
+			s.showError(fmt.Errorf("the editor failed (%w): set $EDITOR", err))
 		} else {
-			s.show(message.draft.Finish(s.act))
+			s.showError(message.draft.Finish(s.act))
 		}
 	case tea.KeyPressMsg:
 		return s, s.press(message.String())
@@ -111,26 +131,27 @@ func (s *screen) press(key string) tea.Cmd {
 	case key == "q" || key == "ctrl+c" || key == "esc" || s.item == nil && key == "enter" || s.err != nil:
 		return tea.Quit
 	case key == "u":
-		s.show(s.undo())
+		s.showError(s.undo())
 	case s.item == nil:
 	case key == "down":
 		s.scroll++
 	case key == "up":
 		s.scroll = max(0, s.scroll-1)
 	case key == "n" || key == "space" || key == "right":
-		s.pass(nil, "skipped")
+		s.record(nil, "skipped")
 	case key == "e":
 		draft, err := NewDraft(s.item)
-		if s.show(err); err == nil {
+		s.showError(err)
+		if err == nil {
 			return tea.ExecProcess(draft.Editor(), func(err error) tea.Msg { return edited{draft, err} })
 		}
 	case verb != "":
-		s.show(s.act(Action{Verb: verb, ID: s.item.ID}))
+		s.showError(s.act(Action{Verb: verb, ID: s.item.ID}))
 	}
 	return nil
 }
 
-func (s *screen) show(err error) {
+func (s *screen) showError(err error) {
 	if err != nil {
 		s.message = render.Bad(render.Words(err.Error()))
 	}
@@ -139,14 +160,16 @@ func (s *screen) show(err error) {
 func (s *screen) act(action Action) error {
 	done, err := Do(s.ctx, s.workspace, action)
 	if err == nil {
-		s.pass(&done[0], done[0].Said)
+		s.record(&done[0], done[0].Said)
 	}
 	return err
 }
 
-func (s *screen) pass(done *Done, said string) {
-	s.history, s.passed = append(s.history, step{s.item.ID, done}), append(s.passed, s.item.ID)
-	s.message, s.left = render.Good(ident.Short(s.item.ID)+" "+said), s.left-1
+// record adds the current item to the history, and moves on.
+func (s *screen) record(done *Done, said string) {
+	s.history = append(s.history, step{s.item.ID, done})
+	s.message = render.Good(ident.Short(s.item.ID) + " " + said)
+	s.left--
 	s.advance("")
 }
 
@@ -160,36 +183,61 @@ func (s *screen) undo() error {
 			return err
 		}
 	}
-	s.history, s.passed = s.history[:len(s.history)-1], s.passed[:len(s.passed)-1]
-	s.message, s.left = "undone", s.left+1
+	s.history = s.history[:len(s.history)-1]
+	s.message = "undone"
+	s.left++
 	s.advance(last.id)
 	return nil
 }
 
 func (s *screen) View() tea.View {
-	title, keys := "kedge review", "u undo · q quit"
-	if c := s.item; c != nil {
-		reason := ReasonFor(c)
-		title = fmt.Sprintf("kedge review · %d of %d · %s", len(s.history)+1, len(s.history)+min(s.left, s.ahead), render.Warn(string(reason)))
-		own := map[Reason]string{Contested: "w this one wins · b both stand · ", Unreviewed: "k keep · "}[reason]
-		if own == "" {
-			own = "r reaffirm without the failed premise · k keep as it is · "
-		}
-		if c.Operational {
-			title += " · about the agent: m keeps it for all your projects"
-		}
-		keys = own + "s share · e edit · m move to user scope · d drop · n skip · " + keys
+	// Spaces that cannot break keep each key on one line with its meaning.
+	keys := s.keyHelp()
+	for i, key := range keys {
+		keys[i] = strings.ReplaceAll(key, " ", "\u00a0")
 	}
-	// A line may break only between keys.
-	keys = strings.ReplaceAll(strings.ReplaceAll(keys, " ", "\u00a0"), "\u00a0·\u00a0", "   ")
-	footer := ansi.Wrap(s.message+"\n"+render.Faint(keys), s.width, "")
+	footer := ansi.Wrap(s.message+"\n"+render.Faint(strings.Join(keys, "   ")), s.width, "")
+
 	lines := strings.Split(ansi.Wrap(s.body, s.width, ""), "\n")
 	room := max(1, s.height-3-strings.Count(footer, "\n"))
 	s.scroll = min(s.scroll, max(0, len(lines)-room))
-	if lines = lines[s.scroll:]; len(lines) > room {
+	lines = lines[s.scroll:]
+	if len(lines) > room {
 		lines = append(lines[:room-1], render.Faint("more below: ↓ and ↑ scroll"))
 	}
-	view := tea.NewView(render.Bold(title) + "\n\n" + strings.Join(lines, "\n") + strings.Repeat("\n", room-len(lines)+1) + footer)
+	padding := strings.Repeat("\n", room-len(lines)+1)
+
+	view := tea.NewView(render.Bold(s.title()) + "\n\n" + strings.Join(lines, "\n") + padding + footer)
 	view.AltScreen = true
 	return view
+}
+
+func (s *screen) title() string {
+	if s.item == nil {
+		return "kedge review"
+	}
+	position := len(s.history) + 1
+	total := len(s.history) + min(s.left, s.ahead)
+	title := fmt.Sprintf("kedge review · %d of %d · %s", position, total, render.Warn(string(ReasonFor(s.item))))
+	if s.item.Operational {
+		title += " · about the agent: m keeps it for all your projects"
+	}
+	return title
+}
+
+// keyHelp lists the keys, first those that suit the item's reason for review.
+func (s *screen) keyHelp() []string {
+	if s.item == nil {
+		return []string{"u undo", "q quit"}
+	}
+	var keys []string
+	switch ReasonFor(s.item) {
+	case Contested:
+		keys = []string{"w this one wins", "b both stand"}
+	case Unreviewed:
+		keys = []string{"k keep"}
+	default:
+		keys = []string{"r reaffirm without the failed premise", "k keep as it is"}
+	}
+	return append(keys, "s share", "e edit", "m move to user scope", "d drop", "n skip", "u undo", "q quit")
 }
