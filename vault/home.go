@@ -24,7 +24,7 @@ const (
 	// Lifetime is how long anchors, and other things that expire, are kept.
 	Lifetime = 90 * text.Day
 
-	lockPatience = 30 * time.Second
+	lockTimeout = 30 * time.Second
 )
 
 // Home is the vault's folder.
@@ -56,7 +56,7 @@ func (p *Project) Path(names ...string) string {
 
 // Lock takes the project's one lock for writes.
 func (p *Project) Lock(ctx context.Context) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
 	unlock, err = disk.Lock(ctx, p.Path("state", "write.lock"))
 	if err != nil {

@@ -111,7 +111,7 @@ func (h Home) Open(ctx context.Context, dir string) (*Project, error) {
 	if p, known := h.Find(dir); known && len(p.unrecorded()) == 0 && p.cardIsCurrent() {
 		return p, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
 	unlock, err := disk.Lock(ctx, h.Path("state", "aliases.lock"))
 	if err != nil {

@@ -9,7 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -53,31 +54,18 @@ func WriteJSON(path string, v any) error {
 // WriteAll is Write for many private files, keyed by path. The caller holds a
 // lock on them, so that a replay can reuse the temporary files that a crash left.
 func WriteAll(files map[string][]byte) error {
-	var (
-		group sync.WaitGroup
-		slots = make(chan struct{}, parallelWrites)
-		first = make(chan error, 1)
-		dirs  = map[string]bool{}
-	)
+	var group errgroup.Group
+	group.SetLimit(parallelWrites)
+	dirs := map[string]bool{}
 	for path, data := range files {
 		dirs[filepath.Dir(path)] = true
-		slots <- struct{}{}
-		group.Go(func() {
-			if err := replace(path, data, Private, true, fixedTemp); err != nil {
-				select {
-				case first <- err:
-				default:
-				}
-			}
-			<-slots
-		})
+		group.Go(func() error { return replace(path, data, Private, true, fixedTemp) })
 	}
-	group.Wait()
+	err := group.Wait()
 	for dir := range dirs {
 		syncDir(dir)
 	}
-	close(first)
-	return <-first
+	return err
 }
 
 func randomTemp(path string) (*os.File, error) { return os.CreateTemp(filepath.Dir(path), TempPrefix) }
