@@ -67,7 +67,9 @@ type Anchor struct {
 	Branch   string   `json:"branch,omitempty" yaml:"branch,omitempty"`
 	Commit   string   `json:"commit,omitempty" yaml:"commit,omitempty"`
 	Files    []string `json:"files,omitempty" yaml:"files,omitempty"`
-	Unknown  Unknown  `json:"-" yaml:",inline"`
+	// ToolClasses lists the tools of each class that the entries name. See ClassOf.
+	ToolClasses map[ToolClass][]string `json:"-" yaml:"tool_classes,omitempty,flow"`
+	Unknown     Unknown                `json:"-" yaml:",inline"`
 
 	Entries []Entry `json:"entries" yaml:"-"`
 }

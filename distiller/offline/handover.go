@@ -29,9 +29,10 @@ func Handover(session []*vault.Anchor) vault.Handover {
 				lastWords = ""
 			case e.Role == vault.RoleAssistant:
 				lastWords = e.Text
-			case isEdit(e) && slices.Contains(a.Files, e.Text):
+			case a.ClassOf(e) == vault.ToolEdit && slices.Contains(a.Files, e.Text):
 				h.Files = append([]string{e.Text}, h.Files...)
-			case e.Tool != "Bash" || e.Outcome != vault.Succeeded || text.ContainsAny(e.Text, "stash list", "stash show"):
+			case a.ClassOf(e) != vault.ToolShell || e.Outcome != vault.Succeeded:
+			case text.ContainsAny(e.Text, "stash list", "stash show"):
 			case text.ContainsAny(e.Text, "stash pop", "stash apply", "stash drop"):
 				h.LeftBehind = ""
 			case strings.Contains(e.Text, "git stash"):

@@ -30,7 +30,7 @@ type attempt struct {
 
 func (a attempt) failed() bool { return a.Outcome == vault.Failed || a.Outcome == vault.FailedQuietly }
 
-func isEdit(e vault.Entry) bool { return text.ContainsAny(e.Tool, "Edit", "Write") }
+func (a attempt) is(class vault.ToolClass) bool { return a.anchor.ClassOf(a.Entry) == class }
 
 func (a attempt) cause() string {
 	line, rest, _ := strings.Cut(a.Detail, "\n")
@@ -60,7 +60,8 @@ func Lessons(session []*vault.Anchor, fresh func(*vault.Anchor) bool) (lessons [
 		edited := false
 		for n := i + 1; n < min(len(attempts), i+1+attemptWindow); n++ {
 			next := attempts[n]
-			if edited = edited || isEdit(next.Entry); next.Outcome != vault.Succeeded || next.anchor.Agent != failure.anchor.Agent {
+			edited = edited || next.is(vault.ToolEdit)
+			if next.Outcome != vault.Succeeded || next.anchor.Agent != failure.anchor.Agent {
 				continue
 			}
 			lesson, same := hostLesson(failure, next)
@@ -91,10 +92,14 @@ func addressIn(a attempt) *url.URL {
 }
 
 func routeOf(a attempt) string {
-	if a.Tool != "Bash" {
+	if !a.is(vault.ToolShell) {
 		return a.Tool
 	}
-	return path.Base(append(mainStep(a.Text), "Bash")[0])
+	step := mainStep(a.Text)
+	if len(step) == 0 {
+		return a.Tool
+	}
+	return path.Base(step[0])
 }
 
 // hostLesson is for a host that refused one tool and answered another, or the
@@ -108,7 +113,7 @@ func hostLesson(failure, next attempt) (lesson *vault.Proposal, same bool) {
 	// A site's own command-line tool names the thing without its address.
 	pieces := slices.DeleteFunc(strings.Split(wanted.Path, "/"), func(piece string) bool { return len(piece) < 2 || !strings.Contains(next.Text, piece) })
 	sameHost := got != nil && strings.HasSuffix(got.Hostname(), host)
-	if !sameHost && len(pieces) < 2 || next.Tool != "Bash" && got == nil {
+	if !sameHost && len(pieces) < 2 || !next.is(vault.ToolShell) && got == nil {
 		return nil, false
 	}
 	limited := text.ContainsAny(cause, "429", "rate limit", "too many requests")
@@ -154,7 +159,7 @@ var asksLess = strings.Fields(`--help -h --version --dry-run --dryrun --collect-
 // something else had been run first.
 func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Proposal, same bool) {
 	before, after := mainStep(failure.Text), mainStep(next.Text)
-	if failure.Tool != "Bash" || next.Tool != "Bash" || before == nil || after == nil {
+	if !failure.is(vault.ToolShell) || !next.is(vault.ToolShell) || before == nil || after == nil {
 		return nil, false
 	}
 	kept := func(word string) bool { return slices.Contains(slices.Concat(shell.Steps(next.Text)...), word) }
@@ -180,7 +185,7 @@ func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Prop
 	fix := next.Text
 	if failure.Text == next.Text {
 		at := slices.IndexFunc(between, func(a attempt) bool {
-			return a.Tool == "Bash" && a.Outcome == vault.Succeeded && preparesGround(a.Text)
+			return a.is(vault.ToolShell) && a.Outcome == vault.Succeeded && preparesGround(a.Text)
 		})
 		if at < 0 {
 			return nil, true

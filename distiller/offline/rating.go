@@ -72,8 +72,10 @@ func (r rating) passing(own prose.Sentence, later []vault.Entry) bool {
 	narrates := own.Cues.Has(prose.Narrates) && (!r.reasoned || !prose.CuesIn(main).Has(prose.Decides))
 	// A pasted page, log or review is someone else's word, unless it decides or argues.
 	quoted := r.entry.Role == vault.RoleUser && !r.typed && !r.cues.Has(prose.Decides|prose.Rejects|prose.Prescribes|prose.Explains)
+	isEdit := func(e vault.Entry) bool { return r.anchor.ClassOf(e) == vault.ToolEdit }
 	// The diff says what was wrong with the code that it mends.
-	mended := r.midTurn && !r.cues.Has(prose.Decides|prose.Warns|prose.Rejects) && !r.has("root cause", "turned out", "turns out") && slices.ContainsFunc(later[:min(len(later), 3)], isEdit)
+	mended := r.midTurn && !r.cues.Has(prose.Decides|prose.Warns|prose.Rejects) && !r.has("root cause", "turned out", "turns out") &&
+		slices.ContainsFunc(later[:min(len(later), 3)], isEdit)
 	return narrates || quoted || mended || !r.reasoned && (momentPattern.MatchString(r.lower) || linePattern.MatchString(r.plain))
 }
 
