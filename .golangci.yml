@@ -12,6 +12,9 @@ linters:
   enable: [bodyclose, copyloopvar, depguard, errorlint, misspell, nilerr, nolintlint, revive, unconvert, unparam, wastedassign]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Tests keep the deprecated names working.
+      - { path: "_test\\.go$|^internal/testbox/", linters: [staticcheck], text: "^SA1019" }
   settings:
     misspell:
       mode: restricted
@@ -37,11 +40,12 @@ linters:
             - { pkg: kedge/config$, desc: Viper is too slow to start; use config/lean }
             - { pkg: net/http, desc: a hook never uses the network }
         capture:
-          files: ["${base-path}/hooks/*.go", "${base-path}/hooks/{capture,transcript}/**", "${base-path}/vault/*.go", "${base-path}/vault/{catalog,queue}/**", "!$test"]
+          files: ["${base-path}/hooks/*.go", "${base-path}/hooks/{capture,internal,plugin,transcript}/**", "${base-path}/vault/*.go", "${base-path}/vault/{catalog,queue}/**", "!$test"]
           deny:
             - { pkg: kedge/index, desc: kedge-capture must start quickly }
             - { pkg: kedge/vault/check, desc: kedge-capture must start quickly }
             - { pkg: kedge/vault/boundary, desc: kedge-capture must start quickly }
+            - { pkg: github.com/tailscale/hujson, desc: "a host describes its settings, and hooks/install edits them" }
         distiller:
           files: ["${base-path}/distiller/**", "!$test"]
           deny: [{ pkg: kedge/watcher }, { pkg: kedge/hooks }]

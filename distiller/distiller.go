@@ -29,6 +29,10 @@ type Distiller struct {
 	Config  config.Config
 	// Insist ignores the wait after a failure, though never the daily cap.
 	Insist bool
+	// Instructions are the paths, from the project's root, of the instruction files
+	// that a model is shown so that it skips what they say. Set it to
+	// hooks.MainInstructions(); nil means Claude Code's alone.
+	Instructions []string
 }
 
 // Outcome counts what distilling did.
@@ -51,6 +55,8 @@ type job struct {
 	config   config.Config
 	redactor *redact.Redactor
 	session  string
+	// instructions are the paths of the instruction files.
+	instructions []string
 	// all is the whole session, and fresh the part that is pending.
 	all, fresh []*vault.Anchor
 	// stamps say how the fresh anchors' files were when they were read.
@@ -68,7 +74,10 @@ type job struct {
 }
 
 func (d Distiller) newJob(ctx context.Context, session string, ids []string) (*job, error) {
-	j := &job{ctx: ctx, project: d.Project, config: d.Config, session: session, stamps: map[string]string{}, budget: budgetFor(d.Config.Distiller)}
+	j := &job{
+		ctx: ctx, project: d.Project, config: d.Config, session: session, instructions: d.instructions(),
+		stamps: map[string]string{}, budget: budgetFor(d.Config.Distiller),
+	}
 	for _, id := range ids {
 		j.stamps[id] = disk.Stamp(d.Project.AnchorPath(session, id))
 	}

@@ -108,9 +108,13 @@ func (b batch) split(size int) (batches []batch) {
 				}
 			}
 			if used+len(piece) >= size && open != nil {
-				batches, open, used = append(batches, open), nil, 0
+				batches = append(batches, open)
+				open = nil
+				used = 0
 			}
-			open, used, rest = append(open, line{l.anchor, piece}), used+len(piece)+1, rest[len(piece):]
+			open = append(open, line{l.anchor, piece})
+			used += len(piece) + 1
+			rest = rest[len(piece):]
 		}
 	}
 	if open != nil {
@@ -139,7 +143,8 @@ func (j *job) background(b batch, session string) string {
 	room := j.budget.background >> j.halvings
 	out := "Date: " + b[0].anchor.Time.Format(time.DateOnly) + "\n"
 	add := func(title string, share int, items ...string) {
-		if items = vault.Distinct(items); len(items) > 0 {
+		items = vault.Distinct(items)
+		if len(items) > 0 {
 			part := title + ":\n" + strings.Join(items, "\n")
 			if limit := room * share / 100; len(part) > limit {
 				part = strings.ToValidUTF8(part[:limit], "") + "…"
@@ -158,7 +163,13 @@ func (j *job) background(b batch, session string) string {
 		commits = append(commits, "- "+text.Clip(text.Line(message), 400))
 	}
 	add("Commit messages", 15, commits...)
-	add("CLAUDE.md", 30, strings.TrimSpace(j.judge.Text("CLAUDE.md")+j.judge.Text(".claude/CLAUDE.md")))
+	if len(j.instructions) > 0 {
+		var content string
+		for _, path := range j.instructions {
+			content += j.judge.Text(path)
+		}
+		add(j.instructions[0], 30, strings.TrimSpace(content))
+	}
 	return out
 }
 

@@ -1,6 +1,6 @@
-// Package hooks has the host's events, and the runner that makes sure that a hook
-// cannot hurt a session. With the packages below it, it is all that knows the
-// host, Claude Code.
+// Package hooks has the runner that makes sure that a hook cannot hurt a session,
+// and answers what the rest of kedge asks about hosts, the coding agents that
+// run the hooks. Each host's own names are in one package under internal.
 package hooks
 
 import (
@@ -8,31 +8,31 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"kedge/hooks/internal/host"
+	"kedge/hooks/internal/hosts"
 	"kedge/internal/git"
-	"kedge/internal/ident"
 	"kedge/internal/jsonscan"
 	"kedge/internal/text"
 )
 
 // The events that kedge listens to.
 const (
-	SessionStart       = "SessionStart"
-	UserPromptSubmit   = "UserPromptSubmit"
-	SubagentStart      = "SubagentStart"
-	PostToolUse        = "PostToolUse"
-	PostToolUseFailure = "PostToolUseFailure"
-	Stop               = "Stop"
-	StopFailure        = "StopFailure"
-	SubagentStop       = "SubagentStop"
-	PreCompact         = "PreCompact"
-	PostCompact        = "PostCompact"
-	SessionEnd         = "SessionEnd"
+	SessionStart       = host.SessionStart
+	UserPromptSubmit   = host.UserPromptSubmit
+	SubagentStart      = host.SubagentStart
+	PostToolUse        = host.PostToolUse
+	PostToolUseFailure = host.PostToolUseFailure
+	Stop               = host.Stop
+	StopFailure        = host.StopFailure
+	SubagentStop       = host.SubagentStop
+	PreCompact         = host.PreCompact
+	PostCompact        = host.PostCompact
+	SessionEnd         = host.SessionEnd
 )
 
 // The hook binaries.
@@ -55,9 +55,13 @@ type Payload struct {
 	Dir string
 	// Raw is the JSON, for the fields of one event.
 	Raw string
+	// Host names the host that sent it. Empty means the default.
+	Host string
 }
 
 // Get returns a field of the payload.
+//
+// Deprecated: The names of the fields differ between hosts.
 func (p *Payload) Get(path string) gjson.Result { return gjson.Get(p.Raw, path) }
 
 // OwnTranscript is the transcript of the agent that the event is about.
@@ -65,93 +69,65 @@ func (p *Payload) OwnTranscript() string {
 	if p.Agent == "" || p.Transcript == "" {
 		return p.Transcript
 	}
-	return cmp.Or(p.Get("agent_transcript_path").Str, filepath.Join(SubagentDir(p.Transcript), "agent-"+p.Agent+".jsonl"))
-}
-
-// SubagentDir holds the transcripts of a session's subagents.
-func SubagentDir(transcript string) string {
-	return filepath.Join(strings.TrimSuffix(transcript, ".jsonl"), "subagents")
+	h := hosts.Named(p.Host)
+	return cmp.Or(h.Decode(p.Raw).AgentTranscript, h.Subagent(p.Transcript, p.Agent))
 }
 
 // readPayload reads one JSON object, and does not wait for the input to close.
 func readPayload(input io.Reader) (*Payload, error) {
+	h := hosts.Default()
 	var raw strings.Builder
-	for chunk := make([]byte, 32<<10); raw.Len() <= MaxPayload; {
-		n, err := input.Read(chunk)
+	chunk := make([]byte, 32<<10)
+	for raw.Len() <= MaxPayload {
+		n, readErr := input.Read(chunk)
 		raw.Write(chunk[:n])
-		if err == nil && !strings.HasSuffix(strings.TrimRight(raw.String(), " \r\n"), "}") {
+		mayBeWhole := strings.HasSuffix(strings.TrimRight(raw.String(), " \r\n"), "}")
+		if readErr == nil && !mayBeWhole {
 			continue
 		}
-		value, _, cut := jsonscan.First(strings.TrimPrefix(raw.String(), text.BOM))
-		if cut == nil {
-			return parsePayload(value)
-		} else if err != nil || errors.Is(cut, jsonscan.ErrDeep) {
-			return nil, fmt.Errorf("the hook's input is no JSON object (%w): this binary is meant to be run by Claude Code", cut)
+		value, _, err := jsonscan.First(strings.TrimPrefix(raw.String(), text.BOM))
+		if err == nil {
+			return parsePayload(h, value)
+		}
+		if readErr != nil || errors.Is(err, jsonscan.ErrDeep) {
+			return nil, fmt.Errorf("the hook's input is no JSON object (%w): %s", err, notByHand(h))
 		}
 	}
 	return nil, fmt.Errorf("the hook's input is larger than the limit of %d MiB, and was ignored", MaxPayload>>20)
 }
 
-func parsePayload(raw string) (*Payload, error) {
-	p := &Payload{Raw: raw, Session: ident.Of("")}
-	var cwd string
-	gjson.Parse(raw).ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
-		case "hook_event_name":
-			p.Event = value.Str
-		case "session_id":
-			p.Session = ident.Safe(value.Str)
-		case "agent_id":
-			if value.Str != "" {
-				p.Agent = ident.Safe(value.Str)
-			}
-		case "transcript_path":
-			p.Transcript = value.Str
-		case "cwd":
-			cwd = value.Str
-		}
-		return true
-	})
-	if p.Event == "" {
-		return nil, errors.New("the hook's input names no event: this binary is meant to be run by Claude Code")
+func parsePayload(h host.Host, raw string) (*Payload, error) {
+	decoded := h.Decode(raw)
+	if decoded.Event == "" {
+		return nil, errors.New("the hook's input names no event: " + notByHand(h))
 	}
-	p.Dir = cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), cwd)
-	// A session can move into another worktree of its project, and is then checked against that.
-	if cwd != "" && cwd != p.Dir {
-		if here := git.Find(cwd); here.Common != "" && here.Common == git.Find(p.Dir).Common {
-			p.Dir = here.Root
-		}
-	}
-	if !filepath.IsAbs(p.Dir) {
+	dir := projectDir(decoded)
+	if !filepath.IsAbs(dir) {
 		return nil, errors.New("the hook's input names no project folder")
 	}
-	return p, nil
+	return &Payload{
+		Event:      decoded.Event,
+		Session:    decoded.Session,
+		Agent:      decoded.Agent,
+		Transcript: decoded.Transcript,
+		Dir:        dir,
+		Raw:        raw,
+		Host:       h.Profile().Name,
+	}, nil
 }
 
-// ConfigDir is the host's own folder.
-func ConfigDir() string {
-	home, _ := os.UserHomeDir()
-	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
-}
-
-// Histories holds a folder of transcripts for each folder that a session was started in.
-func Histories() string { return filepath.Join(ConfigDir(), "projects") }
-
-// HistoryDir holds the transcripts of the sessions that were started in dir.
-func HistoryDir(dir string) string {
-	return filepath.Join(Histories(), strings.Map(func(r rune) rune {
-		if r != '_' && ident.Valid(string(r)) {
-			return r
-		}
-		return '-'
-	}, dir))
-}
-
-// SettingsFiles lists the files from which the host takes hooks for a project:
-// the user's, the project's shared one and its local one.
-func SettingsFiles(dir string) []string {
-	return []string{
-		filepath.Join(ConfigDir(), "settings.json"),
-		filepath.Join(dir, ".claude", "settings.json"), filepath.Join(dir, ".claude", "settings.local.json"),
+// projectDir follows a session into another worktree of its project, so that
+// premises are checked against that one.
+func projectDir(p host.Payload) string {
+	dir := cmp.Or(p.ProjectDir, p.WorkDir)
+	if p.WorkDir == "" || p.WorkDir == dir {
+		return dir
 	}
+	here := git.Find(p.WorkDir)
+	if here.Common != "" && here.Common == git.Find(dir).Common {
+		return here.Root
+	}
+	return dir
 }
+
+func notByHand(h host.Host) string { return "this binary is meant to be run by " + h.Profile().Title }

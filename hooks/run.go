@@ -3,27 +3,28 @@ package hooks
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"syscall"
 	"time"
 
 	"kedge/config/lean"
+	"kedge/hooks/internal/host"
+	"kedge/hooks/internal/hosts"
 	"kedge/internal/disk"
 	"kedge/internal/git"
+	"kedge/internal/guard"
 	"kedge/internal/proc"
 	"kedge/vault"
 	"kedge/vault/queue"
 )
 
 const (
-	// The host cancels SessionEnd after 1.5 s.
+	// A host may cancel SessionEnd after 1.5 s.
 	deadline = 1300 * time.Millisecond
 	// Compaction takes far longer anyway, and what is not read by then cannot be restored.
 	compactionDeadline = 15 * time.Second
@@ -60,7 +61,7 @@ func Run(name string, handle Handler) {
 	signal.Ignore(syscall.SIGPIPE)
 	viaPlugin := slices.Contains(os.Args[1:], "--plugin")
 	report := run(home, os.Stdin, os.Stdout, func(ctx context.Context, call *Call) (Reply, error) {
-		if viaPlugin && installedInSettings(call.Dir) {
+		if viaPlugin && installedInSettings(call.Payload) {
 			return Reply{}, nil
 		}
 		return handle(ctx, call)
@@ -88,13 +89,15 @@ func run(home vault.Home, input io.Reader, output io.Writer, handle Handler) err
 	defer cancel()
 	reply, err := within(limit, func() (Reply, error) {
 		call := &Call{Payload: payload, Home: home}
-		if call.loadSettings(); call.Settings.Capture.Excludes(git.Resolve(call.Dir)) {
+		call.loadSettings()
+		if call.Settings.Capture.Excludes(git.Resolve(call.Dir)) {
 			return Reply{}, nil
 		}
 		reply, err := handle(ctx, call)
 		return reply, errors.Join(call.settingsErr, err)
 	})
-	_, _ = output.Write(reply.encode(payload.Event))
+	encoded := hosts.Named(payload.Host).Encode(payload.Event, host.Reply(reply))
+	_, _ = output.Write(encoded)
 	if err != nil {
 		return fmt.Errorf("%s: %w", payload.Event, err)
 	}
@@ -110,13 +113,11 @@ func within[T any](limit time.Duration, work func() (T, error)) (T, error) {
 	done := make(chan outcome, 1)
 	go func() {
 		var o outcome
-		defer func() {
-			if cause := recover(); cause != nil {
-				o.err = fmt.Errorf("a bug in kedge, which is worth reporting: %v\n%s", cause, debug.Stack())
-			}
-			done <- o
-		}()
-		o.value, o.err = work()
+		o.err = guard.Run(func() (err error) {
+			o.value, err = work()
+			return err
+		})
+		done <- o
 	}()
 	select {
 	case o := <-done:
@@ -128,7 +129,8 @@ func within[T any](limit time.Duration, work func() (T, error)) (T, error) {
 }
 
 func (c *Call) loadSettings() {
-	if c.Settings, c.settingsErr = lean.Load(); c.settingsErr == nil {
+	c.Settings, c.settingsErr = lean.Load()
+	if c.settingsErr == nil {
 		c.Settings, _, c.settingsErr = c.Settings.In(git.Find(c.Dir).Root)
 	}
 }
@@ -141,62 +143,23 @@ func (c *Call) Unsettled() bool { return c.settingsErr != nil }
 func (c *Call) Signal(kind queue.Kind) error {
 	s := queue.Signal{Kind: kind, Dir: c.Dir}
 	if kind != queue.Refresh {
-		s.Session, s.Transcript = c.Session, c.Transcript
+		s.Session = c.Session
+		s.Transcript = c.Transcript
 	}
-	if err := queue.Send(c.Home, s); err != nil || !c.Settings.Watcher.Autostart || c.Unsettled() {
+	if err := queue.Send(c.Home, s); err != nil {
 		return err
 	}
-	return queue.Wake(c.Home)
+	if !c.Settings.Watcher.Autostart || c.Unsettled() {
+		return nil
+	}
+	return Wake(c.Home)
 }
 
 // installedInSettings makes the plugin's hooks stand back, since the host does
 // not merge them with the same hooks in its settings.
-func installedInSettings(dir string) bool {
-	return slices.ContainsFunc(SettingsFiles(dir), func(path string) bool {
+func installedInSettings(p *Payload) bool {
+	return slices.ContainsFunc(hosts.Named(p.Host).SettingsFiles(p.Dir), func(path string) bool {
 		data, _ := disk.Read(path, MaxPayload)
 		return bytes.Contains(data, []byte(CaptureBinary)) && bytes.Contains(data, []byte(RecallBinary))
 	})
-}
-
-// output is the host's format for a hook's answer.
-type output struct {
-	Specific *specificOutput `json:"hookSpecificOutput,omitempty"`
-	Notice   string          `json:"systemMessage,omitempty"`
-}
-
-type specificOutput struct {
-	Event   string `json:"hookEventName"`
-	Context string `json:"additionalContext"`
-}
-
-// encode is empty for the events on which any output would change the session:
-// on Stop, for one, it forces another turn.
-func (r Reply) encode(event string) []byte {
-	if r == (Reply{}) {
-		return nil
-	}
-	switch event {
-	case PreCompact:
-		return []byte(r.Context)
-	case SessionStart, UserPromptSubmit, SubagentStart, PostToolUse, PostToolUseFailure:
-		out := output{Notice: r.Notice}
-		if r.Context != "" {
-			out.Specific = &specificOutput{event, r.Context}
-		}
-		var encoded bytes.Buffer
-		encoder := json.NewEncoder(&encoded)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(out)
-		return encoded.Bytes()
-	}
-	return nil
-}
-
-// DecodeReply reads what another hook binary printed.
-func DecodeReply(printed []byte) (r Reply) {
-	var out output
-	if json.Unmarshal(printed, &out) == nil && out.Specific != nil {
-		r = Reply{out.Specific.Context, out.Notice}
-	}
-	return r
 }

@@ -12,6 +12,7 @@ import (
 
 	"kedge/config"
 	"kedge/distiller"
+	"kedge/hooks"
 	"kedge/hooks/capture"
 	"kedge/hooks/transcript"
 	"kedge/index"
@@ -349,7 +350,12 @@ func (p *pass) mayDistill(ctx context.Context) bool {
 }
 
 func (p *pass) distill(ctx context.Context, w *work, session string, anchors []string) {
-	d := distiller.Distiller{Project: w.project, Config: w.config, Insist: p.options.Insist}
+	d := distiller.Distiller{
+		Project:      w.project,
+		Config:       w.config,
+		Insist:       p.options.Insist,
+		Instructions: hooks.MainInstructions(),
+	}
 	outcome, err := d.Session(ctx, session, anchors, !w.active[session])
 	p.result.Add(outcome)
 	if err != nil {

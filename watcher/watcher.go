@@ -15,6 +15,7 @@ import (
 
 	"kedge/config"
 	"kedge/config/lean"
+	"kedge/hooks"
 	"kedge/internal/disk"
 	"kedge/vault"
 	"kedge/vault/queue"
@@ -72,7 +73,7 @@ func Watch(ctx context.Context, home vault.Home, background bool, log func(strin
 		unlock()
 		switch {
 		case replaced() && disk.Exists(self):
-			return queue.Wake(home)
+			return hooks.Wake(home)
 		// A hook that found the lock held a moment ago started no watcher, so this
 		// one goes round again if such a hook has left a signal.
 		case !idle || !anyUnclaimed(home):

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"kedge/hooks/transcript"
+	"kedge/hooks/internal/host"
 	"kedge/internal/ident"
 	"kedge/internal/shell"
 	"kedge/internal/text"
@@ -26,15 +26,7 @@ const (
 
 // line redacts before it shortens, since half a secret is not recognised.
 func (f *filer) line(s string, limit int) string {
-	return text.Clip(text.Line(f.redactor.Text(head(s, editHead))), limit)
-}
-
-// head cuts at white space, so that no token is left in part.
-func head(s string, size int) string {
-	if len(s) <= size {
-		return s
-	}
-	return s[:strings.LastIndexAny(s[:size], " \n\t")+1]
+	return text.Clip(text.Line(f.redactor.Text(text.Head(s, editHead))), limit)
 }
 
 // relative spells a path from the project's root, and says if it is inside.
@@ -46,43 +38,67 @@ func (f *filer) relative(file string) (string, bool) {
 	return strings.CutPrefix(file, f.record.Dir+"/")
 }
 
-func (f *filer) call(part transcript.Part) {
-	action := transcript.ActionOf(part.Tool, part.Input)
-	entry := vault.Entry{Role: vault.RoleTool, Tool: ident.Safe(part.Tool), Outcome: vault.NoResult}
-	target, inside := cmp.Or(part.Text, action.Target), false
-	if action.File != "" {
-		target, inside = f.relative(action.File)
+func (f *filer) call(part host.Part) {
+	action := f.host.Action(part.Tool, part.Input)
+	target := cmp.Or(part.Text, action.Target)
+	inside := false
+	if len(action.Files) > 0 {
+		target, inside = f.relative(action.Files[0])
 	}
-	waiting := call{ID: ident.Safe(part.CallID), Tool: entry.Tool, Record: f.record.ID}
+	waiting := call{ID: ident.Safe(part.CallID), Tool: ident.Safe(part.Tool), Class: action.Class, Record: f.record.ID}
+	detail := ""
 	switch {
 	case action.Tasks != nil:
 		waiting.Task = f.tasks(action.Tasks)
-	case f.excludes(target, part.Input.Get("path").Str):
-		entry.Text = excluded
+	case f.excludes(target, action.Searched):
+		waiting.Target = excluded
 	default:
-		if command, _, writes := strings.Cut(target, "<<"); writes && slices.ContainsFunc(wordsOf(command), holdsKeys) {
-			target = command
-		}
-		entry.Text = cmp.Or(f.line(target, maxTarget), "-")
-		if action.Edits && !holdsKeys(target) {
-			entry.Detail = f.excerpt(action.Old, action.New)
+		target = withoutKeyDocument(target)
+		waiting.Target = cmp.Or(f.line(target, maxTarget), "-")
+		if action.Class == vault.ToolEdit && !holdsKeys(target) {
+			detail = f.excerpt(action.Old, action.New)
 		}
 	}
 	f.sayOnce(vault.RolePlan, action.Plan)
-	if waiting.Target = entry.Text; entry.Text != "" {
-		f.add(entry)
+	if waiting.Target != "" {
+		f.addCall(waiting, vault.NoResult, detail)
 		waiting.Anchor = f.open.ID
 	}
-	if inside && entry.Text != excluded && len(f.open.Files) < maxFiles {
-		f.open.Files = vault.Distinct(append(f.open.Files, entry.Text))
+	if inside && waiting.Target != excluded && len(f.open.Files) < maxFiles {
+		f.open.Files = vault.Distinct(append(f.open.Files, waiting.Target))
 	}
 	f.sayOnce(vault.RoleBrief, action.Brief)
 	f.cursor.Calls = latest(append(f.cursor.Calls, waiting))
 }
 
+// addCall files a call's line, and notes its tool's class on the anchor.
+func (f *filer) addCall(c call, outcome, detail string) {
+	f.add(vault.Entry{Role: vault.RoleTool, Tool: c.Tool, Text: c.Target, Outcome: outcome, Detail: detail})
+	if c.Class == "" || slices.Contains(f.open.ToolClasses[c.Class], c.Tool) {
+		return
+	}
+	if f.open.ToolClasses == nil {
+		f.open.ToolClasses = map[vault.ToolClass][]string{}
+	}
+	f.open.ToolClasses[c.Class] = append(f.open.ToolClasses[c.Class], c.Tool)
+}
+
+// withoutKeyDocument drops the here-document of a command that names a file of secrets.
+func withoutKeyDocument(line string) string {
+	command, _, found := strings.Cut(line, "<<")
+	if found && slices.ContainsFunc(wordsOf(command), holdsKeys) {
+		return command
+	}
+	return line
+}
+
 // excludes is true for an excluded file, and for a command that names one.
 func (f *filer) excludes(target, searched string) bool {
-	return len(f.settings.ExcludePaths) > 0 && slices.ContainsFunc(append(wordsOf(target), target, searched), f.settings.ExcludesPath)
+	if len(f.settings.ExcludePaths) == 0 {
+		return false
+	}
+	candidates := append(wordsOf(target), target, searched)
+	return slices.ContainsFunc(candidates, f.settings.ExcludesPath)
 }
 
 // wordsOf lists what may be paths in a command, also after a flag's = or a redirection.
@@ -102,7 +118,8 @@ func holdsKeys(file string) bool {
 
 // excerpt shows an edit from the first line that it changes.
 func (f *filer) excerpt(old, updated string) string {
-	before, after := strings.Split(f.redactor.Text(head(old, editHead)), "\n"), strings.Split(f.redactor.Text(head(updated, editHead)), "\n")
+	before := strings.Split(f.redactor.Text(text.Head(old, editHead)), "\n")
+	after := strings.Split(f.redactor.Text(text.Head(updated, editHead)), "\n")
 	for len(before) > 0 && len(after) > 0 && before[0] == after[0] {
 		before, after = before[1:], after[1:]
 	}
@@ -119,7 +136,7 @@ func (f *filer) excerpt(old, updated string) string {
 }
 
 // tasks files the tasks whose status changed, and returns the title of the last.
-func (f *filer) tasks(changes []transcript.Task) (title string) {
+func (f *filer) tasks(changes []host.Task) (title string) {
 	c := f.cursor
 	for _, change := range changes {
 		title = f.line(change.Title, maxDetail)
@@ -136,48 +153,34 @@ func (f *filer) tasks(changes []transcript.Task) (title string) {
 	return title
 }
 
-func (f *filer) result(part transcript.Part) {
+func (f *filer) result(part host.Part) {
 	c := f.cursor
 	answered := call{Tool: "unknown", Target: "-", Record: f.record.ID}
 	if at := slices.IndexFunc(c.Calls, func(c call) bool { return c.ID == ident.Safe(part.CallID) }); at >= 0 {
 		answered = c.Calls[at]
 		c.Calls = slices.Delete(c.Calls, at, at+1)
 	}
-	if !part.Failed && transcript.Inert(answered.Tool) {
-		f.conclude(answered, vault.Succeeded, "")
-		return
-	}
-	output := part.Output()
-	said, refused := transcript.Refusal(output)
-	switch {
-	case part.Failed && refused:
-		f.conclude(answered, vault.Refused, "")
-		f.say(vault.RoleUser, said)
-	case part.Failed:
-		f.conclude(answered, vault.Failed, f.errorLines(answered, output))
-	case transcript.QuietFailure(answered.Tool, answered.Target, output):
-		f.conclude(answered, vault.FailedQuietly, f.errorLines(answered, output))
-	default:
-		f.conclude(answered, vault.Succeeded, "")
-		f.say(vault.RoleUser, transcript.Answers(answered.Tool, output))
-		f.sayOnce(vault.RoleReport, transcript.AgentReport(answered.Tool, output))
-		if at := slices.IndexFunc(c.Tasks, func(t task) bool { return t.Title == answered.Task }); at >= 0 {
-			c.Tasks[at].ID = ident.Safe(transcript.CreatedTask(output))
-		}
+	outcome := f.host.Outcome(answered.Tool, answered.Target, part)
+	f.conclude(answered, outcome.Status, f.errorLines(answered, outcome.Output))
+	f.say(vault.RoleUser, outcome.Said)
+	f.sayOnce(vault.RoleReport, outcome.Report)
+	at := slices.IndexFunc(c.Tasks, func(t task) bool { return t.Title == answered.Task })
+	if at >= 0 && outcome.Task != "" {
+		c.Tasks[at].ID = ident.Safe(outcome.Task)
 	}
 }
 
 func (f *filer) errorLines(failed call, output string) string {
-	if failed.Target == excluded {
+	if output == "" || failed.Target == excluded {
 		return ""
 	}
 	// A long log has its errors at one end or the other. Its middle can be left
 	// out only if no private section or key could begin there.
-	if tail := len(output) - outputSpan/2; len(output) > outputSpan && !text.ContainsAny(strings.ToLower(output), "<private>", "-----begin") {
-		_, end, _ := strings.Cut(output[tail:], "\n")
-		output = head(output, outputSpan/2) + "\n" + end
+	if len(output) > outputSpan && !text.ContainsAny(strings.ToLower(output), "<private>", "-----begin") {
+		_, end, _ := strings.Cut(output[len(output)-outputSpan/2:], "\n")
+		output = text.Head(output, outputSpan/2) + "\n" + end
 	}
-	lines := transcript.ErrorLines(f.redactor.Text(output))
+	lines := f.host.ErrorLines(f.redactor.Text(output))
 	for i, line := range lines {
 		lines[i] = text.Clip(text.Line(line), maxDetail)
 	}
@@ -190,13 +193,15 @@ func (f *filer) conclude(c call, outcome, detail string) {
 	if a := f.unclosed(c.Anchor); a != nil {
 		for i, e := range a.Entries {
 			if e.Record == c.Record && e.Outcome == vault.NoResult && e.Text == c.Target {
-				a.Entries[i].Outcome, a.Entries[i].Detail, f.changed[a.ID] = outcome, cmp.Or(detail, e.Detail), a
+				a.Entries[i].Outcome = outcome
+				a.Entries[i].Detail = cmp.Or(detail, e.Detail)
+				f.changed[a.ID] = a
 				f.size += len(detail)
 				return
 			}
 		}
 	}
 	if c.Target != "" && (c.Anchor != "" || outcome != vault.Succeeded) {
-		f.add(vault.Entry{Role: vault.RoleTool, Tool: c.Tool, Text: c.Target, Outcome: outcome, Detail: detail})
+		f.addCall(c, outcome, detail)
 	}
 }

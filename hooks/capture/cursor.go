@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"kedge/hooks/internal/host"
 	"kedge/internal/disk"
 	"kedge/internal/git"
 	"kedge/internal/ident"
@@ -29,6 +30,8 @@ type cursor struct {
 	Line       int    `json:"line"`
 	// Tail is a hash of the bytes before Offset, which shows a replaced file.
 	Tail string `json:"tail"`
+	// State is what the host remembers of the lines before Offset.
+	State host.State `json:"state,omitempty"`
 	// Open is the anchor that the running turn is added to.
 	Open  string    `json:"open,omitempty"`
 	Clock time.Time `json:"clock"`
@@ -56,6 +59,7 @@ type cursor struct {
 // call is a tool call whose result has not been read.
 type call struct {
 	ID, Tool, Target, Record, Anchor string
+	Class                            vault.ToolClass `json:",omitempty"`
 	// Task is the title of the task that it creates.
 	Task string `json:",omitempty"`
 }

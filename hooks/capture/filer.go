@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"kedge/config/lean"
-	"kedge/hooks/transcript"
+	"kedge/hooks/internal/host"
+	"kedge/hooks/internal/hosts"
 	"kedge/internal/ident"
 	"kedge/internal/redact"
 	"kedge/internal/text"
@@ -26,6 +27,7 @@ const (
 
 // filer adds records to anchors, in memory.
 type filer struct {
+	host      host.Host
 	project   *vault.Project
 	settings  lean.Capture
 	redactor  *redact.Redactor
@@ -35,7 +37,7 @@ type filer struct {
 	stats     Stats
 
 	// record is the one being filed.
-	record  transcript.Record
+	record  host.Record
 	open    *vault.Anchor
 	size    int
 	changed map[string]*vault.Anchor
@@ -48,11 +50,12 @@ type filer struct {
 func newFiler(p *vault.Project, settings lean.Capture, c *cursor) (*filer, error) {
 	redactor, err := settings.Redactor()
 	f := &filer{
-		project: p, settings: settings, redactor: redactor, cursor: c,
+		host: hosts.OfTranscript(c.Transcript), project: p, settings: settings, redactor: redactor, cursor: c,
 		seen: newSeen(p), forgotten: p.Forgotten(), changed: map[string]*vault.Anchor{},
 	}
 	f.branch, f.commit = p.Checkout.Head()
-	if f.open = f.unclosed(c.Open); f.open != nil {
+	f.open = f.unclosed(c.Open)
+	if f.open != nil {
 		for _, e := range f.open.Entries {
 			f.size += sizeOf(e)
 		}
@@ -81,12 +84,12 @@ func (f *filer) unclosed(id string) *vault.Anchor {
 
 func sizeOf(e vault.Entry) int { return len(e.Text) + len(e.Detail) + 60 }
 
-func (f *filer) take(record transcript.Record) {
+func (f *filer) take(record host.Record) {
 	f.record = record
 	if record.Boundary {
 		// Prompts before a compaction can no longer be rewound to by having no parent.
 		f.open = nil
-		f.cursor.Turns = slices.DeleteFunc(f.cursor.Turns, func(t turn) bool { return t.Parent == "null" })
+		f.cursor.Turns = slices.DeleteFunc(f.cursor.Turns, func(t turn) bool { return t.Parent == host.NoParent })
 	}
 	if detour := &f.cursor.Detour; len(record.Parts) == 0 {
 		if record.ID != "" && !record.Sidechain {
@@ -98,62 +101,81 @@ func (f *filer) take(record transcript.Record) {
 		return
 	}
 	// A queue record is judged when its prompt is filed; until then it only moves the queue.
-	if first := record.Parts[0]; record.Conversation || first.Kind == transcript.Interjected {
+	if first := record.Parts[0]; record.Conversation || first.Kind == host.Interjected {
 		isNew, by := f.seen.first(f.cursor.Session, record.ID, first.CallID, first.Text)
 		if !isNew && by != sessionHash(f.cursor.Session) {
-			f.inherited, f.cursor.ForkedAt = by, record.Time
+			f.inherited = by
+			f.cursor.ForkedAt = record.Time
 		}
 		if !isNew || f.forgotten[record.ID] {
 			return
 		}
 	}
 	for _, part := range record.Parts {
-		f.cursor.Muted = f.settings.Paused || f.forgotten[f.cursor.Session] || f.cursor.Muted && part.Kind != transcript.Prompt ||
-			record.Sidechain && record.Agent != "" && part.Text == "Warmup"
+		f.cursor.Muted = f.mutes(part)
 		if f.cursor.Muted {
-			f.open, f.cursor.Queued, f.cursor.Gap = nil, nil, f.cursor.Gap || f.settings.Paused
+			f.open = nil
+			f.cursor.Queued = nil
+			f.cursor.Gap = f.cursor.Gap || f.settings.Paused
 		} else {
 			f.takePart(part)
 		}
 	}
 }
 
-func (f *filer) takePart(part transcript.Part) {
+// mutes reports whether a part is passed over. Once one is, so is the rest of its turn.
+func (f *filer) mutes(part host.Part) bool {
+	if f.settings.Paused || f.forgotten[f.cursor.Session] || part.Warmup {
+		return true
+	}
+	return f.cursor.Muted && part.Kind != host.Prompt
+}
+
+func (f *filer) takePart(part host.Part) {
 	switch part.Kind {
-	case transcript.Prompt:
-		f.prompt(part.Text)
-	case transcript.Text:
+	case host.Prompt:
+		f.prompt(part)
+	case host.Text:
 		if f.record.Sidechain {
 			f.sayOnce(vault.RoleReport, part.Text)
 		} else {
 			f.say(vault.RoleAssistant, part.Text)
 		}
-	case transcript.Thinking:
+	case host.Thinking:
 		if part.Text == "" {
 			f.stats.EmptyThinking++
 		} else {
 			f.stats.Thinking++
 			f.say(vault.RoleThinking, part.Text)
 		}
-	case transcript.Report:
+	case host.Report:
 		f.sayOnce(vault.RoleReport, part.Text)
-	case transcript.Summary:
-		if f.open = nil; f.cursor.Gap {
-			return
-		}
-		if f.say(vault.RoleSummary, part.Text); f.open != nil {
-			f.open.Source, f.open = vault.FromSummary, nil
-		}
-	case transcript.Call:
+	case host.Summary:
+		f.summary(part.Text)
+	case host.Call:
 		f.call(part)
-	case transcript.Result:
+	case host.Result:
 		f.result(part)
 	default:
 		f.moveQueue(part)
 	}
 }
 
-func (f *filer) prompt(words string) {
+// summary gets an anchor of its own. It is left out if it may retell words that were passed over.
+func (f *filer) summary(words string) {
+	f.open = nil
+	if f.cursor.Gap {
+		return
+	}
+	f.say(vault.RoleSummary, words)
+	if f.open != nil {
+		f.open.Source = vault.FromSummary
+		f.open = nil
+	}
+}
+
+func (f *filer) prompt(part host.Part) {
+	words := part.Text
 	if f.record.Sidechain {
 		f.sayOnce(vault.RoleBrief, words)
 		return
@@ -161,18 +183,18 @@ func (f *filer) prompt(words string) {
 	c := f.cursor
 	// A prompt with the parent of an earlier one takes its place: the user rewound.
 	replaced := func(t turn) bool {
-		return t.Parent == f.record.Parent || t.Parent != "null" && c.Detour == [2]string{t.Parent, f.record.Parent}
+		return t.Parent == f.record.Parent || t.Parent != host.NoParent && c.Detour == [2]string{t.Parent, f.record.Parent}
 	}
 	if at := slices.IndexFunc(c.Turns, replaced); at >= 0 && f.record.Parent != "" {
 		f.abandon(c.Turns[at:])
 		c.Turns = c.Turns[:at]
 	}
-	f.open, c.Turns = nil, latest(append(c.Turns, turn{Parent: f.record.Parent}))
+	f.open = nil
+	c.Turns = latest(append(c.Turns, turn{Parent: f.record.Parent}))
 	redacted := f.redactor.Text(words)
 	c.Queued = slices.DeleteFunc(c.Queued, func(q queued) bool { return q.Text == redacted })
-	if plan, isPlan := strings.CutPrefix(words, "Implement the following plan:"); isPlan {
-		plan, _, _ = strings.Cut(plan, "If you need specific details from before")
-		f.say(vault.RolePlan, plan)
+	if part.StartsPlan {
+		f.say(vault.RolePlan, part.Plan)
 	} else if !f.echoed(redacted) {
 		f.say(vault.RoleUser, words)
 	}
@@ -184,7 +206,9 @@ func (f *filer) abandon(turns []turn) {
 	for _, rewound := range turns {
 		for _, id := range rewound.Anchors {
 			if a := f.anchor(id); a != nil {
-				if a.Abandoned, f.changed[id] = true, a; a.Time.Before(since) {
+				a.Abandoned = true
+				f.changed[id] = a
+				if a.Time.Before(since) {
 					since = a.Time.Time
 				}
 			}
@@ -193,20 +217,27 @@ func (f *filer) abandon(turns []turn) {
 	filed, _ := f.project.Anchors(f.cursor.Session)
 	for _, a := range filed {
 		if a.Mark && a.Time.After(since) && a.Time.Before(f.record.Time) {
-			a.Abandoned, f.changed[a.ID] = true, a
+			a.Abandoned = true
+			f.changed[a.ID] = a
 		}
 	}
 }
 
 func (f *filer) say(role vault.Role, words string) {
-	if words = strings.TrimSpace(f.redactor.Text(words)); words != "" {
+	if words == "" {
+		return
+	}
+	words = strings.TrimSpace(f.redactor.Text(words))
+	if words != "" {
 		f.add(vault.Entry{Role: role, Text: text.Clip(words, maxWords)})
 	}
 }
 
 func (f *filer) sayOnce(role vault.Role, words string) {
-	if words = strings.TrimSpace(words); len(words) >= repeatedLength {
-		if isNew, _ := f.seen.first(f.cursor.Session, f.cursor.Session, words); !isNew {
+	words = strings.TrimSpace(words)
+	if len(words) >= repeatedLength {
+		isNew, _ := f.seen.first(f.cursor.Session, f.cursor.Session, words)
+		if !isNew {
 			return
 		}
 	}
@@ -219,7 +250,8 @@ func (f *filer) add(e vault.Entry) {
 	if f.open == nil || f.size > anchorSize {
 		f.begin(e)
 	}
-	f.open.Entries, f.size = append(f.open.Entries, e), f.size+sizeOf(e)
+	f.open.Entries = append(f.open.Entries, e)
+	f.size += sizeOf(e)
 	f.changed[f.open.ID] = f.open
 }
 
@@ -246,14 +278,17 @@ func (f *filer) begin(first vault.Entry) {
 	if a.Branch == f.branch && time.Since(c.Clock) < text.Day {
 		a.Commit = f.commit
 	}
-	if f.resolveFork(); c.ForkOf != "" {
-		a.ForkOf, a.ForkedAt = c.ForkOf, vault.Time{Time: c.ForkedAt}
+	f.resolveFork()
+	if c.ForkOf != "" {
+		a.ForkOf = c.ForkOf
+		a.ForkedAt = vault.Time{Time: c.ForkedAt}
 	}
 	if len(c.Turns) > 0 {
 		last := &c.Turns[len(c.Turns)-1]
 		last.Anchors = latest(append(last.Anchors, a.ID))
 	}
-	f.open, f.size = a, 0
+	f.open = a
+	f.size = 0
 	f.stats.Anchors++
 }
 
@@ -272,7 +307,8 @@ func (f *filer) resolveFork() {
 func (f *filer) journal() (*journal, error) {
 	f.resolveFork()
 	c := f.cursor
-	if c.Open = ""; f.open != nil {
+	c.Open = ""
+	if f.open != nil {
 		c.Open = f.open.ID
 	}
 	c.Stats.Add(f.stats)

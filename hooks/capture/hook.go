@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"kedge/hooks"
+	"kedge/hooks/internal/hosts"
 	"kedge/internal/disk"
 	"kedge/internal/proc"
 	"kedge/vault/catalog"
@@ -19,9 +20,9 @@ import (
 const (
 	// A hook that is not about compaction leaves more than this to the watcher.
 	hookBacklog = 2 << 20
-	// compactionPatience leaves time to answer within two seconds when both locks are held.
-	compactionPatience = 700 * time.Millisecond
-	hookPatience       = 100 * time.Millisecond
+	// compactionLockTimeout leaves time to answer within two seconds when both locks are held.
+	compactionLockTimeout = 700 * time.Millisecond
+	hookLockTimeout       = 100 * time.Millisecond
 
 	summaryRequest = "In the summary, keep the reason for each decision, with its exact values. " +
 		"Keep each option that was rejected and each theory that was ruled out, with why, and mark it as rejected. " +
@@ -40,7 +41,8 @@ func Handle(ctx context.Context, call *hooks.Call) (reply hooks.Reply, err error
 		reply, failed := recallForTool(ctx, call)
 		return reply, errors.Join(err, failed)
 	case hooks.PreCompact:
-		kind, reply.Context = queue.Flush, summaryRequest
+		kind = queue.Flush
+		reply.Context = summaryRequest
 	case hooks.PostCompact:
 		kind = queue.Flush
 	case hooks.SessionEnd:
@@ -68,9 +70,15 @@ func CatchUp(ctx context.Context, call *hooks.Call) error {
 	if call.Unsettled() || !filepath.IsAbs(call.Transcript) {
 		return nil
 	}
-	reader := Reader{Settings: call.Settings.Capture, Final: call.Event == hooks.SessionEnd, Patience: hookPatience, Backlog: hookBacklog}
+	reader := Reader{
+		Settings: call.Settings.Capture,
+		Final:    call.Event == hooks.SessionEnd,
+		Patience: hookLockTimeout,
+		Backlog:  hookBacklog,
+	}
 	if call.Event == hooks.PreCompact || call.Event == hooks.SessionStart {
-		reader.Patience, reader.Backlog = compactionPatience, 0
+		reader.Patience = compactionLockTimeout
+		reader.Backlog = 0
 	} else if reader.Settings.Paused {
 		// No watcher comes after: what was said during a pause must be passed over now.
 		reader.Backlog = 0
@@ -78,7 +86,8 @@ func CatchUp(ctx context.Context, call *hooks.Call) error {
 	opening, cancel := context.WithTimeout(ctx, reader.Patience)
 	defer cancel()
 	var err error
-	if reader.Project, err = call.Home.Open(opening, call.Dir); err == nil {
+	reader.Project, err = call.Home.Open(opening, call.Dir)
+	if err == nil {
 		_, err = reader.Read(ctx, Target{call.OwnTranscript(), call.Session})
 	}
 	if errors.Is(err, disk.ErrBusy) || errors.Is(err, context.DeadlineExceeded) {
@@ -114,7 +123,8 @@ func recallForTool(ctx context.Context, call *hooks.Call) (hooks.Reply, error) {
 		return hooks.Reply{}, err
 	}
 	cmd := exec.CommandContext(ctx, recall)
-	cmd.Stdin, cmd.WaitDelay = strings.NewReader(call.Raw), 50*time.Millisecond
+	cmd.Stdin = strings.NewReader(call.Raw)
+	cmd.WaitDelay = 50 * time.Millisecond
 	printed, err := cmd.Output()
-	return hooks.DecodeReply(printed), err
+	return hooks.Reply(hosts.Named(call.Host).DecodeReply(printed)), err
 }

@@ -6,15 +6,24 @@ import (
 	"strings"
 
 	"kedge/hooks"
-	"kedge/hooks/transcript"
+	"kedge/hooks/internal/hosts"
 	"kedge/internal/disk"
 	"kedge/internal/shell"
+	"kedge/internal/text"
+	"kedge/vault"
 	"kedge/vault/catalog"
 )
 
+// maxNamed is how many of the files that a command names are looked up.
 const maxNamed = 8
 
-var packageManagers = []string{"go", "npm", "pnpm", "yarn", "pip", "uv", "poetry", "pdm", "cargo"}
+var (
+	packageManagers = []string{"go", "npm", "pnpm", "yarn", "pip", "uv", "poetry", "pdm", "cargo"}
+	// dependencyVerbs are the subcommands with which those change what a project depends on.
+	dependencyVerbs = []string{
+		"get", "mod", "add", "install", "i", "remove", "rm", "uninstall", "update", "upgrade", "up", "lock", "sync",
+	}
+)
 
 // Found is the conclusions that bear on a tool call.
 type Found struct {
@@ -25,66 +34,82 @@ type Found struct {
 }
 
 // Lookup finds a tool call in the catalog's tables.
-func Lookup(payload *hooks.Payload, cat *catalog.Catalog) (found Found) {
-	tool := payload.Get("tool_name").Str
-	action := transcript.ActionOf(tool, payload.Get("tool_input"))
-	dir := payload.Get("cwd").Str
-	absolute := func(file string) string {
-		if filepath.IsAbs(file) {
-			return file
-		}
-		return filepath.Join(dir, file)
+func Lookup(payload *hooks.Payload, cat *catalog.Catalog) Found {
+	h := hosts.Named(payload.Host)
+	use := h.Decode(payload.Raw)
+	action := h.Action(use.Tool, use.Input)
+	l := lookup{catalog: cat, dir: use.WorkDir}
+	for _, file := range action.Files {
+		l.file(file, action.Class == vault.ToolEdit)
 	}
-	touch := func(file string, writes bool) {
-		if rel, inside := cat.Project.Checkout.Relative(absolute(file)); inside {
-			about, checked := cat.OnFile(rel)
-			if found.About = append(found.About, about...); writes {
-				found.Checked = append(found.Checked, checked...)
-			}
-		}
+	if action.Class == vault.ToolShell {
+		l.command(text.Head(action.Target, editHead))
 	}
-	if action.File != "" {
-		touch(action.File, action.Edits)
-	} else if tool == "Bash" {
-		named := 0
-		for _, step := range shell.Steps(head(action.Target, editHead)) {
-			program := shell.Program(step)
-			// The payload's folder may be the one before the call, or after it.
-			if program[0] == "cd" && len(program) == 2 && disk.Exists(absolute(program[1])) {
-				dir = absolute(program[1])
-			}
-			for _, word := range program[1:] {
-				word = strings.TrimLeft(word, ">")
-				if (strings.ContainsAny(word, "./") || strings.HasSuffix(word, "file")) && !strings.ContainsAny(word, ":*") && named < maxNamed {
-					touch(word, !shell.Looks(step))
-					named++
-				}
-			}
-			if len(program) > 1 && slices.Contains(packageManagers, program[0]) &&
-				strings.Contains(" get mod add install i remove rm uninstall update upgrade up lock sync ", " "+program[1]+" ") {
-				found.Checked = append(found.Checked, cat.OnDependencies()...)
-			}
-		}
+	switch {
+	case !cat.KnowsErrors():
+	case payload.Event == hooks.PostToolUseFailure:
+		l.Fixes = cat.OnError(text.Head(use.Error, outputSpan))
+	case use.QuietError != nil:
+		l.Fixes = cat.OnError(use.QuietError())
 	}
-	if cat.KnowsErrors() {
-		found.Fixes = cat.OnError(errorOf(payload, tool, action.Target))
-	}
-	return found
+	return l.Found
 }
 
-func errorOf(payload *hooks.Payload, tool, target string) string {
-	if payload.Event == hooks.PostToolUseFailure {
-		return head(payload.Get("error").Str, outputSpan)
+// lookup gathers what is found for one tool call.
+type lookup struct {
+	Found
+	catalog *catalog.Catalog
+	// dir is the folder that relative paths start from.
+	dir string
+}
+
+func (l *lookup) absolute(file string) string {
+	if filepath.IsAbs(file) {
+		return file
 	}
-	if transcript.Inert(tool) {
-		return ""
+	return filepath.Join(l.dir, file)
+}
+
+func (l *lookup) file(file string, writes bool) {
+	rel, inside := l.catalog.Project.Checkout.Relative(l.absolute(file))
+	if !inside {
+		return
 	}
-	var output string
-	for _, part := range payload.Get("[tool_response.stdout,tool_response.stderr,tool_response.result,tool_response.0.text]").Array() {
-		output += head(part.Str, outputSpan/2) + "\n"
+	about, checked := l.catalog.OnFile(rel)
+	l.About = append(l.About, about...)
+	if writes {
+		l.Checked = append(l.Checked, checked...)
 	}
-	if !transcript.QuietFailure(tool, target, output) {
-		return ""
+}
+
+func (l *lookup) command(line string) {
+	named := 0
+	for _, step := range shell.Steps(line) {
+		program := shell.Program(step)
+		// The payload's folder may be the one before the call, or after it.
+		if program[0] == "cd" && len(program) == 2 && disk.Exists(l.absolute(program[1])) {
+			l.dir = l.absolute(program[1])
+		}
+		for _, word := range program[1:] {
+			word = strings.TrimLeft(word, ">")
+			if looksLikePath(word) && named < maxNamed {
+				l.file(word, !shell.Looks(step))
+				named++
+			}
+		}
+		if changesDependencies(program) {
+			l.Checked = append(l.Checked, l.catalog.OnDependencies()...)
+		}
 	}
-	return strings.Join(transcript.ErrorLines(output), "\n")
+}
+
+func looksLikePath(word string) bool {
+	if strings.ContainsAny(word, ":*") {
+		return false
+	}
+	return strings.ContainsAny(word, "./") || strings.HasSuffix(word, "file")
+}
+
+func changesDependencies(program []string) bool {
+	return len(program) > 1 && slices.Contains(packageManagers, program[0]) && slices.Contains(dependencyVerbs, program[1])
 }

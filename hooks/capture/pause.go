@@ -32,7 +32,7 @@ func FollowPause(ctx context.Context, call *hooks.Call) error {
 	p, err := call.Home.Open(ctx, call.Dir)
 	for _, target := range (Target{call.Transcript, call.Session}).WithSubagents() {
 		if err == nil {
-			_, err = Reader{Project: p, Patience: compactionPatience}.Read(ctx, target)
+			_, err = Reader{Project: p, Patience: compactionLockTimeout}.Read(ctx, target)
 		}
 	}
 	if err != nil {

@@ -3,22 +3,23 @@ package capture
 import (
 	"slices"
 
-	"kedge/hooks/transcript"
+	"kedge/hooks/internal/host"
 	"kedge/internal/ident"
 	"kedge/vault"
 )
 
 // moveQueue follows the prompts typed during a turn. One that the running turn
 // absorbs may stand nowhere else in the transcript.
-func (f *filer) moveQueue(part transcript.Part) {
-	c, words := f.cursor, f.redactor.Text(part.Text)
+func (f *filer) moveQueue(part host.Part) {
+	c := f.cursor
+	words := f.redactor.Text(part.Text)
 	at := max(0, slices.IndexFunc(c.Queued, func(q queued) bool { return q.Text == words }))
 	switch {
-	case part.Kind == transcript.Enqueued:
+	case part.Kind == host.Enqueued:
 		c.Queued = latest(append(c.Queued, queued{f.record.ID, words}))
-	case part.Kind == transcript.Withdrawn:
+	case part.Kind == host.Withdrawn:
 		c.Queued = nil
-	case part.Kind == transcript.Interjected:
+	case part.Kind == host.Interjected:
 		if len(c.Queued) > 0 && c.Queued[at].Text == words {
 			c.Queued[at].Text = ""
 		}
@@ -26,7 +27,7 @@ func (f *filer) moveQueue(part transcript.Part) {
 			f.say(vault.RoleUser, words)
 		}
 	case len(c.Queued) > 0:
-		if part.Kind == transcript.Absorbed {
+		if part.Kind == host.Absorbed {
 			f.fileQueued(c.Queued[at])
 		}
 		c.Queued = slices.Delete(c.Queued, at, at+1)
@@ -34,7 +35,8 @@ func (f *filer) moveQueue(part transcript.Part) {
 }
 
 func (f *filer) fileQueued(q queued) {
-	if isNew, _ := f.seen.first(f.cursor.Session, q.Record); isNew && q.Text != "" && !f.forgotten[q.Record] {
+	isNew, _ := f.seen.first(f.cursor.Session, q.Record)
+	if isNew && q.Text != "" && !f.forgotten[q.Record] {
 		f.record.ID = q.Record
 		f.say(vault.RoleUser, q.Text)
 		f.cursor.Echoes = latest(append(f.cursor.Echoes, ident.Of(q.Text)))

@@ -7,15 +7,15 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"kedge/config/lean"
-	"kedge/hooks"
-	"kedge/hooks/transcript"
+	"kedge/hooks/internal/host"
+	"kedge/hooks/internal/hosts"
+	"kedge/hooks/internal/jsonl"
 	"kedge/internal/disk"
 	"kedge/internal/git"
+	"kedge/internal/ident"
 	"kedge/vault"
 )
 
@@ -26,14 +26,21 @@ const stepSize = 8 << 20
 // Target is a transcript and the session that it belongs to.
 type Target struct{ Transcript, Session string }
 
+// TargetOf finds the session of a transcript, or says why the file is none.
+func TargetOf(path string) (Target, error) {
+	h := hosts.OfTranscript(path)
+	first, err := host.Sniff(h, path)
+	if err != nil {
+		return Target{}, err
+	}
+	return Target{Transcript: path, Session: ident.Safe(h.SessionOf(path, first))}, nil
+}
+
 // WithSubagents adds the transcripts of the session's subagents.
 func (t Target) WithSubagents() []Target {
 	all := []Target{t}
-	dir := hooks.SubagentDir(t.Transcript)
-	for _, name := range disk.Names(dir) {
-		if strings.HasSuffix(name, ".jsonl") {
-			all = append(all, Target{filepath.Join(dir, name), t.Session})
-		}
+	for _, path := range hosts.OfTranscript(t.Transcript).Subagents(t.Transcript) {
+		all = append(all, Target{Transcript: path, Session: t.Session})
 	}
 	return all
 }
@@ -58,7 +65,7 @@ type Reader struct {
 func (r Reader) Read(ctx context.Context, t Target) (stats Stats, err error) {
 	t.Transcript = git.Resolve(t.Transcript)
 	r.Settings.Paused = r.Settings.Paused || disk.Exists(pausePath(r.Project.Home, t.Session))
-	f, size, err := transcript.Open(t.Transcript)
+	f, size, err := jsonl.Open(t.Transcript)
 	if errors.Is(err, fs.ErrNotExist) && r.Settings.Paused && !disk.Exists(cursorPath(r.Project, t)) {
 		// The session begins during a pause, and resuming must know of it.
 		return stats, disk.WriteJSON(cursorPath(r.Project, t), cursor{Transcript: t.Transcript, Session: t.Session, Muted: true})
@@ -69,7 +76,7 @@ func (r Reader) Read(ctx context.Context, t Target) (stats Stats, err error) {
 	}
 	defer f.Close()
 	path := cursorPath(r.Project, t)
-	if c := load(path, t, f, size); !r.hasWork(c, size) {
+	if !r.hasWork(load(path, t, f, size), size) {
 		r.advance(size)
 		return stats, nil
 	}
@@ -85,7 +92,8 @@ func (r Reader) Read(ctx context.Context, t Target) (stats Stats, err error) {
 		}
 		stats.Add(filed.stats)
 		r.advance(filed.cursor.Offset - done)
-		if done = filed.cursor.Offset; !more {
+		done = filed.cursor.Offset
+		if !more {
 			return stats, nil
 		}
 	}
@@ -114,10 +122,18 @@ func (r Reader) lock(ctx context.Context, take func(context.Context) (func(), er
 // saved for, reading starts over, and the seen set skips what has been filed.
 func load(path string, t Target, f *os.File, size int64) *cursor {
 	c := &cursor{}
-	if disk.ReadJSON(path, c) && (c.Offset > size || c.Offset < 0 || c.Tail != tailOf(f, c.Offset)) {
-		c.Offset, c.Line, c.Queued = 0, 0, nil
+	saved := disk.ReadJSON(path, c)
+	if saved && (c.Offset > size || c.Offset < 0 || c.Tail != tailOf(f, c.Offset)) {
+		c.Offset = 0
+		c.Line = 0
+		c.Queued = nil
+		c.State = nil
 	}
-	c.Transcript, c.Session = t.Transcript, t.Session
+	if c.State == nil {
+		c.State = host.State{}
+	}
+	c.Transcript = t.Transcript
+	c.Session = t.Session
 	return c
 }
 
@@ -136,10 +152,12 @@ func (r Reader) step(ctx context.Context, t Target, f *os.File, size int64) (fil
 		size = info.Size()
 	}
 	c := load(cursorPath(r.Project, t), t, f, size)
-	if filed, err = newFiler(r.Project, r.Settings, c); err != nil {
+	filed, err = newFiler(r.Project, r.Settings, c)
+	if err != nil {
 		return nil, false, err
 	}
-	if more, err = r.consume(ctx, filed, io.NewSectionReader(f, c.Offset, size-c.Offset)); err != nil {
+	more, err = r.consume(ctx, filed, io.NewSectionReader(f, c.Offset, size-c.Offset))
+	if err != nil {
 		return nil, false, err
 	}
 	if r.Final && !more {
@@ -155,22 +173,31 @@ func (r Reader) step(ctx context.Context, t Target, f *os.File, size int64) (fil
 
 func (r Reader) consume(ctx context.Context, filed *filer, source io.Reader) (more bool, err error) {
 	c := filed.cursor
-	for lines, start := transcript.NewLines(source), c.Offset; c.Offset-start < stepSize && ctx.Err() == nil; {
-		line, size, end := lines.Next()
-		unfinished := errors.Is(end, io.EOF)
-		if end != nil && !unfinished && !errors.Is(end, transcript.ErrLong) {
-			return false, end
+	lines := jsonl.NewReader(source)
+	start := c.Offset
+	for c.Offset-start < stepSize && ctx.Err() == nil {
+		line, size, readErr := lines.Next()
+		unfinished := errors.Is(readErr, io.EOF)
+		tooLong := errors.Is(readErr, jsonl.ErrLong)
+		if readErr != nil && !unfinished && !tooLong {
+			return false, readErr
 		}
-		records, bad := transcript.Parse(line)
-		if unfinished && (!r.Final || bad != nil || len(records) == 0) {
-			return false, nil //nolint:nilerr // The rest of the line has yet to be written.
+		// The rest of an unfinished line has yet to be written.
+		if unfinished && !r.Final {
+			return false, nil
 		}
-		c.Offset, c.Line = c.Offset+size, c.Line+1
-		if !unfinished && end != nil {
-			bad = end
+		records, skipped := filed.host.Parse(line, c.State)
+		if unfinished && (skipped != nil || len(records) == 0) {
+			return false, nil //nolint:nilerr // It may be read whole later, if the session is resumed.
 		}
-		if bad != nil {
-			filed.stats.Add(Stats{Skipped: 1, FirstSkip: filed.redactor.Text(fmt.Sprintf("%s: line %d: %v", c.Transcript, c.Line, bad))})
+		c.Offset += size
+		c.Line++
+		if tooLong {
+			skipped = readErr
+		}
+		if skipped != nil {
+			where := fmt.Sprintf("%s: line %d: %v", c.Transcript, c.Line, skipped)
+			filed.stats.Add(Stats{Skipped: 1, FirstSkip: filed.redactor.Text(where)})
 		}
 		for _, record := range records {
 			filed.take(record)
@@ -184,19 +211,22 @@ func (r Reader) consume(ctx context.Context, filed *filer, source io.Reader) (mo
 func UnreadWords(p *vault.Project, t Target) (bytes int) {
 	const perCall = 200
 	t.Transcript = git.Resolve(t.Transcript)
-	f, size, err := transcript.Open(t.Transcript)
+	f, size, err := jsonl.Open(t.Transcript)
 	if err != nil {
 		return 0
 	}
 	defer f.Close()
-	offset := load(cursorPath(p, t), t, f, size).Offset
-	for lines := transcript.NewLines(io.NewSectionReader(f, offset, size-offset)); err == nil || errors.Is(err, transcript.ErrLong); {
+	h := hosts.OfTranscript(t.Transcript)
+	c := load(cursorPath(p, t), t, f, size)
+	lines := jsonl.NewReader(io.NewSectionReader(f, c.Offset, size-c.Offset))
+	for err == nil || errors.Is(err, jsonl.ErrLong) {
 		var line string
 		line, _, err = lines.Next()
-		records, _ := transcript.Parse(line)
+		records, _ := h.Parse(line, c.State)
 		for _, record := range records {
 			for _, part := range record.Parts {
-				if bytes += len(part.Text); part.Kind == transcript.Call {
+				bytes += len(part.Text)
+				if part.Kind == host.Call {
 					bytes += perCall
 				}
 			}

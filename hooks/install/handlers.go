@@ -14,52 +14,57 @@ import (
 	"golang.org/x/mod/semver"
 
 	"kedge/hooks"
+	"kedge/hooks/internal/host"
 	"kedge/internal/proc"
 	"kedge/internal/shell"
 )
 
+// event is one of a host's events, and the kedge binary that answers it.
 type event struct {
 	name, binary string
-	// since is the first client known to accept it. Before 2.1.101, one unknown
-	// event makes the client ignore the whole file.
-	since string
+	timeout      int
+	// since is the first client known to accept it, and assumed the version that
+	// stands in for a client that does not answer.
+	since, assumed string
 }
 
-var events = []event{
-	{hooks.SessionStart, hooks.RecallBinary, "v1.0.62"},
-	{hooks.UserPromptSubmit, hooks.RecallBinary, "v1.0.54"},
-	{hooks.SubagentStart, hooks.RecallBinary, "v2.0.43"},
-	{hooks.PostToolUse, hooks.CaptureBinary, "v1.0.38"},
-	{hooks.PostToolUseFailure, hooks.CaptureBinary, "v2.0.76"},
-	{hooks.Stop, hooks.CaptureBinary, "v1.0.38"},
-	{hooks.StopFailure, hooks.CaptureBinary, "v2.1.78"},
-	{hooks.SubagentStop, hooks.CaptureBinary, "v1.0.41"},
-	{hooks.PreCompact, hooks.CaptureBinary, "v1.0.48"},
-	{hooks.PostCompact, hooks.CaptureBinary, "v2.1.76"},
-	{hooks.SessionEnd, hooks.CaptureBinary, "v1.0.85"},
+func eventsOf(h host.Installer) []event {
+	var all []event
+	assumed := h.Settings().AssumedVersion
+	for _, e := range h.Events() {
+		all = append(all, event{name: e.Name, binary: binaryFor(e.Means), timeout: e.Timeout, since: e.Since, assumed: assumed})
+	}
+	return all
 }
 
-// assumedVersion stands in for a client that does not answer.
-const assumedVersion = "v2.0.76"
+func binaryFor(event string) string {
+	switch event {
+	case hooks.SessionStart, hooks.UserPromptSubmit, hooks.SubagentStart:
+		return hooks.RecallBinary
+	}
+	return hooks.CaptureBinary
+}
 
 // ClientVersion asks the installed client for its version, as "v2.1.3", or returns "".
 func ClientVersion(ctx context.Context, command string) string {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	out, err := proc.Group(ctx, command, "--version").Output()
-	if version := regexp.MustCompile(`\d+\.\d+\.\d+`).Find(out); err == nil && version != nil {
-		return "v" + string(version)
+	version := regexp.MustCompile(`\d+\.\d+\.\d+`).Find(out)
+	if err != nil || version == nil {
+		return ""
 	}
-	return ""
+	return "v" + string(version)
 }
 
 func (e event) knownTo(version string) bool {
 	if version == "" {
-		version = assumedVersion
+		version = e.assumed
 	}
 	return semver.Compare(version, e.since) >= 0
 }
 
+// group and handler are the shape in which hosts list an event's hooks.
 type group struct {
 	Hooks []handler `json:"hooks"`
 }
@@ -77,8 +82,8 @@ func binaryPath(dir, name, system string) string {
 	return filepath.Join(dir, name)
 }
 
-// command is in shell form, because old clients drop the arguments of the other.
-// On Windows that shell is Git Bash, which takes C:/ but not C:\.
+// command is one line for a shell, because old clients drop a separate list of
+// arguments. On Windows that shell is Git Bash, which takes C:/ but not C:\.
 func command(dir, binary, system string) string {
 	path := binaryPath(dir, binary, system)
 	if system == "windows" {
@@ -92,24 +97,21 @@ func command(dir, binary, system string) string {
 	return shell.Quote(path)
 }
 
-func (e event) group(dir string) group {
-	h := handler{Type: "command", Command: command(dir, e.binary, runtime.GOOS), Timeout: 5}
-	if e.name == hooks.PreCompact {
-		h.Timeout = 20
-	}
-	return group{[]handler{h}}
+func commandOf(entry any) string {
+	fields, _ := entry.(map[string]any)
+	line, _ := fields["command"].(string)
+	return line
 }
 
 // binaryOf returns the kedge binary that a handler runs, or "" for another tool's.
 func binaryOf(entry any) string {
-	fields, _ := entry.(map[string]any)
-	line, _ := fields["command"].(string)
-	steps := shell.Steps(strings.ReplaceAll(line, `'\''`, `'"'"'`))
+	steps := shell.Steps(strings.ReplaceAll(commandOf(entry), `'\''`, `'"'"'`))
 	if len(steps) == 0 {
 		return ""
 	}
 	path := steps[0][0]
-	if name := strings.TrimSuffix(filepath.Base(path), ".exe"); name != hooks.CaptureBinary && name != hooks.RecallBinary {
+	name := strings.TrimSuffix(filepath.Base(path), ".exe")
+	if name != hooks.CaptureBinary && name != hooks.RecallBinary {
 		return ""
 	}
 	return path
@@ -117,17 +119,21 @@ func binaryOf(entry any) string {
 
 // ours returns kedge's handlers for an event.
 func (f *jsonFile) ours(event string) (handlers []any) {
-	groups, _ := decode(f.get("hooks", event)).([]any)
+	groups, _ := f.lookup("hooks", event).([]any)
 	for _, g := range groups {
 		fields, _ := g.(map[string]any)
 		entries, _ := fields["hooks"].([]any)
-		handlers = append(handlers, slices.DeleteFunc(entries, func(entry any) bool { return binaryOf(entry) == "" })...)
+		for _, entry := range entries {
+			if binaryOf(entry) != "" {
+				handlers = append(handlers, entry)
+			}
+		}
 	}
 	return handlers
 }
 
 func (f *jsonFile) eventNames() []string {
-	registered, _ := decode(f.get("hooks")).(map[string]any)
+	registered, _ := f.lookup("hooks").(map[string]any)
 	return slices.Sorted(maps.Keys(registered))
 }
 
@@ -136,9 +142,9 @@ func (f *jsonFile) hasHooks() bool {
 }
 
 func (f *jsonFile) unregister(event string) {
-	emptied := pull(f.get("hooks", event), func(g *hujson.Value) bool {
-		return pull(member(g, "hooks"), func(entry *hujson.Value) bool { return binaryOf(decode(entry)) != "" })
-	})
+	isOurs := func(entry *hujson.Value) bool { return binaryOf(decode(entry)) != "" }
+	// A group goes if kedge's handlers were all that it had.
+	emptied := pull(f.get("hooks", event), func(g *hujson.Value) bool { return pull(member(g, "hooks"), isOurs) })
 	if emptied {
 		f.remove("hooks", event)
 	}
@@ -146,22 +152,23 @@ func (f *jsonFile) unregister(event string) {
 
 // register leaves each event with exactly one handler of kedge's, or none if
 // the client does not know the event. It returns the events that have one.
-func (f *jsonFile) register(dir, version string) (names []string, err error) {
+func (f *jsonFile) register(events []event, dir, version string) (names []string, err error) {
 	for _, e := range events {
-		wanted, present := e.group(dir), f.ours(e.name)
-		current := len(present) == 1 && present[0].(map[string]any)["command"] == wanted.Hooks[0].Command
+		present := f.ours(e.name)
 		// A client that does not answer now may well have known the event before.
-		known := e.knownTo(version) || version == "" && len(present) > 0
-		if !current || !known {
+		knownBefore := version == "" && len(present) > 0
+		if !e.knownTo(version) && !knownBefore {
 			f.unregister(e.name)
+			continue
 		}
-		if known && !current {
-			if err := f.push(wanted, "hooks", e.name); err != nil {
-				return nil, err
-			}
+		names = append(names, e.name)
+		wanted := handler{Type: "command", Command: command(dir, e.binary, runtime.GOOS), Timeout: e.timeout}
+		if len(present) == 1 && commandOf(present[0]) == wanted.Command {
+			continue
 		}
-		if known {
-			names = append(names, e.name)
+		f.unregister(e.name)
+		if err := f.push(group{Hooks: []handler{wanted}}, "hooks", e.name); err != nil {
+			return nil, err
 		}
 	}
 	return names, nil

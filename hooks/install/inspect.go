@@ -5,7 +5,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"kedge/hooks"
+	"kedge/hooks/internal/hosts"
 	"kedge/internal/disk"
 	"kedge/vault"
 )
@@ -23,40 +23,46 @@ type Registration struct {
 
 // Inspect finds hooks that are missing, doubled or point at a moved binary.
 func Inspect(project, version string) (r Registration) {
+	h := hosts.Default()
+	settings := h.Settings()
+	events := eventsOf(h)
 	commands := map[string][]string{}
-	for _, path := range vault.Distinct(hooks.SettingsFiles(project)) {
+	for _, path := range vault.Distinct(h.SettingsFiles(project)) {
 		f, err := readJSON(path)
 		if err != nil {
 			r.Faults = append(r.Faults, err.Error())
 			continue
 		}
-		enabled, _ := decode(f.get("enabledPlugins")).(map[string]any)
-		for name, on := range enabled {
-			r.Plugin = r.Plugin || strings.HasPrefix(name, "kedge@") && on == true
-		}
-		if equal(f.get("disableAllHooks"), true) {
-			r.Faults = append(r.Faults, path+" sets disableAllHooks: take that out")
+		r.Plugin = r.Plugin || settings.HasPlugin(f.lookup)
+		if blocker := settings.Blocker(f.lookup); blocker != "" {
+			r.Faults = append(r.Faults, path+" sets "+blocker+": take that out")
 		}
 		if !f.hasHooks() {
 			continue
 		}
-		if !f.root.IsStandard() {
-			r.Faults = append(r.Faults, path+" has comments or trailing commas, so Claude Code ignores it: take them out")
+		if settings.Strict && !f.root.IsStandard() {
+			fault := fmt.Sprintf("%s has comments or trailing commas, so %s ignores it: take them out", path, h.Profile().Title)
+			r.Faults = append(r.Faults, fault)
 		}
-		r.Files, r.Local = append(r.Files, path), len(r.Files) == 0 && path == settingsPath(project)
+		r.Local = len(r.Files) == 0 && path == settingsPath(h, project)
+		r.Files = append(r.Files, path)
 		for _, e := range events {
 			r.inspectEvent(f, e, commands)
 		}
 	}
 	for _, e := range events {
 		// The client merges handlers of different files only if they are identical.
-		if distinct := vault.Distinct(commands[e.name]); len(distinct) > 1 && len(r.Files) > 1 {
-			r.Faults = append(r.Faults, "hooks are doubled across "+strings.Join(r.Files, " and ")+": run `kedge uninstall`, then `kedge install`")
-		} else if len(distinct) == 0 && len(r.Files) > 0 && e.knownTo(version) {
+		distinct := len(vault.Distinct(commands[e.name]))
+		switch {
+		case distinct > 1 && len(r.Files) > 1:
+			files := strings.Join(r.Files, " and ")
+			r.Faults = append(r.Faults, "hooks are doubled across "+files+": run `kedge uninstall`, then `kedge install`")
+		case distinct == 0 && len(r.Files) > 0 && e.knownTo(version):
 			r.Mendable = append(r.Mendable, "the "+e.name+" hook is missing")
 		}
 	}
-	r.Mendable, r.Faults = vault.Distinct(r.Mendable), vault.Distinct(r.Faults)
+	r.Mendable = vault.Distinct(r.Mendable)
+	r.Faults = vault.Distinct(r.Faults)
 	return r
 }
 

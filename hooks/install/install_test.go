@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"kedge/hooks"
+	"kedge/hooks/internal/hosts"
 	"kedge/internal/disk"
 	"kedge/internal/testbox"
 )
@@ -27,11 +28,15 @@ var settingsAsSaved = map[string]string{
 `,
 }
 
+var events = eventsOf(hosts.Default())
+
+func statePath() string { return hosts.Default().Server("", "").File }
+
 func setUp(t *testing.T) (*testbox.Box, Options, string) {
 	b := testbox.New(t)
 	b.Script(hooks.CaptureBinary, "")
 	b.Script(hooks.RecallBinary, "")
-	return b, Options{Home: b.Vault, Binaries: b.Bin, Version: "v2.1.328", Thinking: true, Allow: true}, settingsPath("")
+	return b, Options{Home: b.Vault, Binaries: b.Bin, Version: "v2.1.328", Thinking: true, Allow: true}, settingsPath(hosts.Default(), "")
 }
 
 func isSubsequence(part, whole string) bool {
@@ -150,14 +155,14 @@ func FuzzSettings(f *testing.F) {
 		if err != nil || file.hasHooks() {
 			return
 		}
-		if _, err := file.register("/bin", "v9.0.0"); err != nil {
+		if _, err := file.register(events, "/bin", "v9.0.0"); err != nil {
 			return
 		}
 		again, err := parseJSON(file.bytes())
 		if err != nil || !slices.Contains(again.eventNames(), hooks.Stop) {
 			t.Fatalf("installing broke it (%v):\n%s", err, file.bytes())
 		}
-		again.takeOut(added{})
+		again.takeOut(hosts.Default(), added{})
 		if last, err := parseJSON(again.bytes()); err != nil || last.hasHooks() {
 			t.Fatalf("uninstalling broke it (%v):\n%s", err, again.bytes())
 		}

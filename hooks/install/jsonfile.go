@@ -106,6 +106,9 @@ func (f *jsonFile) get(path ...string) *hujson.Value {
 	return value
 }
 
+// lookup returns the value at a path as Go data, or nil.
+func (f *jsonFile) lookup(path ...string) any { return decode(f.get(path...)) }
+
 // decode returns a value as Go data, or nil.
 func decode(value *hujson.Value) (data any) {
 	if value != nil {

@@ -12,9 +12,10 @@ import (
 
 	"kedge/hooks"
 	"kedge/hooks/capture"
-	"kedge/hooks/transcript"
+	"kedge/hooks/internal/hosts"
 	"kedge/index"
 	"kedge/index/pack"
+	"kedge/internal/guard"
 	"kedge/internal/prose"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -25,7 +26,7 @@ import (
 
 const (
 	// Knowing the changed files only improves the ranking, so git gets little time.
-	gitPatience = 150 * time.Millisecond
+	gitTimeout = 150 * time.Millisecond
 	// A prompt is searched by its start; the rest of a long one is pasted material.
 	promptLength = 4000
 	maxForks     = 5
@@ -66,7 +67,7 @@ func Handle(ctx context.Context, call *hooks.Call) (reply hooks.Reply, err error
 func momentOf(call *hooks.Call) (vault.Moment, bool) {
 	switch call.Event {
 	case hooks.SessionStart:
-		if call.Get("source").Str == "compact" {
+		if hosts.Named(call.Host).Decode(call.Raw).Compacted {
 			return vault.AtCompaction, true
 		}
 		return vault.AtStart, true
@@ -113,7 +114,8 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 		}
 		made = b.Start(changed, p.Announcements().Besides(call.Session))
 		open, told := made.Findings()
-		reply.Notice, err = notice(made), p.Announce(call.Session, open, told)
+		reply.Notice = notice(made)
+		err = p.Announce(call.Session, open, told)
 	case vault.AtCompaction:
 		b.Shown = nil
 		made = b.Compaction(history(p, call), p.Announcements().Besides(call.Session))
@@ -125,7 +127,8 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 		if words == "" {
 			record.Moment = vault.AtStart
 		}
-		if made = b.Prompt(words, standing.floor, 1, standing.compacted); finder.Behind() || cat.Stale {
+		made = b.Prompt(words, standing.floor, 1, standing.compacted)
+		if finder.Behind() || cat.Stale {
 			err = call.Signal(queue.Refresh)
 		}
 	case vault.AtSubagent:
@@ -140,13 +143,16 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 
 // promptWords is empty for small talk, a bare command and a prompt that a machine made.
 func promptWords(call *hooks.Call) string {
-	words := transcript.Typed(call.Get("prompt").Str)
-	if command, arguments, _ := strings.Cut(words, " "); strings.HasPrefix(command, "/") && strings.Count(command, "/") == 1 {
-		if words = arguments; strings.HasSuffix(command, "mark") || strings.HasSuffix(command, "distill") {
+	words := hosts.Named(call.Host).Decode(call.Raw).Prompt
+	command, arguments, _ := strings.Cut(words, " ")
+	if strings.HasPrefix(command, "/") && strings.Count(command, "/") == 1 {
+		if strings.HasSuffix(command, "mark") || strings.HasSuffix(command, "distill") {
 			return ""
 		}
+		words = arguments
 	}
-	if words = text.Clip(words, promptLength); prose.SmallTalk(words) {
+	words = text.Clip(words, promptLength)
+	if prose.SmallTalk(words) {
 		return ""
 	}
 	return words
@@ -193,10 +199,13 @@ func changedFiles(ctx context.Context, p *vault.Project, moment vault.Moment) fu
 	result := make(chan []string, 1)
 	go func() {
 		defer close(result)
-		defer func() { _ = recover() }()
-		ctx, cancel := context.WithTimeout(ctx, gitPatience)
+		ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 		defer cancel()
-		result <- p.Checkout.Changed(ctx)
+		// The pack is good without the changed files, so a panic here is dropped.
+		_ = guard.Run(func() error {
+			result <- p.Checkout.Changed(ctx)
+			return nil
+		})
 	}()
 	return func() []string { return <-result }
 }

@@ -110,6 +110,14 @@ func Clip(s string, limit int) string {
 	return s
 }
 
+// Head returns at most size bytes of s. It cuts at white space, so that no token is left in part.
+func Head(s string, size int) string {
+	if len(s) <= size {
+		return s
+	}
+	return s[:strings.LastIndexAny(s[:size], " \n\t")+1]
+}
+
 // Units is the length of s in UTF-16 code units, which is how the host counts.
 func Units(s string) (units int) {
 	for _, r := range s {

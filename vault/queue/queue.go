@@ -14,8 +14,6 @@ import (
 
 	"kedge/internal/disk"
 	"kedge/internal/ident"
-	"kedge/internal/proc"
-	"kedge/internal/text"
 	"kedge/vault"
 )
 
@@ -57,7 +55,9 @@ func WatcherLock(home vault.Home) string { return home.Path("state", "watcher.lo
 // Send queues a signal. Sending the same one again only touches its file.
 func Send(home vault.Home, s Signal) error {
 	path := filepath.Join(Dir(home), ident.Of(s.Dir, s.Transcript)+"."+string(s.Kind))
-	if now := time.Now(); os.Chtimes(path, now, now) == nil {
+	now := time.Now()
+	err := os.Chtimes(path, now, now)
+	if err == nil {
 		return nil
 	}
 	data, err := json.Marshal(s)
@@ -109,25 +109,3 @@ func (s *Signal) Claimed() bool { return strings.HasSuffix(s.path, claimed) }
 
 // Done removes a claimed signal.
 func (s *Signal) Done() error { return disk.Remove(s.path) }
-
-// Wake starts a watcher unless one runs.
-func Wake(home vault.Home) error {
-	if disk.Locked(WatcherLock(home)) {
-		return nil
-	}
-	kedge, err := proc.Sibling("kedge")
-	if err != nil {
-		return err
-	}
-	env := append(slices.DeleteFunc(os.Environ(), sessionsOwn), "KEDGE_HOME="+string(home))
-	return proc.Detach(kedge, string(home), env, "watch", "--background")
-}
-
-// sessionsOwn is true for all but an allow-list of variables. The watcher
-// serves every project, so it must not inherit one session's keys or provider.
-func sessionsOwn(variable string) bool {
-	return !text.HasAnyPrefix(strings.ToUpper(variable),
-		"HOME=", "USER=", "LOGNAME=", "PATH=", "SHELL=", "LANG=", "LC_", "TZ=", "TMPDIR=", "XDG_", "CLAUDE_CONFIG_DIR=", "KEDGE_WATCHER_",
-		"HTTP_PROXY=", "HTTPS_PROXY=", "NO_PROXY=", "SSL_CERT_", "NODE_EXTRA_CA_CERTS=",
-		"USERPROFILE=", "APPDATA=", "LOCALAPPDATA=", "SYSTEMROOT=", "COMSPEC=", "PATHEXT=", "TEMP=", "TMP=")
-}

@@ -11,6 +11,7 @@ import (
 	"kedge/config"
 	"kedge/distiller"
 	"kedge/distiller/model"
+	"kedge/hooks"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/watcher"
@@ -80,7 +81,7 @@ type plannedRequest struct {
 }
 
 func (c *distillCommand) reportPlan(w *workspace.Workspace) error {
-	planner := distiller.Distiller{Project: w.Project, Config: w.Config}
+	planner := distiller.Distiller{Project: w.Project, Config: w.Config, Instructions: hooks.MainInstructions()}
 	anchors := c.anchors(w.Project)
 	plan := []plannedRequest{}
 	for _, session := range slices.Sorted(maps.Keys(anchors)) {

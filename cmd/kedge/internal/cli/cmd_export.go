@@ -11,6 +11,7 @@ import (
 
 	"kedge/cmd/kedge/internal/export"
 	"kedge/cmd/kedge/internal/workspace"
+	"kedge/hooks"
 	"kedge/internal/text"
 	"kedge/vault"
 )
@@ -25,13 +26,14 @@ type exportCommand struct {
 
 func newExport(e *env) *cobra.Command {
 	c := &exportCommand{env: e}
+	instructions := hooks.DefaultHost().MainInstructions[0]
 	cmd := &cobra.Command{
 		Use:   "export [" + strings.Join(exportFormats, "|") + "]",
-		Short: "Write decision records, JSON, a graph, or the kept conventions for CLAUDE.md",
+		Short: "Write decision records, JSON, a graph, or the kept conventions for " + instructions,
 		Example: examples(
 			"kedge export adr --out docs/adr",
 			"kedge export mermaid",
-			"kedge export conventions >> CLAUDE.md",
+			"kedge export conventions >> "+instructions,
 		),
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: exportFormats,

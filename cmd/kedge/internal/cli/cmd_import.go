@@ -74,7 +74,7 @@ func (c *importCommand) importHere(w *workspace.Workspace, paths []string) error
 		paths = pastSessions(w)
 	}
 	if len(paths) == 0 {
-		c.note("No past sessions of this project are in %s. Give a path to import something else.", hooks.Histories())
+		c.note("No past sessions of this project are in %s. Give a path to import something else.", hooks.DefaultHost().Histories)
 		return c.report(c.total, func() {})
 	}
 	err := c.importInto(w, paths)
@@ -87,7 +87,7 @@ func (c *importCommand) importHere(w *workspace.Workspace, paths []string) error
 // importAllProjects goes on after a project fails, and returns all the failures.
 func (c *importCommand) importAllProjects() error {
 	var problems []error
-	folders := histories()
+	folders := hooks.PastSessions("")
 	for _, root := range slices.Sorted(maps.Keys(folders)) {
 		w, err := workspace.Open(root, nil)
 		if err != nil {

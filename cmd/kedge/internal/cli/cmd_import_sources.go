@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,14 +10,19 @@ import (
 	"strings"
 
 	"kedge/cmd/kedge/internal/documents"
+	"kedge/hooks"
 	"kedge/hooks/capture"
-	"kedge/hooks/transcript"
 	"kedge/internal/git"
-	"kedge/internal/ident"
 )
 
-// skippedFolders are not searched, unless the user names one.
-var skippedFolders = []string{".git", "node_modules", "tool-results", ".kedge"}
+// isSkipped is true for a folder that is not searched, unless the user names it.
+func isSkipped(folder string) bool {
+	skipped := []string{".git", "node_modules", ".kedge"}
+	for _, host := range hooks.Hosts() {
+		skipped = append(skipped, host.ScratchFolders...)
+	}
+	return slices.Contains(skipped, folder)
+}
 
 // importSources collects what the paths given to import hold.
 type importSources struct {
@@ -45,7 +49,7 @@ func (s *importSources) add(root string) {
 		named := path == root
 		if !entry.IsDir() {
 			s.addFile(path, named)
-		} else if !named && slices.Contains(skippedFolders, entry.Name()) {
+		} else if !named && isSkipped(entry.Name()) {
 			return fs.SkipDir
 		}
 		return nil
@@ -80,16 +84,10 @@ func (s *importSources) addFile(path string, named bool) {
 }
 
 func (s *importSources) addTranscript(path string) error {
-	first, err := transcript.Sniff(path)
+	parent, err := capture.TargetOf(path)
 	if err != nil {
 		return err
 	}
-	// A file is named for its session; its first records may be copied from another.
-	session := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	if len(session) != len("00000000-0000-0000-0000-000000000000") || strings.Count(session, "-") != 4 {
-		session = cmp.Or(first.Session, session)
-	}
-	parent := capture.Target{Transcript: path, Session: ident.Safe(session)}
 	for _, target := range parent.WithSubagents() {
 		if slices.ContainsFunc(s.transcripts, func(t capture.Target) bool { return t.Transcript == target.Transcript }) {
 			continue

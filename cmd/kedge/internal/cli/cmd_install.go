@@ -14,6 +14,7 @@ import (
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/config"
 	"kedge/config/lean"
+	"kedge/hooks"
 	"kedge/hooks/install"
 )
 
@@ -38,7 +39,7 @@ func newInstall(e *env) *cobra.Command {
 	c := &installCommand{env: e}
 	cmd := &cobra.Command{
 		Use:   "install",
-		Short: "Register the hooks, skills and MCP server with Claude Code",
+		Short: "Register the hooks, skills and MCP server with " + hooks.DefaultHost().Title,
 		Example: examples(
 			"kedge install",
 			"kedge install --yes --distiller claude",
@@ -119,7 +120,8 @@ func (c *installCommand) apply(w *workspace.Workspace, plan *installPlan) error 
 	}
 	if provider == config.Claude && !c.dryRun && keyOnly(c.ctx, w) {
 		receipt.Warnings = append(receipt.Warnings,
-			"the watcher does not get ANTHROPIC_API_KEY from your shell: log Claude Code in, or put the key under env in its settings")
+			"the watcher does not get "+hooks.DefaultHost().KeyVariable+
+				" from your shell: log Claude Code in, or put the key under env in its settings")
 	}
 	err = reportReceipt(c.env, receipt, c.dryRun, "Installed", "kedge is already installed; nothing changed.")
 	if err != nil || c.dryRun {

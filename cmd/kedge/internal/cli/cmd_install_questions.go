@@ -10,6 +10,7 @@ import (
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/config"
 	"kedge/distiller"
+	"kedge/hooks"
 	"kedge/internal/text"
 )
 
@@ -28,7 +29,8 @@ func (c *installCommand) interview(w *workspace.Workspace, plan *installPlan) er
 		return err
 	}
 	plan.settings[unreviewedKey] = strconv.FormatBool(unreviewed)
-	plan.options.Thinking, err = c.confirm("Turn on showThinkingSummaries, so that the model's reasoning is captured too?", false)
+	thinking := "Turn on " + hooks.DefaultHost().ThinkingSetting + ", so that the model's reasoning is captured too?"
+	plan.options.Thinking, err = c.confirm(thinking, false)
 	if err != nil {
 		return err
 	}
@@ -72,7 +74,7 @@ func (c *installCommand) askImport(w *workspace.Workspace, plan *installPlan) (e
 		plan.importHere, err = c.confirm("Import this project's past sessions now?", true)
 		return err
 	}
-	if others := len(histories()); others > 0 {
+	if others := len(hooks.PastSessions("")); others > 0 {
 		plan.importAll, err = c.confirm("Import your past sessions now, from "+text.Count(others, "project")+"?", true)
 	}
 	return err
@@ -81,7 +83,7 @@ func (c *installCommand) askImport(w *workspace.Workspace, plan *installPlan) (e
 // keyOnly is true if the client has no account but the key in this shell, which
 // a watcher does not get.
 func keyOnly(ctx context.Context, w *workspace.Workspace) bool {
-	const variable = "ANTHROPIC_API_KEY"
+	variable := hooks.DefaultHost().KeyVariable
 	key := os.Getenv(variable)
 	if key == "" {
 		return false

@@ -3,12 +3,12 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"kedge/cmd/kedge/internal/workspace"
+	"kedge/hooks"
 	"kedge/vault"
 	"kedge/vault/boundary"
 )
@@ -78,13 +78,8 @@ func (c *markCommand) readFile() error {
 
 // source says who is making the mark. A person's is kept at once, and an agent's awaits review.
 func (c *markCommand) source(w *workspace.Workspace) (boundary.Source, error) {
-	if byAgent() {
-		return w.Source(c.ctx, workspace.Caller{Session: os.Getenv("CLAUDE_CODE_SESSION_ID")})
+	if caller := hooks.FindCaller(nil); caller.Agent {
+		return w.Source(c.ctx, caller)
 	}
 	return boundary.Source{Origin: vault.ByPerson, Keep: true}, nil
-}
-
-// byAgent is true when the agent's shell runs kedge.
-func byAgent() bool {
-	return os.Getenv("CLAUDE_CODE_SESSION_ID") != "" || os.Getenv("CLAUDECODE") == "1"
 }

@@ -2,11 +2,11 @@ package cli
 
 import (
 	"cmp"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"kedge/cmd/kedge/internal/mcp"
+	"kedge/hooks"
 	"kedge/hooks/install"
 )
 
@@ -20,7 +20,7 @@ func newMCP(e *env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "mcp",
 		Short:   "Serve kedge's tools to an agent over stdio",
-		Example: examples("claude mcp add kedge -- kedge mcp"),
+		Example: examples(hooks.DefaultHost().AddServer),
 		Args:    cobra.NoArgs,
 		RunE:    c.run,
 	}
@@ -30,7 +30,7 @@ func newMCP(e *env) *cobra.Command {
 }
 
 func (c *mcpCommand) run(*cobra.Command, []string) error {
-	dir := cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), ".")
+	dir := cmp.Or(hooks.FindCaller(nil).Dir, ".")
 	duplicate := c.viaPlugin && len(install.Inspect(dir, "").Files) > 0
 	return mcp.Serve(c.ctx, dir, version, duplicate)
 }

@@ -10,14 +10,20 @@ import (
 	"kedge/cmd/kedge/internal/render"
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/config"
+	"kedge/hooks"
 	"kedge/internal/text"
 )
 
-// thinkingStates words each value of health.Status.Thinking.
-var thinkingStates = map[string]string{
-	"arriving": "its text is arriving",
-	"unknown":  "none seen yet",
-	"empty":    "its text is empty, as by default; showThinkingSummaries in Claude Code's settings adds it",
+// thinkingState words a value of health.Status.Thinking.
+func thinkingState(state string) string {
+	switch state {
+	case "arriving":
+		return "its text is arriving"
+	case "empty":
+		host := hooks.DefaultHost()
+		return "its text is empty, as by default; " + host.ThinkingSetting + " in " + host.Title + "'s settings adds it"
+	}
+	return "none seen yet"
 }
 
 type statusCommand struct{ *env }
@@ -70,7 +76,7 @@ func (c *statusCommand) printCapture(s health.Status) {
 	default:
 		c.row("last capture", "%s", text.Ago(*s.LastCapture))
 	}
-	c.row("thinking", "%s", thinkingStates[s.Thinking])
+	c.row("thinking", "%s", thinkingState(s.Thinking))
 }
 
 func (c *statusCommand) printProgress(s health.Status) {

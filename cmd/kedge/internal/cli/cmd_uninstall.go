@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kedge/hooks"
 	"kedge/hooks/install"
 	"kedge/internal/git"
 	"kedge/vault"
@@ -20,7 +21,7 @@ func newUninstall(e *env) *cobra.Command {
 	c := &uninstallCommand{env: e}
 	cmd := &cobra.Command{
 		Use:     "uninstall",
-		Short:   "Take kedge out of Claude Code; the vault stays",
+		Short:   "Take kedge out of " + hooks.DefaultHost().Title + "; the vault stays",
 		Example: examples("kedge uninstall"),
 		Args:    cobra.NoArgs,
 		RunE:    c.run,
@@ -43,7 +44,7 @@ func (c *uninstallCommand) run(*cobra.Command, []string) error {
 		err = c.stopWatcher(home)
 	}
 	if install.Inspect(root, "").Plugin {
-		receipt.Warnings = append(receipt.Warnings, "the plugin is still enabled: run `claude plugin uninstall kedge`")
+		receipt.Warnings = append(receipt.Warnings, "the plugin is still enabled: run `"+hooks.DefaultHost().RemovePlugin+"`")
 	}
 	// What was removed is reported even if the rest failed.
 	reportErr := reportReceipt(c.env, receipt, c.dryRun, "Removed", "kedge is not installed; nothing changed.")

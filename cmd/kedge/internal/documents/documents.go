@@ -1,5 +1,5 @@
 // Package documents reads what a project has already written down into
-// proposals: architecture decision records, and Claude Code's auto-memory notes.
+// proposals: architecture decision records, and a host's auto-memory notes.
 package documents
 
 import (
@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"kedge/cmd/kedge/internal/export"
+	"kedge/hooks"
 	"kedge/internal/disk"
 	"kedge/internal/front"
 	"kedge/internal/prose"
@@ -101,10 +103,18 @@ func Parse(path string, data []byte) ([]Document, error) {
 		return []Document{record}, err
 	case head.Description != "" && (kind != "" || head.Name != ""):
 		return []Document{readNote(path, head.Description, kind, all)}, nil
-	case strings.EqualFold(filepath.Base(path), "MEMORY.md") || filepath.Base(filepath.Dir(path)) == "memory":
+	case isMemory(path):
 		return readList(path, all), nil
 	}
 	return nil, fmt.Errorf("line 1: %w", ErrNotADocument)
+}
+
+// isMemory is true for a file among the notes that a host keeps by itself.
+func isMemory(path string) bool {
+	return slices.ContainsFunc(hooks.Hosts(), func(host hooks.Host) bool {
+		isIndex := strings.EqualFold(filepath.Base(path), host.MemoryIndex)
+		return isIndex || filepath.Base(filepath.Dir(path)) == host.MemoryFolder
+	})
 }
 
 // readNote reads one memory file, whose body may have "Why:" and "How to apply:" parts.

@@ -10,7 +10,7 @@ import (
 	"kedge/vault"
 )
 
-// Conventions is a block for CLAUDE.md, of the kept conventions that are not in doubt.
+// Conventions is a block for an instruction file, of the kept conventions that are not in doubt.
 func Conventions(judged []*vault.Conclusion) string {
 	out := ""
 	for _, c := range slices.Backward(judged) {

@@ -15,6 +15,7 @@ import (
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/config"
 	"kedge/distiller"
+	"kedge/hooks"
 	"kedge/hooks/capture"
 	"kedge/hooks/install"
 	"kedge/index"
@@ -26,7 +27,7 @@ import (
 )
 
 const (
-	lockPatience = 3 * time.Second
+	lockTimeout = 3 * time.Second
 	// A probe of this size fails on a disk that has no room for real work.
 	probeSize = 1 << 20
 )
@@ -124,9 +125,11 @@ func Unwritable(home vault.Home) string {
 }
 
 func (d *Doctor) hooks() (string, func() error) {
-	root, command := d.Dir, "claude"
+	root := d.Dir
+	command := hooks.DefaultHost().Command
 	if d.Workspace != nil {
-		root, command = d.Project.Checkout.Root, d.Config.Distiller.Command
+		root = d.Project.Checkout.Root
+		command = d.Config.Distiller.Command
 	}
 	version := install.ClientVersion(d.ctx, command)
 	r := install.Inspect(root, version)
@@ -152,7 +155,7 @@ func (d *Doctor) locks() (string, func() error) {
 	if !d.Known() {
 		return "", nil
 	}
-	ctx, cancel := context.WithTimeout(d.ctx, lockPatience)
+	ctx, cancel := context.WithTimeout(d.ctx, lockTimeout)
 	defer cancel()
 	unlock, err := d.Project.Lock(ctx)
 	if err != nil {

@@ -80,7 +80,8 @@ func StatusOf(w *workspace.Workspace, summary catalog.Summary) Status {
 	slices.SortFunc(known, func(a, b capture.Progress) int { return b.Read.Compare(a.Read) })
 	var all capture.Stats
 	for i, transcript := range known {
-		if all.Add(transcript.Stats); i == 0 {
+		all.Add(transcript.Stats)
+		if i == 0 {
 			s.LastCapture = &known[0].Read
 		}
 		if i < recentTranscripts && all.Thinking > 0 {

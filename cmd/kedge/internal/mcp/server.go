@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -17,6 +16,7 @@ import (
 
 	"kedge/cmd/kedge/internal/render"
 	"kedge/cmd/kedge/internal/workspace"
+	"kedge/hooks"
 	"kedge/internal/checkkind"
 	"kedge/internal/redact"
 	"kedge/internal/text"
@@ -65,7 +65,7 @@ type server struct {
 type call struct {
 	*workspace.Workspace
 	ctx    context.Context
-	caller workspace.Caller
+	caller hooks.Caller
 }
 
 func add[In any](s server, name, description string, readOnly bool, run func(call, In) (string, error)) {
@@ -78,8 +78,7 @@ func add[In any](s server, name, description string, readOnly bool, run func(cal
 		if !readOnly && (w.Config.Capture.Paused || w.Config.Capture.Excludes(w.Project.Checkout.Root)) {
 			return nil, nil, errors.New("the user has paused kedge or excluded this project, so nothing was stored")
 		}
-		id, _ := request.Params.Meta["claudecode/toolUseId"].(string)
-		answer, err := run(call{w, ctx, workspace.Caller{Session: os.Getenv("CLAUDE_CODE_SESSION_ID"), CallID: id}}, in)
+		answer, err := run(call{w, ctx, hooks.FindCaller(request.Params.Meta)}, in)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"kedge/hooks"
 	"kedge/hooks/capture"
 	"kedge/hooks/transcript"
 	"kedge/internal/git"
@@ -15,17 +16,9 @@ import (
 	"kedge/vault/queue"
 )
 
-// Caller is what an agent's tool can know of the session that runs it.
-type Caller struct {
-	// Session is from the environment, and stale after the user clears the context.
-	Session string
-	// CallID is the id of the tool call, which will appear in the right transcript.
-	CallID string
-}
-
 // Source catches up on the caller's session, and returns it as the source of
 // an agent's proposals. Without a session that can be found, it has no anchors.
-func (w *Workspace) Source(ctx context.Context, caller Caller) (boundary.Source, error) {
+func (w *Workspace) Source(ctx context.Context, caller hooks.Caller) (boundary.Source, error) {
 	from := boundary.Source{Origin: vault.ByAgent}
 	if err := w.Register(ctx); err != nil {
 		return from, err
@@ -42,7 +35,7 @@ func (w *Workspace) Source(ctx context.Context, caller Caller) (boundary.Source,
 }
 
 // liveTranscript picks among the project's sessions that hooks have signalled.
-func (w *Workspace) liveTranscript(caller Caller) (target capture.Target, found bool) {
+func (w *Workspace) liveTranscript(caller hooks.Caller) (target capture.Target, found bool) {
 	var live []capture.Target
 	for _, s := range queue.List(w.Project.Home) {
 		if s.Kind == queue.Active && git.Find(s.Dir).Root == w.Project.Checkout.Root {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"kedge/config"
+	"kedge/hooks"
 	"kedge/internal/disk"
 	"kedge/internal/redact"
 	"kedge/vault"
@@ -77,9 +78,12 @@ func (w *Workspace) Write(ctx context.Context, change func(*boundary.Writer) err
 
 // Nudge asks the watcher to look at the project. Reading does not depend on it.
 func (w *Workspace) Nudge() {
-	if home := w.Project.Home; w.Config.Watcher.Autostart {
-		home.Report("kedge", errors.Join(queue.Send(home, queue.Signal{Kind: queue.Refresh, Dir: w.Project.Checkout.Root}), queue.Wake(home)))
+	if !w.Config.Watcher.Autostart {
+		return
 	}
+	home := w.Project.Home
+	err := queue.Send(home, queue.Signal{Kind: queue.Refresh, Dir: w.Project.Checkout.Root})
+	home.Report("kedge", errors.Join(err, hooks.Wake(home)))
 }
 
 // View is a project's conclusions at one moment, and a judge of them.

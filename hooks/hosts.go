@@ -1,0 +1,61 @@
+package hooks
+
+import (
+	"kedge/hooks/internal/host"
+	"kedge/hooks/internal/hosts"
+	"kedge/internal/git"
+	"kedge/vault"
+	"kedge/vault/queue"
+)
+
+// Host has the names of a coding agent, its files and its settings.
+type Host = host.Profile
+
+// Hosts lists the coding agents that kedge works with.
+func Hosts() []Host {
+	var profiles []Host
+	for _, h := range hosts.All {
+		profiles = append(profiles, h.Profile())
+	}
+	return profiles
+}
+
+// DefaultHost is the one that is meant when none is named.
+func DefaultHost() Host { return hosts.Default().Profile() }
+
+// Caller is what a command or an MCP call can know of the session that runs it.
+type Caller = host.Caller
+
+// FindCaller reads the environment, and the metadata of an MCP call, which may be nil.
+func FindCaller(meta map[string]any) Caller {
+	for _, h := range hosts.All {
+		caller := h.Caller(meta)
+		if caller.Agent || caller.CallID != "" {
+			return caller
+		}
+	}
+	return hosts.Default().Caller(meta)
+}
+
+// PastSessions groups every host's transcripts, or folders of them, by the
+// checkout that their sessions ran in, where that still exists. If root is not
+// empty, it also gets the folders that only their name ties to it.
+func PastSessions(root string) map[string][]string {
+	found := map[string][]string{}
+	for _, h := range hosts.All {
+		for _, history := range h.Histories(root) {
+			checkout := git.Find(history.Dir).Root
+			found[checkout] = append(found[checkout], history.Path)
+		}
+	}
+	return found
+}
+
+// Wake starts a watcher unless one runs, with the variables that locate each host's files.
+func Wake(home vault.Home) error {
+	var variables []string
+	for _, h := range Hosts() {
+		variables = append(variables, h.Variables...)
+	}
+	return queue.StartWatcher(home, variables)
+}

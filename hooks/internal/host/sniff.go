@@ -1,0 +1,46 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+
+	"kedge/hooks/internal/jsonl"
+)
+
+const sniffLines = 500
+
+// Sniff returns the first record of a conversation in a file, which is empty if
+// the session never began, or says why the file is no transcript of the host's.
+func Sniff(h Host, path string) (Record, error) {
+	f, _, err := jsonl.Open(path)
+	if err != nil {
+		return Record{}, err
+	}
+	defer f.Close()
+	var firstErr error
+	hasRecords := false
+	lines := jsonl.NewReader(f)
+	state := State{}
+	for number := 1; number <= sniffLines; number++ {
+		line, _, readErr := lines.Next()
+		records, err := h.Parse(line, state)
+		for _, record := range records {
+			if record.Conversation {
+				return record, nil
+			}
+			hasRecords = true
+		}
+		if firstErr == nil && err != nil {
+			firstErr = fmt.Errorf("line %d: %w", number, err)
+		}
+		if readErr != nil && !errors.Is(readErr, jsonl.ErrLong) {
+			break
+		}
+	}
+	if hasRecords || firstErr == nil {
+		return Record{}, nil
+	}
+	profile := h.Profile()
+	return Record{}, fmt.Errorf("%s: %w, so this is no %s transcript: those are %s",
+		path, firstErr, profile.Title, profile.TranscriptHint)
+}

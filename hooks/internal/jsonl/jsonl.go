@@ -1,0 +1,62 @@
+// Package jsonl reads the lines of a transcript that may still be growing.
+package jsonl
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+)
+
+// maxLine is the size limit of one line. Pasted images make the longest.
+const maxLine = 32 << 20
+
+var (
+	// ErrLong means that a line is past maxLine. It has been skipped.
+	ErrLong = fmt.Errorf("longer than the limit of %d MiB", maxLine>>20)
+	// ErrNotAFile means that a path can never be read as a transcript.
+	ErrNotAFile = errors.New("not a regular file")
+)
+
+// Open returns a file and its size. It refuses a pipe or a device, which could block a reader.
+func Open(path string) (*os.File, int64, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, fmt.Errorf("%s is %w", path, ErrNotAFile)
+	}
+	f, err := os.Open(path)
+	return f, info.Size(), err
+}
+
+// Reader reads a line at a time, in memory bounded by maxLine.
+type Reader struct{ buffered *bufio.Reader }
+
+// NewReader reads from r's present position.
+func NewReader(r io.Reader) Reader { return Reader{bufio.NewReaderSize(r, 256<<10)} }
+
+// Next returns a line and how many bytes it took. With io.EOF it returns what
+// follows the last newline, which the host may still be writing.
+func (r Reader) Next() (line string, size int64, err error) {
+	var whole strings.Builder
+	for {
+		piece, err := r.buffered.ReadSlice('\n')
+		size += int64(len(piece))
+		if size <= maxLine {
+			whole.Write(piece)
+		} else {
+			whole.Reset()
+		}
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		}
+		if err == nil && size > maxLine {
+			err = ErrLong
+		}
+		return whole.String(), size, err
+	}
+}
