@@ -57,9 +57,9 @@ func (d Distiller) waiting(session string) error {
 	if limit := d.Config.Distiller.DailyTokens; spend.Capped(limit) && !d.Insist {
 		return capped(spend, limit)
 	}
-	for _, setback := range []*vault.Setback{spend.Outage, spend.Stuck[session]} {
-		if setback.Waiting() && !d.Insist {
-			return fmt.Errorf("%w until %s (`kedge distill` tries now), because %s", ErrWaiting, setback.Retry.Local().Format("15:04"), setback.Cause)
+	for _, backoff := range []*vault.Setback{spend.Outage, spend.Stuck[session]} {
+		if backoff.Waiting() && !d.Insist {
+			return fmt.Errorf("%w until %s (`kedge distill` tries now), because %s", ErrWaiting, backoff.Retry.Local().Format("15:04"), backoff.Cause)
 		}
 	}
 	return nil
@@ -116,7 +116,7 @@ func (j *job) byModel(ended bool) error {
 		case errors.Is(err, ErrWaiting) || j.ctx.Err() != nil:
 			return errors.Join(err, j.ctx.Err())
 		case err != nil:
-			spend.Outage = setback(spend.Outage, err)
+			spend.Outage = backoff(spend.Outage, err)
 			return errors.Join(err, j.project.Home.SaveSpend(spend))
 		}
 		var done []string
@@ -144,15 +144,15 @@ func (j *job) noteStuck(spend *vault.Spend, bad error) error {
 			spend.Stuck = map[string]*vault.Setback{}
 		}
 		// A model that gets every session wrong is as good as down, and the user should hear of it.
-		if spend.Stuck[j.session] = setback(spend.Stuck[j.session], bad); len(spend.Stuck) >= badInARow && j.outcome.Anchors == 0 && spend.Outage == nil {
+		if spend.Stuck[j.session] = backoff(spend.Stuck[j.session], bad); len(spend.Stuck) >= badInARow && j.outcome.Anchors == 0 && spend.Outage == nil {
 			spend.Outage = &vault.Setback{Since: time.Now(), Cause: bad.Error()}
 		}
 	}
 	return j.project.Home.SaveSpend(spend)
 }
 
-// setback doubles the wait after each failure, or waits as long as the provider asks.
-func setback(last *vault.Setback, err error) *vault.Setback {
+// backoff doubles the wait after each failure, or waits as long as the provider asks.
+func backoff(last *vault.Setback, err error) *vault.Setback {
 	next := &vault.Setback{Since: time.Now(), Failures: 1, Cause: err.Error()}
 	if last != nil {
 		next.Since, next.Failures = last.Since, last.Failures+1

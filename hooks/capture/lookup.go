@@ -8,6 +8,7 @@ import (
 	"kedge/hooks"
 	"kedge/hooks/internal/hosts"
 	"kedge/internal/disk"
+	"kedge/internal/ecosystem"
 	"kedge/internal/shell"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -18,8 +19,7 @@ import (
 const maxNamed = 8
 
 var (
-	packageManagers = []string{"go", "npm", "pnpm", "yarn", "pip", "uv", "poetry", "pdm", "cargo"}
-	// dependencyVerbs are the subcommands with which those change what a project depends on.
+	// dependencyVerbs are the subcommands with which a package manager changes what a project depends on.
 	dependencyVerbs = []string{
 		"get", "mod", "add", "install", "i", "remove", "rm", "uninstall", "update", "upgrade", "up", "lock", "sync",
 	}
@@ -111,5 +111,5 @@ func looksLikePath(word string) bool {
 }
 
 func changesDependencies(program []string) bool {
-	return len(program) > 1 && slices.Contains(packageManagers, program[0]) && slices.Contains(dependencyVerbs, program[1])
+	return len(program) > 1 && ecosystem.IsTool(program[0]) && slices.Contains(dependencyVerbs, program[1])
 }
