@@ -66,7 +66,8 @@ func Instructions(ctx context.Context, dir string) []InstructionFile {
 // ignores, installed packages, and other checkouts within it.
 func foldersOf(ctx context.Context, checkout git.Checkout) (folders []string) {
 	ignored := map[string]bool{}
-	for _, name := range checkout.IgnoredFolders(ctx) {
+	names, _ := checkout.IgnoredFolders(ctx)
+	for _, name := range names {
 		ignored[filepath.Join(checkout.Root, name)] = true
 	}
 	_ = filepath.WalkDir(checkout.Root, func(path string, entry fs.DirEntry, err error) error {

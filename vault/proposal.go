@@ -116,6 +116,9 @@ type Check struct {
 	File  string `json:"file,omitempty" yaml:"file,omitempty"`
 	Key   string `json:"key,omitempty" yaml:"key,omitempty"`
 	Value Loose  `json:"value,omitempty" yaml:"value,omitempty"`
+	// In says where the value of a contains check stood when it was written: in
+	// "code" or in a "comment". It is empty if that was not recorded.
+	In string `json:"in,omitempty" yaml:"in,omitempty"`
 
 	Unknown Unknown `json:"-" yaml:",inline"`
 }

@@ -5,6 +5,10 @@ package main
 import (
 	"kedge/hooks"
 	"kedge/hooks/capture"
+	"kedge/internal/git"
 )
 
-func main() { hooks.Run(hooks.CaptureBinary, capture.Handle) }
+func main() {
+	git.FilesOnly = true
+	hooks.Run(hooks.CaptureBinary, capture.Handle)
+}

@@ -5,13 +5,11 @@ package git
 import (
 	"bufio"
 	"io"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"kedge/internal/disk"
-	"kedge/internal/text"
 )
 
 const maxFile = 32 << 20
@@ -94,104 +92,4 @@ func (c Checkout) Main() string {
 		return c.Common
 	}
 	return c.Root
-}
-
-// Head returns the branch and commit that are checked out. Either may be empty.
-func (c Checkout) Head() (branch, commit string) {
-	if c.own == "" {
-		return "", ""
-	}
-	head := firstLine(filepath.Join(c.own, "HEAD"))
-	if branch, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok {
-		if branch == ".invalid" { // The reftable format keeps no readable HEAD.
-			return "", ""
-		}
-		return branch, c.Tip(branch)
-	}
-	return "", hashOrNothing(head)
-}
-
-// Tip is the commit of a local branch, or empty when there is no such branch.
-func (c Checkout) Tip(branch string) string { return c.ref("refs/heads/" + branch) }
-
-func (c Checkout) ref(name string) string {
-	if c.Common == "" || strings.Contains(name, "..") {
-		return ""
-	}
-	if commit := firstLine(filepath.Join(c.Common, name)); commit != "" {
-		return hashOrNothing(commit)
-	}
-	packed, _ := disk.Read(filepath.Join(c.Common, "packed-refs"), maxFile)
-	before, _, found := strings.Cut(string(packed), " "+name+"\n")
-	if !found {
-		return ""
-	}
-	return hashOrNothing(before[strings.LastIndexByte(before, '\n')+1:])
-}
-
-// Trunk returns the name and commit of the branch that work is merged into.
-func (c Checkout) Trunk() (branch, commit string) {
-	const origin = "refs/remotes/origin/"
-	declared := strings.TrimPrefix(firstLine(filepath.Join(c.Common, origin, "HEAD")), "ref: "+origin)
-	for _, branch := range []string{declared, "main", "master", "trunk"} {
-		for _, name := range []string{"refs/heads/", origin} {
-			if commit := c.ref(name + branch); branch != "" && commit != "" {
-				return branch, commit
-			}
-		}
-	}
-	return "", ""
-}
-
-func hashOrNothing(s string) string {
-	if len(s) < 7 || len(s) > 64 || strings.Trim(s, "0123456789abcdef") != "" {
-		return ""
-	}
-	return s
-}
-
-// Birth is the first line of the reflog. It names this repository wherever its
-// folder moves, and can be read without running git.
-func (c Checkout) Birth() string {
-	if c.Common == "" {
-		return ""
-	}
-	return firstLine(filepath.Join(c.Common, "logs", "HEAD"))
-}
-
-// Remote is the address of origin, or else of the first remote, in one spelling
-// and without credentials. A remote on this machine is an absolute path.
-func (c Checkout) Remote() string {
-	if c.Common == "" {
-		return ""
-	}
-	config, _ := disk.Read(filepath.Join(c.Common, "config"), maxFile)
-	section, address := "", ""
-	for line := range strings.Lines(text.Decode(config)) {
-		line = strings.TrimSpace(line)
-		key, value, _ := strings.Cut(line, "=")
-		if strings.HasPrefix(line, "[") {
-			section = strings.ToLower(line)
-		} else if strings.HasPrefix(section, "[remote ") && strings.EqualFold(strings.TrimSpace(key), "url") &&
-			(address == "" || section == `[remote "origin"]`) {
-			address = strings.Trim(value, " \t\"")
-		}
-	}
-	if address == "" {
-		return ""
-	}
-	return c.normalRemote(address)
-}
-
-func (c Checkout) normalRemote(address string) string {
-	host, path := "", address
-	if u, err := url.Parse(address); err == nil && strings.Contains(address, "://") {
-		host, path = u.Hostname(), u.Path
-	} else if before, after, ok := strings.Cut(address, ":"); ok && len(before) > 1 && !strings.Contains(before, "/") {
-		host, path = before[strings.LastIndexByte(before, '@')+1:], after
-	}
-	if host == "" {
-		return strings.TrimSuffix(Resolve(from(c.Main(), path)), string(filepath.Separator)+".git")
-	}
-	return strings.ToLower(host + "/" + strings.TrimSuffix(strings.Trim(path, "/"), ".git"))
 }

@@ -5,50 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 )
 
-const (
-	deadline   = 10 * time.Second
-	maxHistory = "--max-count=50"
-)
-
-var errNoCommit = errors.New("no such commit")
-
-// run never lets a repository's settings start a program or fetch an object.
-// Callers pass data only as checked hashes or after "--".
-func (c Checkout) run(ctx context.Context, args ...string) (string, error) {
-	if c.Common == "" {
-		return "", fmt.Errorf("%s is not a git checkout", c.Root)
-	}
-	ctx, cancel := context.WithTimeout(ctx, deadline)
-	defer cancel()
-	fixed := []string{"-C", c.Root, "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never"}
-	cmd := exec.CommandContext(ctx, "git", append(fixed, args...)...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_CONFIG_")
-	})
-	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")
-	cmd.WaitDelay = 100 * time.Millisecond
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w", args[0], err)
-	}
-	return string(out), nil
-}
-
-// fields is run for a command whose output is NUL-separated. A failure is no output.
-func (c Checkout) fields(ctx context.Context, args ...string) []string {
-	out, _ := c.run(ctx, args...)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
-}
+const maxHistory = "--max-count=50"
 
 // Commit resolves a revision that a person typed.
 func (c Checkout) Commit(ctx context.Context, revision string) (string, error) {
 	out, err := c.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if errors.Is(err, ErrUnusable) {
+		return "", err
+	}
 	if err != nil {
 		return "", fmt.Errorf("git knows no revision %q here: fetch it, or check its spelling", revision)
 	}
@@ -60,8 +30,7 @@ func (c Checkout) MergeBase(ctx context.Context, commit string) string {
 	if hashOrNothing(commit) == "" {
 		return ""
 	}
-	out, _ := c.run(ctx, "merge-base", commit, "HEAD")
-	return strings.TrimSpace(out)
+	return c.line(ctx, "merge-base", commit, "HEAD")
 }
 
 // Recent lists the latest thousand commits of HEAD's history.
@@ -104,34 +73,10 @@ func (c Checkout) Squashed(ctx context.Context, base, tip string) bool {
 	return 2*len(slices.DeleteFunc(changed, func(file string) bool { return slices.Contains(still, file) })) > count
 }
 
-// IgnoredFolders lists the outermost folders that git ignores, each ending in a slash.
-func (c Checkout) IgnoredFolders(ctx context.Context) []string {
-	return slices.DeleteFunc(c.fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"),
-		func(path string) bool { return !strings.HasSuffix(path, "/") })
-}
-
 // Ignores reports whether git ignores a path, which need not exist.
 func (c Checkout) Ignores(ctx context.Context, path string) bool {
 	_, err := c.run(ctx, "check-ignore", "--quiet", "--", "./"+path)
 	return err == nil
-}
-
-// Files lists every path in a commit.
-func (c Checkout) Files(ctx context.Context, commit string) ([]string, error) {
-	if hashOrNothing(commit) == "" {
-		return nil, errNoCommit
-	}
-	out, err := c.run(ctx, "ls-tree", "-r", "-z", "--name-only", commit)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
-}
-
-// File returns a file as it is in a commit.
-func (c Checkout) File(ctx context.Context, commit, path string) ([]byte, error) {
-	if hashOrNothing(commit) == "" {
-		return nil, errNoCommit
-	}
-	out, err := c.run(ctx, "cat-file", "blob", commit+":"+path)
-	return []byte(out), err
 }
 
 // MovedTo returns where a file that is gone was moved, staged or in the last
@@ -156,14 +101,26 @@ func (c Checkout) MovedTo(ctx context.Context, path string) string {
 	return ""
 }
 
-// Changed lists the tracked files that differ from where this branch left the trunk.
+// largeIndex is the size of git's index at about 5,000 files.
+const largeIndex = 512 << 10
+
+// Changed lists the tracked files that differ from where this branch left the
+// trunk. In a large checkout it leaves out what is not committed.
 func (c Checkout) Changed(ctx context.Context) []string {
-	_, base := c.Head()
+	_, head := c.Head()
+	base := head
 	if _, trunk := c.Trunk(); trunk != "" && trunk != base {
 		base = c.MergeBase(ctx, trunk)
 	}
 	if base == "" {
 		return nil
+	}
+	// Comparing the files on disk takes time in proportion to the checkout, and comparing two commits does not.
+	if index, err := os.Stat(filepath.Join(c.own, "index")); err == nil && index.Size() > largeIndex {
+		if base == head {
+			return nil
+		}
+		return c.fields(ctx, "diff-tree", "-r", "--name-only", "-z", base, head, "--", ":(exclude).kedge")
 	}
 	return c.fields(ctx, "diff-index", "--name-only", "-z", "--ignore-submodules", base, "--", ":(exclude).kedge")
 }
@@ -179,6 +136,5 @@ func (c Checkout) Author(ctx context.Context) string {
 	if name := os.Getenv("GIT_AUTHOR_NAME"); name != "" {
 		return name
 	}
-	out, _ := c.run(ctx, "config", "user.name")
-	return strings.TrimSpace(out)
+	return c.line(ctx, "config", "user.name")
 }

@@ -24,7 +24,7 @@ func (j *Judge) Ground(check vault.Check, commit string) (atCommit bool, err err
 	if check.File != "" {
 		r = run(j.files, check)
 	}
-	if r.verdict == vault.Holds || check.Kind == vault.CheckRecheck {
+	if r.verdict == vault.Holds || r.plausible || check.Kind == vault.CheckRecheck {
 		return false, nil
 	}
 	if commit != "" && check.Kind != vault.CheckConclusion && j.holdsAt(check)(commit) {

@@ -36,7 +36,7 @@ type Judge struct {
 // NewJudge judges the project's working tree. get finds a conclusion by id, or
 // returns nil. Once ctx ends, what has not been read is unchecked.
 func NewJudge(ctx context.Context, p *vault.Project, get func(id string) *vault.Conclusion) *Judge {
-	files := source.New(ctx, source.Worktree{Checkout: p.Checkout})
+	files := source.Worktree(ctx, p.Checkout)
 	return &Judge{
 		ctx: ctx, project: p, get: get, began: time.Now(),
 		files: files, history: history.New(ctx, p.Checkout, files), fallen: map[string]bool{},

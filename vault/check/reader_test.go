@@ -36,7 +36,7 @@ func (m memory) Stat(name string) error {
 	return nil
 }
 
-func (m memory) Ignored(context.Context) []string { return nil }
+func (m memory) Ignored(context.Context) ([]string, error) { return nil, nil }
 
 func TestEveryKindHasARunner(t *testing.T) {
 	for _, name := range checkkind.Names() {

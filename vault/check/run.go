@@ -23,6 +23,8 @@ type result struct {
 	// gone is true when the check failed only because its file is not there.
 	gone bool
 	due  bool
+	// plausible is true for an unchecked result that holds on one of several readings.
+	plausible bool
 }
 
 func holds(format string, args ...any) result  { return verdict(vault.Holds, format, args) }
@@ -35,6 +37,14 @@ func verdict(v vault.Verdict, format string, args []any) result {
 	return result{verdict: v, found: text.Clip(text.Line(found), 240)}
 }
 
+// undecided is for files that can be read in several ways, of which some satisfy
+// the check and some do not. A new check with this result is accepted.
+func undecided(format string, args ...any) result {
+	r := verdict(vault.Unchecked, format, args)
+	r.plausible = true
+	return r
+}
+
 func gone(file string) result {
 	r := broken("%s is gone", file)
 	r.gone = true
@@ -44,12 +54,15 @@ func gone(file string) result {
 // run tests a check against a tree, once.
 func run(files *source.Files, check vault.Check) result {
 	fields := check.Kind + "\x00" + check.File + "\x00" + check.Key + "\x00" + string(check.Value)
-	r, _ := source.Memo(files, "check", fields, func() (result, error) {
+	r, err := source.Memo(files, "check", fields, func() (result, error) {
 		if files.Late() {
 			return unsure(source.ErrNoTime), nil
 		}
 		return runners[check.Kind](files, check), nil
 	})
+	if err != nil {
+		return unsure(err)
+	}
 	return r
 }
 

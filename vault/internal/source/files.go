@@ -12,14 +12,15 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"syscall"
 
 	"kedge/internal/front"
 	"kedge/internal/text"
 )
 
-// ErrNoTime means that the deadline passed before the files were read.
-var ErrNoTime = errors.New("there was no time to check it")
+// maxKept bounds the text that is kept for a second reading.
+const maxKept = 32 << 20
 
 // Tree is a project's files. Names are relative to its root, with slashes.
 type Tree interface {
@@ -28,7 +29,7 @@ type Tree interface {
 	List(dir string) ([]string, error)
 	Stat(name string) error
 	// Ignored lists the folders that git ignores, each ending in a slash.
-	Ignored(ctx context.Context) []string
+	Ignored(ctx context.Context) ([]string, error)
 }
 
 // Missing reports whether an error says that there is no such file.
@@ -38,11 +39,15 @@ func Missing(err error) bool {
 
 // Files reads one tree at one moment. It is for one goroutine.
 type Files struct {
-	ctx   context.Context
+	// CacheDir, if set, is where ParseCached keeps its results.
+	CacheDir string
+
 	tree  Tree
 	memos map[memoKey]*memo
-	// touched collects the paths that the work in hand depends on.
+	kept  int
+	// touched collects the paths that the work in hand depends on. It is nil outside Track.
 	touched []string
+	clock
 }
 
 type memoKey struct{ kind, name string }
@@ -55,16 +60,13 @@ type memo struct {
 
 // New reads a tree until ctx ends.
 func New(ctx context.Context, tree Tree) *Files {
-	return &Files{ctx: ctx, tree: tree, memos: map[memoKey]*memo{}}
+	return &Files{tree: tree, memos: map[memoKey]*memo{}, clock: clock{ctx: ctx, jobs: map[memoKey]*job{}}}
 }
-
-// Late reports whether the deadline has passed.
-func (f *Files) Late() bool { return f.ctx.Err() != nil }
 
 // Track runs work, and returns the paths that it looked at.
 func (f *Files) Track(work func()) []string {
 	outer := f.touched
-	f.touched = nil
+	f.touched = []string{}
 	work()
 	slices.Sort(f.touched)
 	touched := slices.Compact(f.touched)
@@ -72,34 +74,31 @@ func (f *Files) Track(work func()) []string {
 	return touched
 }
 
+func (f *Files) touch(names ...string) {
+	if f.touched != nil {
+		f.touched = append(f.touched, names...)
+	}
+}
+
 // Memo computes one kind of fact about a name once. The paths that compute looks
-// at count as looked at by every caller.
+// at count as looked at by every caller. If compute ran out of time anywhere, the
+// error is ErrNoTime whatever it returned, and the next call tries again.
 func Memo[T any](f *Files, kind, name string, compute func() (T, error)) (T, error) {
 	key := memoKey{kind, name}
 	m := f.memos[key]
 	if m == nil {
 		m = &memo{}
+		timeouts := f.timeouts
 		m.touched = f.Track(func() { m.value, m.err = compute() })
-		f.memos[key] = m
+		if f.timeouts == timeouts {
+			f.memos[key] = m
+		} else {
+			m.err = ErrNoTime
+		}
 	}
-	f.touched = append(f.touched, m.touched...)
+	f.touch(m.touched...)
 	value, _ := m.value.(T)
 	return value, m.err
-}
-
-// Parse is Memo for what follows from a file's text alone. format names the parser.
-func Parse[T any](f *Files, format, name string, parse func(content string) (T, error)) (T, error) {
-	return Memo(f, format, name, func() (parsed T, err error) {
-		content, err := f.Text(name)
-		if err != nil {
-			return parsed, err
-		}
-		parsed, err = parse(content)
-		if err != nil {
-			return parsed, fmt.Errorf("%s cannot be parsed just now: %w", name, err)
-		}
-		return parsed, nil
-	})
 }
 
 // Stat is nil if there is a file or a folder of that name.
@@ -121,24 +120,36 @@ func (f *Files) List(dir string) ([]string, error) {
 
 // IsFolder reports whether a name is that of a folder.
 func (f *Files) IsFolder(name string) bool {
-	siblings, _ := f.List(path.Dir(name))
-	return slices.Contains(siblings, path.Base(name)+"/")
+	folders, _ := Memo(f, "folders", path.Dir(name), func() (map[string]bool, error) {
+		entries, err := f.List(path.Dir(name))
+		folders := map[string]bool{}
+		for _, entry := range entries {
+			if folder, isFolder := strings.CutSuffix(entry, "/"); isFolder {
+				folders[folder] = true
+			}
+		}
+		return folders, err
+	})
+	return name == "." || folders[path.Base(name)]
 }
 
 // Text returns a file's text, unless it is in the middle of a merge.
 func (f *Files) Text(name string) (string, error) {
-	return Memo(f, "text", name, func() (string, error) {
+	read := func() (string, error) {
 		f.touch(name)
 		data, err := f.tree.Read(name)
 		if err != nil {
 			return "", err
 		}
+		f.kept += len(data)
 		content := text.Decode(data)
 		if line := front.ConflictLine(content); line > 0 {
 			return "", fmt.Errorf("%s has a merge conflict at line %d", name, line)
 		}
 		return content, nil
-	})
+	}
+	if f.kept > maxKept && f.memos[memoKey{"text", name}] == nil {
+		return read()
+	}
+	return Memo(f, "text", name, read)
 }
-
-func (f *Files) touch(name string) { f.touched = append(f.touched, name) }

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -29,15 +31,19 @@ func (f *Files) Match(pattern string) ([]string, error) {
 	if !vault.IsGlob(pattern) {
 		return nil, unlessMissing(err)
 	}
-	base, rest := doublestar.SplitPattern(pattern)
-	var found []string
-	err = f.Walk(base, func(name string, depth int) (enter bool) {
-		if doublestar.MatchUnvalidated(pattern, name) {
-			found = append(found, name)
+	return Memo(f, "match", pattern, func() (found []string, err error) {
+		base, rest := doublestar.SplitPattern(pattern)
+		if commit, isCommit := f.tree.(*commit); isCommit {
+			return commit.match(base, rest)
 		}
-		return strings.Contains(rest, "**") || depth < strings.Count(rest, "/")
+		err = f.Walk(base, func(name string, depth int) (enter bool) {
+			if doublestar.MatchUnvalidated(pattern, name) {
+				found = append(found, name)
+			}
+			return strings.Contains(rest, "**") || depth < strings.Count(rest, "/")
+		})
+		return found, err
 	})
-	return found, err
 }
 
 func unlessMissing(err error) error {
@@ -49,7 +55,8 @@ func unlessMissing(err error) error {
 
 // Walk shows visit everything below base, entering the folders that it asks for
 // if they hold the project's own source: no build output, and no other checkout.
-func (f *Files) Walk(base string, visit func(name string, depth int) (enter bool)) error {
+// An error means that it may have missed something, or entered build output.
+func (f *Files) Walk(base string, visit func(name string, depth int) (enter bool)) (problem error) {
 	var below []string
 	visited := 0
 	for dir := range graph.Walk(func(string) []string { return below }, base) {
@@ -62,28 +69,41 @@ func (f *Files) Walk(base string, visit func(name string, depth int) (enter bool
 		visited++
 		below = nil
 		entries, err := f.List(dir.Node)
-		if dir.Depth == 0 && unlessMissing(err) != nil {
-			return err
-		}
-		if dir.Depth > 0 && (slices.Contains(entries, ".git") || slices.Contains(entries, ".git/")) {
+		otherCheckout := slices.Contains(entries, ".git") || slices.Contains(entries, ".git/") || errors.Is(err, errNoSubmodule)
+		if dir.Depth > 0 && otherCheckout {
 			continue
 		}
+		problem = cmp.Or(problem, unlessMissing(err))
 		for _, entry := range entries {
 			name := path.Join(dir.Node, entry)
 			enter := visit(name, dir.Depth)
-			if enter && strings.HasSuffix(entry, "/") && f.isSource(name) {
+			if !enter || !strings.HasSuffix(entry, "/") || slices.Contains(notSource, path.Base(name)) {
+				continue
+			}
+			ignored, err := f.ignored()
+			problem = cmp.Or(problem, err)
+			f.touch(path.Join(dir.Node, ".gitignore"))
+			if !ignored[name+"/"] {
 				below = append(below, name)
 			}
 		}
 	}
-	return nil
+	return problem
 }
 
-func (f *Files) isSource(folder string) bool {
-	if slices.Contains(notSource, path.Base(folder)) {
-		return false
-	}
-	f.touch(path.Join(path.Dir(folder), ".gitignore"))
-	ignored, _ := Memo(f, "ignored", "", func() ([]string, error) { return f.tree.Ignored(f.ctx), nil })
-	return !slices.Contains(ignored, folder+"/")
+// errIgnores is the only kind of error after which a walk has missed nothing.
+var errIgnores = errors.New("what git ignores is not known")
+
+func (f *Files) ignored() (map[string]bool, error) {
+	return await(f, "ignored", "", func() (map[string]bool, error) {
+		folders, err := f.tree.Ignored(f.ctx)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", errIgnores, err)
+		}
+		ignored := map[string]bool{}
+		for _, folder := range folders {
+			ignored[folder] = true
+		}
+		return ignored, nil
+	})
 }
