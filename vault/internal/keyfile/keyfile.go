@@ -25,6 +25,7 @@ var formats = []format{
 	{"YAML", []string{"*.yaml", "*.yml"}, parseYAML},
 	{"TOML", []string{"*.toml", "cargo.lock", "poetry.lock", "uv.lock", "pdm.lock"}, parseTOML},
 	{".env", []string{"*.env", ".env*"}, parseEnv},
+	{"properties", []string{"*.properties"}, parseProperties},
 }
 
 func formatOf(name string) *format {
