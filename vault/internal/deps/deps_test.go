@@ -1,15 +1,16 @@
 package deps
 
 import (
+	"slices"
 	"testing"
 
 	"kedge/internal/ecosystem"
 )
 
-func TestEveryEcosystemHasAReader(t *testing.T) {
-	for _, e := range ecosystem.All {
-		if readers[e.Name] == nil {
-			t.Errorf("no file registers a reader for %s", e.Name)
+func TestEveryReaderHasARow(t *testing.T) {
+	for name := range readers {
+		if !slices.ContainsFunc(ecosystem.All, func(e *ecosystem.Ecosystem) bool { return e.Name == name }) {
+			t.Errorf("ecosystem.All has no row for %s", name)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	readers["Go"] = &reader{declared: goMod, sameName: strings.EqualFold}
+	readers["Go"] = readerOf(goMod, nil, strings.EqualFold)
 }
 
 func goMod(files *source.Files, name string) (found []requirement, err error) {

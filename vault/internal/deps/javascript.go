@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	readers["JavaScript"] = &reader{declared: packageJSON, pinned: javaScriptLock, sameName: strings.EqualFold}
+	readers["JavaScript"] = readerOf(packageJSON, javaScriptLock, strings.EqualFold)
 }
 
 func packageJSON(files *source.Files, name string) ([]requirement, error) {

@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	readers["Python"] = &reader{declared: pythonManifest, pinned: packageTables, unlocked: isRequirementsFile, sameName: sameIgnoringSeparators}
+	readers["Python"] = readerOf(pythonManifest, packageTables, sameIgnoringSeparators)
 }
 
 func isRequirementsFile(name string) bool { return path.Base(name) != "pyproject.toml" }

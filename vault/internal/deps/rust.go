@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	readers["Rust"] = &reader{declared: cargoManifest, pinned: packageTables, sameName: sameIgnoringSeparators}
+	readers["Rust"] = readerOf(cargoManifest, packageTables, sameIgnoringSeparators)
 }
 
 func cargoManifest(files *source.Files, name string) ([]requirement, error) {
