@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -86,10 +87,26 @@ func (d Distiller) newJob(ctx context.Context, session string, ids []string) (*j
 	// A file that does not parse is reported and left alone; it cannot hold up the rest.
 	d.Project.Home.Report("distiller", unreadable)
 	j.fresh = slices.DeleteFunc(slices.Clone(j.all), func(a *vault.Anchor) bool { return !j.isFresh(a) })
+	if len(j.fresh) > 0 {
+		j.project = seenFrom(d.Project, j.fresh[len(j.fresh)-1].Worktree)
+	}
 	if j.redactor, err = d.Config.Capture.Redactor(); err != nil {
 		return nil, err
 	}
 	return j, j.reopen()
+}
+
+// seenFrom returns a project as it is in the checkout where a session ran, since
+// that is where the session's words are true. If that is no longer a checkout of
+// the project, any other must do.
+func seenFrom(p *vault.Project, root string) *vault.Project {
+	if root == p.Checkout.Root || !filepath.IsAbs(root) || !disk.Exists(root) {
+		return p
+	}
+	if there, known := p.Home.Find(root); known && there.ID == p.ID && there.Checkout.Root == root {
+		return there
+	}
+	return p
 }
 
 func (j *job) isFresh(a *vault.Anchor) bool { return j.stamps[a.ID] != "" }

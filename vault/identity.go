@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -27,6 +28,8 @@ type alias struct {
 	Project string `json:"project"`
 	Birth   string `json:"birth"`
 	Remote  string `json:"remote"`
+	// Resolved is true once the remote has been recorded as git resolves it, too.
+	Resolved bool `json:"resolved,omitempty"`
 }
 
 // identity is every name that a checkout goes by, most certain first.
@@ -41,7 +44,8 @@ type identity struct {
 func identify(checkout git.Checkout) identity {
 	var id identity
 	if birth := checkout.Birth(); birth != "" {
-		id.here.Birth, id.newborn = ident.Of(birth), strings.HasPrefix(birth, "0000000")
+		id.here.Birth = ident.Of(birth)
+		id.newborn = strings.HasPrefix(birth, "0000000")
 		id.names = append(id.names, birth)
 	}
 	id.names = append(id.names, checkout.Main())
@@ -81,6 +85,12 @@ func (h Home) Find(dir string) (p *Project, known bool) {
 	for _, name := range id.names {
 		found, ok := h.alias(name)
 		if ok && (name != checkout.Main() || !id.replaces(found)) {
+			return &Project{h, found.Project, checkout}, true
+		}
+	}
+	// Asking git takes a while, so it comes last.
+	if remote := checkout.ResolvedRemote(context.Background()); remote != "" {
+		if found, ok := h.alias(remote); ok {
 			return &Project{h, found.Project, checkout}, true
 		}
 	}
@@ -132,11 +142,25 @@ func (h Home) Open(ctx context.Context, dir string) (*Project, error) {
 
 // unrecorded returns the aliases that are missing or out of date, by path.
 func (p *Project) unrecorded() map[string]alias {
-	id, missing := identify(p.Checkout), map[string]alias{}
+	if !disk.Exists(p.Checkout.Root) {
+		return nil
+	}
+	id := identify(p.Checkout)
 	id.here.Project = p.ID
+	id.here.Resolved = true
+	last, _ := p.Home.alias(p.Checkout.Main())
+	if git.FilesOnly {
+		// What only git can tell stays as it was recorded.
+		id.here.Birth = cmp.Or(id.here.Birth, last.Birth)
+		id.here.Resolved = last.Resolved && last.Remote == id.here.Remote
+	} else if last != id.here {
+		id.names = Distinct(append(id.names, p.Checkout.ResolvedRemote(context.Background())))
+	}
+	missing := map[string]alias{}
 	for _, name := range id.names {
+		found, known := p.Home.alias(name)
 		ofPath := name == p.Checkout.Main() || name == worktreeName(p.Checkout)
-		if found, ok := p.Home.alias(name); disk.Exists(p.Checkout.Root) && (!ok || ofPath && found != id.here) {
+		if !known || ofPath && found != id.here {
 			missing[p.Home.aliasPath(name)] = id.here
 		}
 	}

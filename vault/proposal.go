@@ -121,6 +121,9 @@ type Check struct {
 	In string `json:"in,omitempty" yaml:"in,omitempty"`
 
 	Unknown Unknown `json:"-" yaml:",inline"`
+	// later is true for a stored check of a kind that this release does not know.
+	// Unknown then holds all of it.
+	later bool
 }
 
 // Rejected is an option that lost, and what its losing rests on.

@@ -105,6 +105,9 @@ func (p *Premise) normalize() error {
 
 // Normalize puts a check in its plain form, or names what it lacks.
 func (c *Check) Normalize() error {
+	if c.later {
+		return nil
+	}
 	if err := oneOf("check kind", &c.Kind, checkkind.Names()...); err != nil {
 		return err
 	}
@@ -134,7 +137,10 @@ func (c *Check) Normalize() error {
 
 // String says what a check expects.
 func (c *Check) String() string {
-	kind, _ := checkkind.Named(c.Kind)
+	kind, known := checkkind.Named(c.Kind)
+	if !known {
+		return text.Line(fmt.Sprintf("%s %s %s %s", c.Kind, c.File, c.Key, c.Value))
+	}
 	return kind.Word(c.File, c.Key, string(c.Value))
 }
 

@@ -114,6 +114,8 @@ type work struct {
 	ended map[string]bool
 	// due says that the project's index needs bringing up to date.
 	due bool
+	// checkouts are those that the due signals came from, by root.
+	checkouts map[string]*vault.Project
 	// claimed are the signals to remove once the work is done.
 	claimed []*queue.Signal
 }
@@ -200,6 +202,7 @@ func (p *pass) workFor(project *vault.Project, byProject map[string]*work) *work
 		return nil
 	}
 	w := &work{project: project, config: p.config, active: map[string]bool{}, ended: map[string]bool{}, due: p.flush}
+	w.checkouts = map[string]*vault.Project{project.Checkout.Root: project}
 	w.config.Settings = settings
 	byProject[project.ID] = w
 	return w
@@ -252,6 +255,7 @@ func (p *pass) follow(ctx context.Context, s *queue.Signal, byProject map[string
 		return
 	}
 	w.due = true
+	w.checkouts[project.Checkout.Root] = project
 	w.claimed = append(w.claimed, s)
 	if s.Kind != queue.Refresh {
 		w.ended[s.Session] = w.ended[s.Session] || s.Kind != queue.Flush
@@ -314,6 +318,9 @@ func (p *pass) finish(ctx context.Context, w *work) {
 		if err := index.Sync(ctx, project); err != nil {
 			p.postpone(err)
 			return
+		}
+		for _, checkout := range w.checkouts {
+			p.note(survey(ctx, checkout))
 		}
 	}
 	for _, signal := range w.claimed {

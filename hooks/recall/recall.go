@@ -93,6 +93,12 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 			return reply, err
 		}
 	}
+	if known && moment == vault.AtStart {
+		// Capture runs no git, so it may know this checkout only by the names recorded here.
+		recording, cancel := context.WithTimeout(ctx, gitTimeout)
+		_, _ = call.Home.Open(recording, call.Dir)
+		cancel()
+	}
 	changed := changedFiles(ctx, p, moment)
 	cat, err := catalog.Open(ctx, p)
 	if err != nil {
@@ -128,7 +134,7 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 			record.Moment = vault.AtStart
 		}
 		made = b.Prompt(words, standing.floor, 1, standing.compacted)
-		if finder.Behind() || cat.Stale {
+		if finder.Behind() || cat.Stale || b.Judge.Unfinished() > 0 {
 			err = call.Signal(queue.Refresh)
 		}
 	case vault.AtSubagent:

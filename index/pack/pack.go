@@ -4,6 +4,7 @@ package pack
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -88,6 +89,8 @@ type Builder struct {
 	byKey      map[string]*Item
 	concepts   []*vault.Concept
 	passedOver []*Item
+	// surveyed is true for a pack that tells of every break.
+	surveyed bool
 }
 
 // offer adds an item, or raises the rank of the same one offered before.
@@ -119,12 +122,24 @@ const (
 	ending  = "</kedge>"
 )
 
+// offerUnfinished says how many notes there was no time to check, so that the
+// pack's silence about them is not taken for their holding.
+func (b *Builder) offerUnfinished() {
+	worthSaying := b.surveyed || slices.ContainsFunc(b.items, func(item *Item) bool { return !item.barred })
+	if !worthSaying || b.Judge.Unfinished() == 0 {
+		return
+	}
+	line := fmt.Sprintf("Left unchecked for lack of time: %s. kedge check runs every check.", text.Count(b.Judge.Unfinished(), "note"))
+	b.offer(&Item{Key: "unfinished", Text: line, Rank: urgent, Why: "checks that ran out of time", section: changed})
+}
+
 // finish fits at most limit whole items into a budget, best first.
 func (b *Builder) finish(intro string, budget, limit int) Pack {
 	redactor, err := b.Settings.Capture.Redactor()
 	if err != nil {
 		return Pack{}
 	}
+	b.offerUnfinished()
 	slices.SortStableFunc(b.items, func(x, y *Item) int { return cmp.Compare(y.Rank, x.Rank) })
 	room := min(budget, lean.MaxBudget) - text.Units(opening+intro+"\n"+ending)
 	var chosen []*Item

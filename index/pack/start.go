@@ -73,6 +73,7 @@ func (b *Builder) Late(session string) {
 
 // offerFindings offers all that is broken, reopened or contested.
 func (b *Builder) offerFindings(told func(key string) int) {
+	b.surveyed = true
 	found := b.Judge.Findings(b.Catalog, maxFindings)
 	for _, id := range b.Catalog.Contested() {
 		if c := b.Judge.Get(id); c != nil && len(found) < 2*maxFindings {

@@ -93,3 +93,8 @@ func (c Checkout) Main() string {
 	}
 	return c.Root
 }
+
+// Shallow reports whether the clone lacks its older commits.
+func (c Checkout) Shallow() bool {
+	return c.Common != "" && disk.Exists(filepath.Join(c.Common, "shallow"))
+}

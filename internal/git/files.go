@@ -115,7 +115,8 @@ func treeEntries(tree string, hashSize int) (entries []string) {
 			return entries
 		}
 		mode, name, _ := strings.Cut(entry, " ")
-		if mode == "40000" {
+		// The second is the mode of a submodule.
+		if mode == "40000" || mode == "160000" {
 			name += "/"
 		}
 		entries = append(entries, name)

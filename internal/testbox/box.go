@@ -124,6 +124,12 @@ func (b *Box) Script(name, body string) {
 	b.Must(os.Chmod(path, 0o755))
 }
 
+// WrapGit puts a git on the PATH that runs some shell first. There, $git is the real one.
+func (b *Box) WrapGit(before string) {
+	b.Helper()
+	b.Script("git", "git='"+filepath.Join(gitDir, "git")+"'\n"+before+"\nexec \"$git\" \"$@\"")
+}
+
 // Git runs git in the checkout.
 func (b *Box) Git(args ...string) string {
 	b.Helper()

@@ -87,30 +87,49 @@ func rebuild(ctx context.Context, p *vault.Project, old *Catalog, limit int) (*C
 		old = load(p, p.Path("cache", "catalog"))
 	}
 	summary.Listing = listing
-	notes := slices.DeleteFunc(slices.Clone(sources), func(s source) bool {
-		return s.folder != vault.LiveDir && s.folder != vault.RetiredDir
-	})
+	notes := notesAmong(sources)
 	partial := limit > 0 && len(notes) > limit
 	if partial {
 		notes = newest(notes, limit)
 	}
-	parsed, unreadable := parseAll(ctx, notes, old)
-	old.Close()
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+	summary.Problems = messages(problems)
+	data, summary, err := build(ctx, p, summary, sources, notes, old)
+	if err != nil {
+		return nil, err
 	}
-	events, torn := Events(p)
-	concepts, badConcepts := readConcepts(sources)
-	for _, problem := range slices.Concat(problems, unreadable, torn, badConcepts) {
-		summary.Problems = append(summary.Problems, problem.Error())
-	}
-	data := encode(&summary, notes, parsed, vault.Fold(events), concepts)
 	if !partial && disk.Exists(p.Path()) {
 		// Reading goes on without a cache when the disk is full or read-only.
 		_ = disk.WriteCache(tablePath(p), data)
 	}
 	built, err := table.Open(bytes.NewReader(data), int64(len(data)))
 	return &Catalog{Summary: summary, Project: p, Stale: partial, table: built}, err
+}
+
+func notesAmong(sources []source) []source {
+	return slices.DeleteFunc(slices.Clone(sources), func(s source) bool {
+		return s.folder != vault.LiveDir && s.folder != vault.RetiredDir
+	})
+}
+
+// build encodes a table of some notes, and fills in its summary. It closes old.
+func build(ctx context.Context, p *vault.Project, summary Summary, sources, notes []source, old *Catalog) ([]byte, Summary, error) {
+	parsed, unreadable := parseAll(ctx, notes, old)
+	old.Close()
+	if ctx.Err() != nil {
+		return nil, summary, context.Cause(ctx)
+	}
+	events, torn := Events(p)
+	concepts, badConcepts := readConcepts(sources)
+	summary.Problems = append(summary.Problems, messages(slices.Concat(unreadable, torn, badConcepts))...)
+	data := encode(&summary, notes, parsed, vault.Fold(events), concepts)
+	return data, summary, nil
+}
+
+func messages(problems []error) (list []string) {
+	for _, problem := range problems {
+		list = append(list, problem.Error())
+	}
+	return list
 }
 
 // sound reads every conclusion's entry, so that damage anywhere leads to a rebuild.

@@ -23,7 +23,7 @@ import (
 )
 
 // Raise version when a key or a value of the table changes its meaning.
-const version = 1
+const version = 2
 
 // The keys of the table. Those that end in a slash are followed by a name.
 const (
@@ -65,6 +65,8 @@ type Catalog struct {
 
 	table *table.Table
 	file  io.Closer
+	// lender, if set, is the table of another checkout, which has the other private conclusions.
+	lender *Catalog
 }
 
 // stored is a conclusion and the stamp of the file that it was read from.
@@ -122,6 +124,11 @@ const (
 // and shared files look unchanged, and in a large project even if they do not.
 func Open(ctx context.Context, p *vault.Project) (*Catalog, error) {
 	old := Peek(p)
+	if old == nil {
+		if borrowed, err := borrow(ctx, p); borrowed != nil || err != nil {
+			return borrowed, err
+		}
+	}
 	if old != nil && old.Total > fewFiles {
 		changed := old.Glance != fingerprint(p)
 		if !changed || old.Total > hookFiles {
@@ -139,9 +146,13 @@ func Refresh(ctx context.Context, p *vault.Project) (*Catalog, error) {
 
 // Close lets go of the table's file.
 func (c *Catalog) Close() {
-	if c != nil && c.file != nil {
+	if c == nil {
+		return
+	}
+	if c.file != nil {
 		_ = c.file.Close()
 	}
+	c.lender.Close()
 }
 
 func (c *Catalog) raw(key string) []byte {
@@ -160,13 +171,19 @@ func (c *Catalog) get(key string, v any) bool {
 	return value != nil && json.Unmarshal(value, v) == nil
 }
 
-func (c *Catalog) list(key string) []string { return strings.Fields(string(c.raw(key))) }
+func (c *Catalog) list(key string) []string {
+	ids := strings.Fields(c.lines(key))
+	if c != nil && c.lender != nil {
+		return vault.Distinct(ids)
+	}
+	return ids
+}
 
 // Get returns the conclusion with an id, or nil. If its file has been edited
 // since the table was built, the file is what counts.
 func (c *Catalog) Get(id string) *vault.Conclusion {
 	var s stored
-	if !c.get(keyConclusion+id, &s) {
+	if !c.get(keyConclusion+id, &s) && (c == nil || !c.lender.get(keyConclusion+id, &s) || s.Conclusion.Scope == vault.Shared) {
 		return nil
 	}
 	cached := s.Conclusion
@@ -273,10 +290,7 @@ type Edge struct {
 const RestsOn = "rests_on"
 
 // Into lists the links from live conclusions to a conclusion or a concept.
-func (c *Catalog) Into(id string) (edges []Edge) {
-	c.get(keyInto+id, &edges)
-	return edges
-}
+func (c *Catalog) Into(id string) (edges []Edge) { return items[Edge](c, keyInto+id) }
 
 // Concepts returns every concept, in order of name.
 func (c *Catalog) Concepts() (concepts []*vault.Concept) {

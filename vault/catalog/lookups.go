@@ -40,9 +40,9 @@ type Watched struct {
 	IDs   []string
 }
 
-// groupOf names the group of a check: its file, or its kind if it has none or
+// GroupOf names the group of a check: its file, or its kind if it has none or
 // finds its files by itself.
-func groupOf(check *vault.Check) string {
+func GroupOf(check *vault.Check) string {
 	kind, _ := checkkind.Named(check.Kind)
 	if check.File == "" || kind.Sources != nil {
 		return ":" + check.Kind
@@ -52,18 +52,22 @@ func groupOf(check *vault.Check) string {
 
 // Groups lists the groups of all live checks.
 func (c *Catalog) Groups() (groups []Group) {
-	for line := range strings.Lines(string(c.raw(keyGroups))) {
+	places := map[string]int{}
+	for line := range strings.Lines(c.lines(keyGroups)) {
 		revision, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		// A lender's group of the same name is part of this one.
+		if at, known := places[name]; known {
+			groups[at].Revision += revision
+			continue
+		}
+		places[name] = len(groups)
 		groups = append(groups, Group{name, revision})
 	}
 	return groups
 }
 
 // Checks returns the distinct checks in a group.
-func (c *Catalog) Checks(group string) (checks []Watched) {
-	c.get(keyGroup+group, &checks)
-	return checks
-}
+func (c *Catalog) Checks(group string) (checks []Watched) { return items[Watched](c, keyGroup+group) }
 
 // OnFile lists the live conclusions that are about a file or rest on it, and
 // apart from that, those whose checks an edit to it could break.
@@ -72,8 +76,7 @@ func (c *Catalog) OnFile(file string) (about, checked []string) {
 	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
 		names = append(names, dir)
 	}
-	var globs []string
-	c.get(keyGlobs, &globs)
+	globs := items[string](c, keyGlobs)
 	names = append(names, slices.DeleteFunc(globs, func(glob string) bool { return !vault.Covers(glob, file) })...)
 	for _, name := range names {
 		about = append(about, c.list(keyFile+name)...)
@@ -91,12 +94,12 @@ func (c *Catalog) OnFile(file string) (about, checked []string) {
 func (c *Catalog) OnDependencies() []string { return c.list(keyChecked + ":" + vault.CheckDependency) }
 
 // KnowsErrors reports whether OnError could find anything.
-func (c *Catalog) KnowsErrors() bool { return len(c.raw(keySymptoms)) > 0 }
+func (c *Catalog) KnowsErrors() bool { return c.lines(keySymptoms) != "" }
 
 // OnError lists the live gotchas whose symptom is in a tool's output.
 func (c *Catalog) OnError(output string) (ids []string) {
 	seen := " " + vault.Symptom(output) + " "
-	for line := range strings.Lines(string(c.raw(keySymptoms))) {
+	for line := range strings.Lines(c.lines(keySymptoms)) {
 		if id, symptom, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); strings.Contains(seen, " "+symptom+" ") {
 			ids = append(ids, id)
 		}
@@ -191,8 +194,8 @@ func (l *lookups) addLive(c *vault.Conclusion) {
 }
 
 func (l *lookups) addCheck(id string, check *vault.Check) {
-	name := groupOf(check)
-	key := check.File + " " + check.String()
+	name := GroupOf(check)
+	key := check.File + " " + check.In + " " + check.String()
 	l.add(keyChecked+name, id)
 	if l.groups[name] == nil {
 		l.groups[name] = map[string]*Watched{}

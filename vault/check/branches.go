@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"kedge/internal/checkkind"
@@ -12,13 +13,19 @@ const maxElsewhere = 3
 
 // follow runs a check where git says that its file has moved to.
 func (j *Judge) follow(check vault.Check) result {
-	r := run(j.files, check)
-	if !r.gone && (check.Kind != vault.CheckLacks || r.verdict != vault.Holds) {
+	r := j.test(check)
+	if !r.gone {
 		return r
 	}
-	for _, place := range j.history.Trail(check.File)[1:] {
+	trail := j.history.Trail(check.File)
+	if len(trail) == 1 && !j.past {
+		if err := j.history.Untraceable(check.File); err != nil {
+			return unsure(fmt.Errorf("%s is missing, and may have moved: %w", check.File, err))
+		}
+	}
+	for _, place := range trail[1:] {
 		check.File = place
-		r = run(j.files, check)
+		r = j.test(check)
 		if j.files.Stat(place) == nil {
 			break
 		}
@@ -36,6 +43,11 @@ func (j *Judge) Whereabouts(file string) string {
 // belongs to one checkout and to no branch.
 func (j *Judge) Ignored(file string) bool { return j.history.Ignored(file) }
 
+// writtenElsewhere is true for a conclusion whose work only git can show to be here.
+func (j *Judge) writtenElsewhere(c *vault.Conclusion) bool {
+	return !j.past && c.Commit != "" && c.Scope != vault.Shared && (c.Commit != j.history.Head || c.Branch != j.history.Branch)
+}
+
 // workHasReached tells a premise that broke from one that was never true here,
 // because the work that it describes is on a branch that has not been merged.
 func (j *Judge) workHasReached(c *vault.Conclusion, check vault.Check) bool {
@@ -48,7 +60,7 @@ func (j *Judge) workHasReached(c *vault.Conclusion, check vault.Check) bool {
 	if ownBranch && !h.Behind(c.Commit) && !j.heldElsewhere(c, check) {
 		return true
 	}
-	return h.Ignored(check.File) || j.heldInHistory(c, check)
+	return h.Ignored(check.File) || j.arrivals.ask(c, check, func() bool { return j.heldInHistory(c, check) })
 }
 
 // heldElsewhere finds work that was begun on this branch and committed on another.

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"kedge/internal/disk"
 	"kedge/vault"
 	"kedge/vault/internal/history"
 	"kedge/vault/internal/source"
@@ -31,16 +32,32 @@ type Judge struct {
 	past bool
 	// fallen remembers the answers of hasFallen.
 	fallen map[string]bool
+
+	// slowEnd is when slow checks must give way. It is zero without a deadline.
+	slowEnd time.Time
+	// gaveUp has the groups of checks that ran out of time, and unfinished their conclusions.
+	gaveUp, unfinished map[string]bool
+	costly             map[string]*survey
+	arrivals           *arrivals
 }
 
 // NewJudge judges the project's working tree. get finds a conclusion by id, or
-// returns nil. Once ctx ends, what has not been read is unchecked.
+// returns nil. Once ctx ends, what has not been read is unchecked. If ctx has a
+// deadline, slow checks get only part of the time, and may be answered from the cache.
 func NewJudge(ctx context.Context, p *vault.Project, get func(id string) *vault.Conclusion) *Judge {
 	files := source.Worktree(ctx, p.Checkout)
-	return &Judge{
-		ctx: ctx, project: p, get: get, began: time.Now(),
-		files: files, history: history.New(ctx, p.Checkout, files), fallen: map[string]bool{},
+	if disk.Exists(p.Path()) {
+		files.CacheDir = p.Path("cache")
 	}
+	j := &Judge{
+		ctx: ctx, project: p, get: get, began: time.Now(), files: files, history: history.New(ctx, p.Checkout, files),
+		fallen: map[string]bool{}, gaveUp: map[string]bool{}, unfinished: map[string]bool{}, costly: map[string]*survey{},
+	}
+	j.arrivals = &arrivals{judge: j}
+	if deadline, hurried := ctx.Deadline(); hurried {
+		j.slowEnd = j.began.Add(time.Duration(slowShare * float64(deadline.Sub(j.began))))
+	}
+	return j
 }
 
 // Head is the branch and commit that are being judged.
@@ -76,6 +93,9 @@ func (j *Judge) Apply(c *vault.Conclusion) *vault.Conclusion {
 		premise.Verdict = r.verdict
 		premise.Found = r.found
 		premise.Due = r.due
+		if r.late {
+			j.unfinished[c.ID] = true
+		}
 	}
 	isBroken := func(p vault.Premise) bool { return p.Verdict == vault.Broken }
 	checked := slices.DeleteFunc(slices.Clone(c.Premises), func(p vault.Premise) bool { return p.Check == nil })
@@ -115,13 +135,17 @@ func (j *Judge) premise(c *vault.Conclusion, check *vault.Check) result {
 	r := j.follow(*check)
 	switch {
 	case r.verdict != vault.Broken:
+	case j.ctx.Err() != nil:
+		return outOfTime()
+	case j.writtenElsewhere(c) && j.history.Unusable() != nil:
+		return unsure(j.history.Unusable())
 	case r.gone && j.Ignored(check.File):
 		return unsure(fmt.Errorf("git ignores %s, and this checkout has none", check.File))
-	case !j.workHasReached(c, *check):
+	case !j.workHasReached(c, *check) && j.ctx.Err() == nil:
 		return unsure(fmt.Errorf("the work on %s has not reached this checkout", cmp.Or(c.Branch, "another branch")))
 	case j.ctx.Err() != nil:
 		// Git may have been cut off before it could excuse the failure.
-		return unsure(source.ErrNoTime)
+		return outOfTime()
 	}
 	return r
 }

@@ -20,9 +20,11 @@ var runners = map[string]runner{}
 type result struct {
 	verdict vault.Verdict
 	found   string
-	// gone is true when the check failed only because its file is not there.
+	// gone is true when the verdict follows only from its file not being there.
 	gone bool
 	due  bool
+	// late is true when there was no time to run it.
+	late bool
 	// plausible is true for an unchecked result that holds on one of several readings.
 	plausible bool
 }
@@ -51,17 +53,31 @@ func gone(file string) result {
 	return r
 }
 
+func outOfTime() result {
+	r := unsure(source.ErrNoTime)
+	r.late = true
+	return r
+}
+
+// fieldsOf tells one check from another.
+func fieldsOf(check vault.Check) string {
+	return check.Kind + "\x00" + check.File + "\x00" + check.Key + "\x00" + string(check.Value) + "\x00" + check.In
+}
+
 // run tests a check against a tree, once.
 func run(files *source.Files, check vault.Check) result {
-	fields := check.Kind + "\x00" + check.File + "\x00" + check.Key + "\x00" + string(check.Value)
-	r, err := source.Memo(files, "check", fields, func() (result, error) {
+	runner := runners[check.Kind]
+	if runner == nil {
+		return unsure(fmt.Errorf("this kedge knows no check of the kind %q: upgrade it, or correct the spelling", check.Kind))
+	}
+	r, err := source.Memo(files, "check", fieldsOf(check), func() (result, error) {
 		if files.Late() {
-			return unsure(source.ErrNoTime), nil
+			return result{}, source.ErrNoTime
 		}
-		return runners[check.Kind](files, check), nil
+		return runner(files, check), nil
 	})
 	if err != nil {
-		return unsure(err)
+		return outOfTime()
 	}
 	return r
 }
@@ -74,14 +90,16 @@ func inFiles(files *source.Files, check vault.Check, test func(*source.Files, st
 	case err != nil:
 		return unsure(err)
 	case len(names) == 0 && decisive == vault.Broken:
-		return holds("%s does not exist", check.File)
+		r := holds("%s does not exist", check.File)
+		r.gone = true
+		return r
 	case len(names) == 0:
 		return gone(check.File)
 	}
 	var outcome result
 	for _, name := range names {
 		if files.Late() {
-			return unsure(source.ErrNoTime)
+			return outOfTime()
 		}
 		if name != check.File && files.IsFolder(name) {
 			continue

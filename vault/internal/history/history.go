@@ -4,7 +4,9 @@
 package history
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -47,7 +49,71 @@ func once[T any](h *History, question string, ask func() T) T {
 
 // At returns the files of a commit.
 func (h *History) At(commit string) *source.Files {
-	return once(h, "files "+commit, func() *source.Files { return source.Commit(h.ctx, h.checkout, commit) })
+	return once(h, "files "+commit, func() *source.Files {
+		files := source.Commit(h.ctx, h.checkout, commit)
+		files.CacheDir = h.files.CacheDir
+		return files
+	})
+}
+
+// Unusable says why git answers no question here, in which case an empty answer means nothing.
+func (h *History) Unusable() error {
+	type answer struct{ err error }
+	return once(h, "usable", func() answer { return answer{h.checkout.Usable(h.ctx)} }).err
+}
+
+// Tip is the commit of a local branch, or empty when there is no such branch.
+func (h *History) Tip(branch string) string {
+	return once(h, "tip "+branch, func() string { return h.checkout.Tip(branch) })
+}
+
+// Untraceable says why git could not show that a missing file has moved, if it has.
+func (h *History) Untraceable(file string) error {
+	if err := h.Unusable(); err != nil {
+		return err
+	}
+	if !h.checkout.Shallow() || len(h.Touching("", file)) > 0 {
+		return nil
+	}
+	if namesakes, _ := h.files.Find("", []string{path.Base(file)}); len(namesakes) > 0 {
+		return fmt.Errorf("this clone is too shallow to tell whether it became %s", namesakes[0])
+	}
+	return nil
+}
+
+// submoduleOf returns the folder of the submodule that a path is in, or "".
+func (h *History) submoduleOf(name string) string {
+	for _, folder := range once(h, "submodules", h.checkout.Submodules) {
+		if strings.HasPrefix(name, folder+"/") {
+			return folder
+		}
+	}
+	return ""
+}
+
+// movedTo asks the checkout that tracks a file.
+func (h *History) movedTo(file string) string {
+	folder := h.submoduleOf(file)
+	if folder == "" {
+		return h.checkout.MovedTo(h.ctx, file)
+	}
+	inner, checkedOut := h.checkout.Submodule(folder)
+	if !checkedOut {
+		return ""
+	}
+	if moved := inner.MovedTo(h.ctx, strings.TrimPrefix(file, folder+"/")); moved != "" {
+		return path.Join(folder, moved)
+	}
+	return ""
+}
+
+// tracked names globs as this checkout tracks them: of a submodule, only its folder.
+func (h *History) tracked(globs []string) []string {
+	names := make([]string, len(globs))
+	for i, glob := range globs {
+		names[i] = cmp.Or(h.submoduleOf(glob), glob)
+	}
+	return names
 }
 
 // Trail lists the places of a file, or of a glob's folder, from the given one on.
@@ -60,7 +126,7 @@ func (h *History) Trail(file string) []string {
 			now, below = doublestar.SplitPattern(file)
 		}
 		for len(places) <= maxMoves && source.Missing(h.files.Stat(now)) {
-			now = h.checkout.MovedTo(h.ctx, now)
+			now = h.movedTo(now)
 			if now == "" {
 				break
 			}
@@ -99,14 +165,17 @@ func (h *History) Merged(branch, commit string) bool {
 	if base == commit || branch == h.Branch {
 		return true
 	}
-	trunk, _ := h.checkout.Trunk()
-	tip := h.checkout.Tip(branch)
+	trunk := once(h, "trunk", func() string {
+		name, _ := h.checkout.Trunk()
+		return name
+	})
+	tip := h.Tip(branch)
 	return branch == trunk || tip == "" || once(h, "squashed "+base+tip, func() bool { return h.checkout.Squashed(h.ctx, base, tip) })
 }
 
 // Touching lists the latest commits after base that changed one of the globs.
 func (h *History) Touching(base string, globs ...string) []string {
-	return once(h, "touching "+base+" "+strings.Join(globs, " "), func() []string { return h.checkout.Touching(h.ctx, base, globs...) })
+	return once(h, "touching "+base+" "+strings.Join(globs, " "), func() []string { return h.checkout.Touching(h.ctx, base, h.tracked(globs)...) })
 }
 
 // Elsewhere lists the latest commits that changed one of the globs and that only
@@ -116,5 +185,5 @@ func (h *History) Elsewhere(globs ...string) []string {
 	if len(globs) > 0 && len(h.Elsewhere()) == 0 {
 		return nil
 	}
-	return once(h, "elsewhere "+strings.Join(globs, " "), func() []string { return h.checkout.Elsewhere(h.ctx, globs...) })
+	return once(h, "elsewhere "+strings.Join(globs, " "), func() []string { return h.checkout.Elsewhere(h.ctx, h.tracked(globs)...) })
 }

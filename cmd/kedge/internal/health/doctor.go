@@ -20,6 +20,7 @@ import (
 	"kedge/hooks/install"
 	"kedge/index"
 	"kedge/internal/disk"
+	"kedge/internal/git"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/queue"
@@ -80,6 +81,7 @@ func (d Doctor) Examine(ctx context.Context, mend bool) (findings []Finding, err
 	run("hooks", d.hooks)
 	if sound && run("locks", d.locks) {
 		run("files", d.files)
+		run("git", d.git)
 		run("clock", d.clock)
 		run("provider", d.provider)
 		run("backlog", d.backlog)
@@ -95,6 +97,16 @@ func (d *Doctor) settings() (string, func() error) {
 		return err.Error() + "; until then hooks only queue their work", nil
 	}
 	return "", nil
+}
+
+func (d *Doctor) git() (string, func() error) { return gitFault(d.ctx, d.Project.Checkout), nil }
+
+// gitFault says why verdicts that need git are unchecked here, if they are.
+func gitFault(ctx context.Context, checkout git.Checkout) string {
+	if err := checkout.Usable(ctx); err != nil {
+		return err.Error() + "; until then, what only git can tell is unchecked"
+	}
+	return ""
 }
 
 func (d *Doctor) vault() (string, func() error) {

@@ -2,6 +2,7 @@
 package health
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -48,7 +49,7 @@ type Status struct {
 	Outage  *vault.Setback `json:"outage"`
 
 	LastError *vault.Trouble `json:"last_error"`
-	// Faults say why nothing is being captured or distilled.
+	// Faults say why nothing is being captured, distilled or checked.
 	Faults []string `json:"faults"`
 	// Problems name the files that are being skipped.
 	Problems []string `json:"problems"`
@@ -67,6 +68,9 @@ func StatusOf(w *workspace.Workspace, summary catalog.Summary) Status {
 		LastError: p.Home.LastTrouble(), Problems: slices.Concat([]string{}, summary.Problems, w.Ignored),
 	}
 	s.Faults = append(append([]string{}, registration.Faults...), registration.Mendable...)
+	if fault := gitFault(context.Background(), p.Checkout); fault != "" {
+		s.Faults = append(s.Faults, fault)
+	}
 	if spend.Capped(s.DailyTokens) && s.Provider != config.Offline {
 		s.Faults = append(s.Faults, "the next call would pass the daily cap: wait for tomorrow, or raise distiller.daily_tokens")
 	}
