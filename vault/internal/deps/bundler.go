@@ -80,11 +80,13 @@ func (g *gemfile) uses(gemspec string) bool {
 }
 
 // binding lists the declarations that the version of a gem must meet together with
-// this one. Of the conditional ones it has only those that name a source.
+// this one. A conditional one counts only if it is in another file, and is computed
+// or names a source: the lock file cannot be trusted without it.
 func (g *gemfile) binding(gem gemDeclaration) []gemDeclaration {
 	all := []gemDeclaration{gem}
 	for _, other := range g.gems {
-		if other.name() != gem.name() || other.file == gem.file && other.conditional {
+		isAlternative := other.file == gem.file && (other.conditional || other.asked() == gem.asked())
+		if other.name() != gem.name() || isAlternative {
 			continue
 		}
 		if !other.conditional || other.computed || other.gemSource().Kind != "GEM" {

@@ -35,7 +35,7 @@ var errRubyLiteral = errors.New("a string is not closed")
 
 var (
 	rubyWordPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^:?[\pL\d_@$]+[?!]?`)
+		return regexp.MustCompile(`^(?::?[\pL\d_@$]*[\pL\d_][?!]?|\$\S)`)
 	})
 	rubyHeredocPattern = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^<<(?:[-~]?['"]([^'"\n]+)['"]|[-~](\w+)|([A-Z_]+))`)
