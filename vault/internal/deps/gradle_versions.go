@@ -54,9 +54,13 @@ func (p *gradleProject) versions(name string) (found []Dependency) {
 	return found
 }
 
-// sameClassPath is false if only one of two requests is for the build's own class path.
-func (r gradleRequest) sameClassPath(other gradleRequest) bool {
-	return r.statement.in("buildscript") == other.statement.in("buildscript")
+// reaches reports whether a constraint, a platform or a forced version can bear on
+// a request. A script's buildscript and subprojects blocks stand apart from the rest of it.
+func (r gradleRequest) reaches(request gradleRequest) bool {
+	if r.statement.script == request.statement.script && r.statement.in("subprojects") && !request.statement.in("subprojects") {
+		return request.statement.in("allprojects", "project")
+	}
+	return r.statement.in("buildscript") == request.statement.in("buildscript")
 }
 
 // constrained applies the constraints and platforms of the project to a request.
@@ -106,7 +110,7 @@ func (p *gradleProject) constraints(request gradleRequest) (found []gradleReques
 	r := p.requests()
 	found = gradleNamed(r.constraints, request.name)
 	for _, platform := range r.declared {
-		if !platform.platform || request.platform || request.configuration == "" || !platform.sameClassPath(request) {
+		if !platform.platform || request.platform || request.configuration == "" || !platform.reaches(request) {
 			continue
 		}
 		if platform.project != "" {
@@ -122,7 +126,7 @@ func (p *gradleProject) constraints(request gradleRequest) (found []gradleReques
 			return nil, fmt.Errorf("the platform %s, outside the repository, may set the version of %s", platform.name, request.name)
 		}
 	}
-	return slices.DeleteFunc(found, func(limit gradleRequest) bool { return !limit.sameClassPath(request) }), nil
+	return slices.DeleteFunc(found, func(limit gradleRequest) bool { return !limit.reaches(request) }), nil
 }
 
 func (p *gradleProject) platformConstraints(platform gradleRequest, name string) ([]gradleRequest, error) {
@@ -165,7 +169,7 @@ func (p *gradleProject) defaults(name string) []gradleRequest {
 // it to them if it is forced on some.
 func (p *gradleProject) forced(request gradleRequest, versions []Dependency) (found []Dependency) {
 	for _, force := range gradleNamed(p.requests().forced, request.name) {
-		if !force.sameClassPath(request) {
+		if !force.reaches(request) {
 			continue
 		}
 		found = append(found, force.asked())
