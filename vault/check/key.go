@@ -1,8 +1,8 @@
 package check
 
 import (
-	"path"
-	"strings"
+	"errors"
+	"fmt"
 
 	"kedge/internal/ecosystem"
 	"kedge/vault"
@@ -17,38 +17,56 @@ func init() {
 }
 
 func key(files *source.Files, file string, check vault.Check) result {
-	documents, err := keyfile.Documents(files, file)
+	parsed, err := keyfile.Open(files, file)
 	if err != nil {
 		return unsure(err)
 	}
-	outcome := broken("%s no longer has %s; it was %s", file, check.Key, check.Value)
-	dotted := strings.NewReplacer("[", ".", "]", "").Replace(check.Key)
-	for _, document := range documents {
-		value, found := keyfile.Lookup(document, dotted)
-		switch {
-		case !found:
-		case keyfile.Same(value, string(check.Value)):
-			return holds("%s has %s: %s", file, check.Key, keyfile.Spell(value))
-		case strings.HasPrefix(path.Base(file), ".env") && len(keyfile.Spell(value)) >= 16:
-			// It may be a secret under any name.
-			outcome = broken("%s now has another %s (was %s)", file, check.Key, check.Value)
-		default:
-			outcome = broken("%s now has %s: %s (was %s)", file, check.Key, keyfile.Spell(value), check.Value)
-		}
+	answer := parsed.Compare(check.Key, string(check.Value))
+	switch answer.Match {
+	case keyfile.Same:
+		return holds("%s has %s: %s", file, check.Key, answer.Value)
+	case keyfile.Possible:
+		return undecided("%s", keyDoubt(file, check, answer))
+	case keyfile.Unknown:
+		return unsure(errors.New(keyDoubt(file, check, answer)))
+	case keyfile.Missing:
+		return broken("%s no longer has %s; it was %s", file, check.Key, check.Value)
 	}
-	return outcome
+	if answer.Secret {
+		return broken("%s now has another %s (was %s)", file, check.Key, check.Value)
+	}
+	return broken("%s now has %s: %s (was %s)", file, check.Key, answer.Value, check.Value)
 }
 
-// Settings returns a check for each value in a file that key checks can read.
-func (j *Judge) Settings(file string) (checks []vault.Check) {
-	documents, _ := keyfile.Documents(j.files, file)
-	for _, document := range documents {
-		keyfile.Flatten(document, "", func(key, value string) {
-			checks = append(checks, vault.Check{Kind: vault.CheckKey, File: file, Key: key, Value: vault.Loose(value)})
-		})
+// keyDoubt says why a key neither holds nor is broken, and how to choose where one can.
+func keyDoubt(file string, check vault.Check, answer keyfile.Answer) string {
+	switch {
+	case answer.Several && answer.Selector != "":
+		return fmt.Sprintf("the documents of %s differ in %s; to mean one, start the key with its kind, name or position, as in %s.%s",
+			file, check.Key, answer.Selector, check.Key)
+	case answer.Several:
+		return fmt.Sprintf("%s has several values for %s; to mean one, put its position, such as [0], after the name that is repeated",
+			file, check.Key)
+	case answer.Secret || answer.Value == "":
+		return fmt.Sprintf("%s alone does not tell whether %s is %s", file, check.Key, check.Value)
 	}
+	return fmt.Sprintf("%s has %s: %s, which may or may not mean %s", file, check.Key, answer.Value, check.Value)
+}
+
+// Settings returns a check for each value in a file whose name shows it to be settings.
+func (j *Judge) Settings(file string) (checks []vault.Check) {
+	if !keyfile.Reads(file) {
+		return nil
+	}
+	parsed, err := keyfile.Open(j.files, file)
+	if err != nil {
+		return nil
+	}
+	parsed.Settings(func(key, value string) {
+		checks = append(checks, vault.Check{Kind: vault.CheckKey, File: file, Key: key, Value: vault.Loose(value)})
+	})
 	return checks
 }
 
-// IsSettings reports whether key checks can read a file.
+// IsSettings reports whether a file's name shows that key checks can read it.
 func IsSettings(file string) bool { return keyfile.Reads(file) && ecosystem.OfManifest(file) == nil }

@@ -13,12 +13,19 @@ const propertySpace = " \t\f"
 // The usual library for this imports net/http, which has no place in a hook.
 func parseProperties(content string) ([]any, error) {
 	document := map[string]any{}
-	for _, line := range propertyLines(content) {
-		name, value, err := splitProperty(line)
-		if err != nil {
-			return nil, err
+	// Spring starts another profile at #---, so a name set again there replaces nothing.
+	for profile := range strings.SplitSeq(content, "\n#---\n") {
+		values := map[string]string{}
+		for _, line := range propertyLines(profile) {
+			name, value, err := splitProperty(line)
+			if err != nil {
+				return nil, err
+			}
+			values[name] = value
 		}
-		document[name] = value
+		for name, value := range values {
+			add(document, name, value)
+		}
 	}
 	return []any{document}, nil
 }
@@ -26,7 +33,7 @@ func parseProperties(content string) ([]any, error) {
 // propertyLines drops blank lines and comments, and joins the lines that a backslash continues.
 func propertyLines(content string) (lines []string) {
 	var joined strings.Builder
-	for _, line := range splitLines(content + "\n\n") {
+	for line := range strings.SplitSeq(content+"\n\n", "\n") {
 		line = strings.TrimLeft(line, propertySpace)
 		if joined.Len() == 0 && (line == "" || line[0] == '#' || line[0] == '!') {
 			continue
@@ -96,10 +103,4 @@ func unescapeProperty(escaped string) (string, error) {
 		units = utf16.AppendRune(units, r)
 	}
 	return string(utf16.Decode(units)), nil
-}
-
-// splitLines splits at any of the three line ends.
-func splitLines(content string) []string {
-	content = strings.ReplaceAll(content, "\r\n", "\n")
-	return strings.Split(strings.ReplaceAll(content, "\r", "\n"), "\n")
 }

@@ -1,12 +1,42 @@
 package keyfile
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 )
+
+// repeated holds the values of a name that is given more than once, in a format
+// that does not say which one counts.
+type repeated []any
+
+// add gives a mapping a member, and keeps any that it has of that name.
+func add(mapping map[string]any, name string, value any) {
+	earlier, exists := mapping[name]
+	if exists {
+		value = append(occurrences(earlier), value)
+	}
+	mapping[name] = value
+}
+
+func occurrences(node any) repeated {
+	if several, ok := node.(repeated); ok {
+		return several
+	}
+	return repeated{node}
+}
+
+// section returns the mapping of that name in parent, which it adds if need be.
+func section(parent map[string]any, name string) map[string]any {
+	all := occurrences(parent[name])
+	mapping, exists := all[len(all)-1].(map[string]any)
+	if !exists {
+		mapping = map[string]any{}
+		add(parent, name, mapping)
+	}
+	return mapping
+}
 
 // Children returns a mapping's or a list's members by name or position.
 func Children(node any) map[string]any {
@@ -14,10 +44,8 @@ func Children(node any) map[string]any {
 	switch node := node.(type) {
 	case map[string]any:
 		return node
-	case map[any]any:
-		for name, value := range node {
-			members[fmt.Sprint(name)] = value
-		}
+	case repeated:
+		return Children(node[len(node)-1])
 	case []any:
 		for i, value := range node {
 			members[strconv.Itoa(i)] = value
@@ -57,43 +85,4 @@ func At(node any, dotted string) []any {
 		nodes = next
 	}
 	return nodes
-}
-
-// Lookup follows a dotted key. A name may itself hold dots, and is matched in
-// another letter case only when it is not there as written.
-func Lookup(node any, key string) (any, bool) {
-	members := Children(node)
-	for end := len(key); end > 0; end = strings.LastIndexByte(key[:end], '.') {
-		child, ok := members[key[:end]]
-		if !ok {
-			for _, name := range slices.Sorted(maps.Keys(members)) {
-				if strings.EqualFold(name, key[:end]) {
-					child = members[name]
-					ok = true
-				}
-			}
-		}
-		if ok && end == len(key) {
-			return child, true
-		} else if ok {
-			if value, found := Lookup(child, key[end+1:]); found {
-				return value, true
-			}
-		}
-	}
-	return nil, false
-}
-
-// Flatten calls visit with each scalar outside a list and its dotted key.
-func Flatten(node any, key string, visit func(key, value string)) {
-	switch node.(type) {
-	case map[string]any, map[any]any:
-		members := Children(node)
-		for _, name := range slices.Sorted(maps.Keys(members)) {
-			Flatten(members[name], strings.TrimPrefix(key+"."+name, "."), visit)
-		}
-	case []any, nil:
-	default:
-		visit(key, Spell(node))
-	}
 }

@@ -3,25 +3,82 @@ package keyfile
 import (
 	"encoding/json"
 	"fmt"
-	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
-
-	"go.yaml.in/yaml/v3"
-
-	"kedge/internal/text"
 )
+
+// number is a number as it is written, since 1.10 may be a version.
+type number string
+
+// MarshalJSON quotes only what JSON has no spelling for, such as 0xFF.
+func (n number) MarshalJSON() ([]byte, error) {
+	if json.Valid([]byte(n)) {
+		return []byte(n), nil
+	}
+	return json.Marshal(string(n))
+}
+
+// truthWord is YAML's yes, no, on or off, without quotes.
+type truthWord string
+
+// truthOf is "true" or "false" for a word that may mean one, and otherwise empty.
+func truthOf(word string) string {
+	if len(word) > len("false") {
+		return ""
+	}
+	switch strings.ToLower(word) {
+	case "true", "yes", "on":
+		return "true"
+	case "false", "no", "off":
+		return "false"
+	}
+	return ""
+}
+
+// expression is a value that the file alone does not settle.
+type expression struct {
+	// text is how it is written, if that can be compared.
+	text string
+	// likely, if not nil, is what it may well come to.
+	likely any
+}
+
+// MarshalText lets Spell show it inside a list or a mapping.
+func (e expression) MarshalText() ([]byte, error) { return []byte(Spell(e)), nil }
+
+// iniValue is a value that some programs read as written, and others without its comment or quotes.
+type iniValue struct {
+	written, short string
+	// certain is true if the short reading is known to be the one meant.
+	certain bool
+}
+
+// MarshalText lets Spell show it inside a mapping.
+func (v iniValue) MarshalText() ([]byte, error) { return []byte(Spell(v)), nil }
 
 // Spell is a value as text.
 func Spell(value any) string {
 	switch value := value.(type) {
+	case string:
+		return value
 	case nil:
 		return "null"
 	case time.Time:
 		return strings.TrimSuffix(value.Format(time.RFC3339), "T00:00:00Z")
 	case float64:
 		return strconv.FormatFloat(value, 'f', -1, 64)
+	case expression:
+		return value.text
+	case iniValue:
+		if value.certain {
+			return value.short
+		}
+		return value.written
+	case repeated:
+		return Spell(value[len(value)-1])
 	case map[string]any, []any:
 		data, _ := json.Marshal(value)
 		return string(data)
@@ -29,36 +86,7 @@ func Spell(value any) string {
 	return fmt.Sprint(value)
 }
 
-// Same compares a parsed value with a check's text, whatever the quoting style.
-func Same(value any, want string) bool {
-	got := strings.TrimSpace(Spell(value))
-	want = strings.TrimSpace(want)
-	if got == want || got == strings.Trim(want, `"'`) {
-		return true
-	}
-	switch value.(type) {
-	case nil:
-		return want == "" || want == "~"
-	case map[string]any, []any:
-		var wanted any
-		return yaml.Unmarshal([]byte(want), &wanted) == nil && Spell(wanted) == got
-	case int, int64, uint64, float64, json.Number:
-		// A check may spell it as the file does: 0644 or 0xFF.
-		if whole, err := strconv.ParseInt(want, 0, 64); err == nil && strconv.FormatInt(whole, 10) == got {
-			return true
-		}
-		// Only a number is compared as one: the string "3.10" is not "3.1".
-		a, _, errA := big.ParseFloat(got, 0, 128, big.ToNearestEven)
-		b, _, errB := big.ParseFloat(want, 0, 128, big.ToNearestEven)
-		return errA == nil && errB == nil && a.Cmp(b) == 0
-	}
-	if lower := strings.ToLower(got); lower == "true" || lower == "false" {
-		return lower == strings.ToLower(want)
-	}
-	if len(got) < 8 || len(want) < 8 || !strings.Contains(got, "20") {
-		return false
-	}
-	a, errA := text.ParseDate(got)
-	b, errB := text.ParseDate(want)
-	return errA == nil && errB == nil && a.Equal(b)
+// lazyRegexp compiles on first use, so that a hook's start does not pay for it.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
