@@ -127,7 +127,8 @@ func (w *Writer) resolveLinks(c *vault.Conclusion, from Source) error {
 	return nil
 }
 
-// ground runs each check against the project, and notes the commit where it held.
+// ground runs each check against the project, and notes the commit where it held
+// and whether its value stood in code or in a comment.
 func (w *Writer) ground(c *vault.Conclusion, anchor *vault.Anchor, from Source) error {
 	c.Branch, c.Commit = w.judge.Head()
 	if anchor == nil {
@@ -137,6 +138,7 @@ func (w *Writer) ground(c *vault.Conclusion, anchor *vault.Anchor, from Source) 
 		if premise.Check == nil {
 			continue
 		}
+		premise.Check.In = w.judge.Locate(*premise.Check, anchor.Commit)
 		atCommit := false
 		err := w.resolveGround(c, premise)
 		if err == nil {

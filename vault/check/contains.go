@@ -8,67 +8,92 @@ import (
 )
 
 func init() {
-	runners[vault.CheckContains] = func(files *source.Files, check vault.Check) result {
-		return inFiles(files, check, contains, vault.Holds)
-	}
-	runners[vault.CheckLacks] = func(files *source.Files, check vault.Check) result {
-		return inFiles(files, check, lacks, vault.Broken)
-	}
+	runners[vault.CheckContains] = contains
+	runners[vault.CheckLacks] = lacks
 }
 
-// has reads a file as it is, and then as prose that may have been re-wrapped:
-// a * or > at the start of a line may be an operator or a leader.
-func has(files *source.Files, file string, value vault.Loose) (bool, error) {
-	content, err := files.Text(file)
-	if err != nil {
-		return false, err
+// sighting is the outcome of looking for a value in the files that a check names.
+type sighting struct {
+	// result has words only if no file could be searched. Wording a result for each
+	// file of a large glob would cost more than the search.
+	result
+	// file is the one that has the value. If none has, it is the only file that was
+	// searched, or the glob.
+	file string
+	// commented is the first file that has the value only in a comment.
+	commented string
+}
+
+// search looks for a check's value until a file has it, which gives the verdict
+// ifFound. With codeOnly, comments do not count.
+func search(files *source.Files, check vault.Check, codeOnly bool, ifFound vault.Verdict) sighting {
+	ifMissing := vault.Broken
+	if ifFound == vault.Broken {
+		ifMissing = vault.Holds
 	}
-	wanted := strings.TrimRight(string(value), ", \n")
-	// Mostly the value stands as it was written, and only its own lines need a look.
-	if at := strings.Index(content, wanted); at >= 0 {
-		before := content[:at]
-		rest, _, _ := strings.Cut(content[at+len(wanted):], "\n")
-		lines := before[strings.LastIndexByte(before, '\n')+1:] + wanted + rest
-		if len(lines) < 1000 && strings.Contains(tokenize(lines), tokenize(wanted)) {
-			return true, nil
+	wanted := newPhrase(string(check.Value))
+	var seen sighting
+	test := func(files *source.Files, file string, _ vault.Check) result {
+		if seen.file == "" {
+			seen.file = file
+		} else {
+			seen.file = check.File
 		}
+		content, err := files.Text(file)
+		if err != nil {
+			return unsure(err)
+		}
+		if !wanted.mayBeIn(content) {
+			return result{verdict: ifMissing}
+		}
+		text := view{files, file, "text", content}
+		found := codeOnly && wanted.inCode(text)
+		if !found && wanted.in(text) {
+			found = !codeOnly || !hasComments(text)
+			if !found && seen.commented == "" {
+				seen.commented = file
+			}
+		}
+		if !found {
+			return result{verdict: ifMissing}
+		}
+		seen.file = file
+		return result{verdict: ifFound}
 	}
-	tokens, _ := source.Memo(files, "tokens", file, func() (string, error) { return tokenize(content), nil })
-	if strings.Contains(tokens, tokenize(wanted)) {
-		return true, nil
-	}
-	tokens, _ = source.Memo(files, "prose", file, func() (string, error) { return tokenize(withoutLeaders(content)), nil })
-	// Code that the value shows as commented out must not match it switched on.
-	if !strings.ContainsAny(wanted, "={") {
-		wanted = withoutLeaders(wanted)
-	}
-	return strings.Contains(tokens, tokenize(wanted)), nil
+	seen.result = inFiles(files, check, test, ifFound)
+	return seen
 }
 
-func contains(files *source.Files, file string, check vault.Check) result {
-	found, err := has(files, file, check.Value)
+func contains(files *source.Files, check vault.Check) result {
+	seen := search(files, check, check.In != inComment, vault.Holds)
 	switch {
-	case err != nil:
-		return unsure(err)
-	case found:
-		return holds("%s has `%s`", file, check.Value)
+	case seen.found != "":
+		return seen.result
+	case seen.verdict == vault.Holds:
+		return holds("%s has `%s`", seen.file, check.Value)
+	case seen.commented != "":
+		r := broken("%s has `%s` only commented out", seen.commented, check.Value)
+		// A check that does not say where its value stood may have meant the comment.
+		r.plausible = check.In != inCode
+		return r
 	}
-	content, _ := files.Text(file)
-	if line := nearestLine(content, string(check.Value)); line != "" {
-		return broken("%s now has `%s`, not `%s`", file, line, check.Value)
+	content, _ := files.Text(seen.file)
+	line := nearestLine(content, string(check.Value))
+	if line != "" {
+		return broken("%s now has `%s`, not `%s`", seen.file, line, check.Value)
 	}
-	return broken("%s no longer has `%s`", file, check.Value)
+	return broken("%s no longer has `%s`", seen.file, check.Value)
 }
 
-func lacks(files *source.Files, file string, check vault.Check) result {
-	found, err := has(files, file, check.Value)
+func lacks(files *source.Files, check vault.Check) result {
+	seen := search(files, check, false, vault.Broken)
 	switch {
-	case err != nil:
-		return unsure(err)
-	case found:
-		return broken("%s now has `%s`", file, check.Value)
+	case seen.found != "":
+		return seen.result
+	case seen.verdict == vault.Broken:
+		return broken("%s now has `%s`", seen.file, check.Value)
 	}
-	return holds("%s has no `%s`", file, check.Value)
+	return holds("%s has no `%s`", seen.file, check.Value)
 }
 
 // nearestLine finds what took the place of value: the line that has its longest

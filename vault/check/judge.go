@@ -133,6 +133,7 @@ func (j *Judge) premise(c *vault.Conclusion, check *vault.Check) result {
 		return result{verdict: vault.Unchecked, found: "its check is about another project"}
 	}
 	r := j.follow(*check)
+	r = j.excuseComment(c, *check, r)
 	switch {
 	case r.verdict != vault.Broken:
 	case j.ctx.Err() != nil:
