@@ -48,6 +48,10 @@ var All = []Kind{
 		Name: "dependency", Needs: key, Sources: ecosystem.Files(), Expects: "the project depends on {key} {value}",
 		Usage: `package in use as key, range such as "<5" as value`,
 	},
+	{
+		Name: "runtime", Needs: key, Sources: ecosystem.RuntimeFiles(), Expects: "the project pins {key} {value}",
+		Usage: "pinned language or image as key, range as value",
+	},
 	{Name: "until", Needs: value, Dated: true, Expects: "it is not past {value}", Usage: "YYYY-MM-DD as value"},
 	{Name: "recheck", Needs: value, Dated: true, Expects: "to be looked at again after {value}", Usage: "YYYY-MM-DD as value"},
 	{Name: "conclusion", Needs: value, Expects: "conclusion {value} stands", Usage: "a note's id as value"},
