@@ -129,6 +129,20 @@ func OfManifest(file string) *Ecosystem {
 	return nil
 }
 
+// OfVersionFile returns the ecosystem in which a file decides versions without
+// being a manifest, or nil.
+func OfVersionFile(file string) *Ecosystem {
+	if OfManifest(file) != nil {
+		return nil
+	}
+	for _, e := range All {
+		if Matches(e.Locks, file) || Matches(e.Others, file) {
+			return e
+		}
+	}
+	return nil
+}
+
 // IsTool reports whether a program is a package manager.
 func IsTool(program string) bool {
 	return slices.ContainsFunc(All, func(e *Ecosystem) bool { return slices.Contains(e.Tools, program) })

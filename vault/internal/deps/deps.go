@@ -3,11 +3,14 @@
 package deps
 
 import (
-	"fmt"
+	"cmp"
 	"iter"
 	"path"
+	"slices"
+	"strings"
 
 	"kedge/internal/ecosystem"
+	"kedge/vault"
 	"kedge/vault/internal/source"
 )
 
@@ -27,6 +30,13 @@ type Dependency struct {
 	File string
 	// Err says why the version cannot be told.
 	Err error
+
+	// key is the name that the manifest lists the package under, if that can be another.
+	key string
+	// origin is the repository, address or folder of a package that comes from no registry.
+	origin string
+	// conditional is true for one of several requests, each for some platforms or interpreters.
+	conditional bool
 }
 
 // reader is the code for one row of ecosystem.All.
@@ -55,14 +65,39 @@ func Named(wanted string) Filter {
 // Find returns the packages that want accepts, among those declared at or below
 // a path, and the error of each manifest that cannot be read.
 func Find(files *source.Files, within string, want Filter) (found, unreadable []Dependency) {
+	if e := ecosystem.OfVersionFile(within); e != nil {
+		return findThrough(files, within, e, want)
+	}
 	names, err := files.Find(within, ecosystem.Manifests())
+	found, unreadable = readManifests(files, names, want)
 	if err != nil {
 		unreadable = append(unreadable, Dependency{Err: err})
 	}
+	return found, unreadable
+}
+
+// findThrough finds what a lock file, or a file of shared versions, speaks for:
+// the manifests beside it, and those that take a version from it.
+func findThrough(files *source.Files, file string, e *ecosystem.Ecosystem, want Filter) (found, unreadable []Dependency) {
+	names, err := files.Find("", e.Manifests)
+	found, unreadable = readManifests(files, names, want)
+	found = slices.DeleteFunc(found, func(d Dependency) bool {
+		return !vault.Covers(file, d.File) && path.Dir(d.Manifest) != path.Dir(file)
+	})
+	if err != nil {
+		unreadable = append(unreadable, Dependency{Err: err})
+	}
+	return found, unreadable
+}
+
+func readManifests(files *source.Files, names []string, want Filter) (found, unreadable []Dependency) {
 	for _, manifest := range names {
+		if files.Late() {
+			return found, append(unreadable, Dependency{Err: source.ErrNoTime})
+		}
 		reader := readers[ecosystem.OfManifest(manifest).Name]
 		if reader == nil {
-			unreadable = append(unreadable, Dependency{Manifest: manifest, Err: fmt.Errorf("kedge does not read %s", manifest)})
+			unreadable = append(unreadable, notRead(manifest))
 			continue
 		}
 		declared, err := declaredIn(files, manifest, reader)
@@ -73,12 +108,8 @@ func Find(files *source.Files, within string, want Filter) (found, unreadable []
 			if !want(d.Name, reader.sameName) {
 				continue
 			}
-			if d.Manifest == "" {
-				d.Manifest = manifest
-			}
-			if d.File == "" {
-				d.File = d.Manifest
-			}
+			d.Manifest = cmp.Or(d.Manifest, manifest)
+			d.File = cmp.Or(d.File, d.Manifest)
 			if reader.resolve == nil {
 				found = append(found, d)
 				continue
@@ -101,4 +132,12 @@ func ancestors(file string) iter.Seq[string] {
 			dir = path.Dir(dir)
 		}
 	}
+}
+
+// relativeTo is a folder's path from one of its ancestors.
+func relativeTo(ancestor, dir string) string {
+	if ancestor == "." {
+		return dir
+	}
+	return path.Clean("./" + strings.TrimPrefix(dir, ancestor))
 }

@@ -1,7 +1,10 @@
 package deps
 
 import (
+	"cmp"
+	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"kedge/vault/internal/keyfile"
@@ -9,79 +12,129 @@ import (
 )
 
 func init() {
-	readers["JavaScript"] = readerOf(packageJSON, javaScriptLock, strings.EqualFold)
+	readers["JavaScript"] = &reader{declared: packageJSON, resolve: resolveJavaScript, sameName: strings.EqualFold}
 }
 
-func packageJSON(files *source.Files, name string) ([]requirement, error) {
-	root, err := keyfile.Root(files, name)
-	found := tables(root, "dependencies", "devDependencies", "optionalDependencies")
-	for _, peer := range tables(root, "peerDependencies") {
-		found = append(found, requirement{name: peer.name, version: peer.version, indirect: true})
-	}
-	return found, err
-}
+var npmGroups = []string{"dependencies", "devDependencies", "optionalDependencies"}
 
-func javaScriptLock(files *source.Files, name string) ([]requirement, error) {
-	switch path.Base(name) {
-	case "pnpm-lock.yaml":
-		return pnpmLock(files, name)
-	case "yarn.lock":
-		return yarnLock(files, name)
-	case "bun.lock":
-		return bunLock(files, name)
-	}
-	return npmLock(files, name)
-}
-
-func npmLock(files *source.Files, name string) ([]requirement, error) {
-	root, err := keyfile.Root(files, name)
-	var found []requirement
-	keyfile.Each(keyfile.Children(root)["packages"], func(location string, pin any) {
-		if folder, name, ok := strings.Cut(location, "node_modules/"); ok && !strings.Contains(name, "node_modules/") {
-			found = append(found, requirement{name: name, version: keyfile.Field(pin, "version"), asked: path.Clean(folder)})
-		}
-	})
-	return append(found, tables(root, "dependencies")...), err
-}
-
-func pnpmLock(files *source.Files, name string) ([]requirement, error) {
-	root, err := keyfile.Root(files, name)
-	groups := []string{"dependencies", "devDependencies", "optionalDependencies"}
-	found := tables(root, groups...)
-	keyfile.Each(keyfile.Children(root)["importers"], func(folder string, importer any) {
-		for _, pin := range tables(importer, groups...) {
-			found = append(found, requirement{name: pin.name, version: pin.version, asked: folder})
-		}
-	})
-	return found, err
-}
-
-// yarnLock reads the first format, which is not YAML, and the later one, which
-// is: both have a line of name@range and an indented version below it.
-func yarnLock(files *source.Files, name string) (found []requirement, err error) {
-	content, err := files.Text(name)
-	var asked []string
-	for line := range strings.SplitSeq(content, "\n") {
-		if header, ok := strings.CutSuffix(strings.TrimRight(line, " "), ":"); ok && !strings.HasPrefix(line, " ") {
-			asked = strings.Split(strings.ReplaceAll(header, `"`, ""), ", ")
-		} else if version, ok := strings.CutPrefix(line, "  version"); ok {
-			for _, request := range asked {
-				if split := strings.LastIndexByte(request, '@'); split > 0 {
-					found = append(found, requirement{name: request[:split], version: strings.Trim(version, `: "`), asked: strings.TrimPrefix(request[split+1:], "npm:")})
-				}
+func packageJSON(files *source.Files, manifest string) (found []Dependency, err error) {
+	root, err := keyfile.Root(files, manifest)
+	for _, group := range append(slices.Clone(npmGroups), "peerDependencies") {
+		eachEntry(root, []string{group}, func(key string, value any) {
+			asked, _ := value.(string)
+			d := Dependency{Name: key, Manifest: manifest, File: manifest, Asked: asked, Indirect: group == "peerDependencies", key: key}
+			found = append(found, d)
+			// An alias puts a package in use under its own name too.
+			d.Name, _ = npmTarget(key, asked)
+			if d.Name != key {
+				found = append(found, d)
 			}
-		}
+		})
 	}
 	return found, err
 }
 
-// bunLock reads lists that start with name@version, each under the place where it is installed.
-func bunLock(files *source.Files, name string) (found []requirement, err error) {
-	root, err := keyfile.Root(files, name)
-	keyfile.Each(keyfile.Children(root)["packages"], func(place string, pin any) {
-		if version, hoisted := strings.CutPrefix(keyfile.Field(pin, "0"), place+"@"); hoisted {
-			found = append(found, requirement{name: place, version: version})
+func resolveJavaScript(files *source.Files, d Dependency) []Dependency {
+	workspace, err := npmWorkspaceOf(files, d.Manifest)
+	if err != nil {
+		return []Dependency{d.unknown(err)}
+	}
+	var readings []lockReading
+	var unlocked []Dependency
+	for _, lock := range workspace.locks {
+		readings = append(readings, func(d Dependency) []Dependency { return lock.answer(files, workspace, d) })
+		unlocked = append(unlocked, workspace.requests(d, lock.format.manager)...)
+	}
+	if len(workspace.locks) == 0 {
+		return workspace.requests(d, workspace.manager)
+	}
+	declared, _ := declaredIn(files, d.Manifest, readers["JavaScript"])
+	locked := fromLocks(d, readings, declared)
+	if len(locked) == 0 {
+		return unlocked
+	}
+	return locked
+}
+
+// answer is what a lock file has for a dependency, if that satisfies the manifest.
+func (l npmLockFile) answer(files *source.Files, workspace npmWorkspace, d Dependency) []Dependency {
+	requests := workspace.requests(d, l.format.manager)
+	if l.format.parse == nil {
+		// It cannot be read, and so only keeps another lock from being taken for the one in use.
+		return requests
+	}
+	installed, err := source.ParseCached(files, l.format.file, l.name, l.format.parse)
+	if err != nil {
+		return []Dependency{d.unknown(err)}
+	}
+	for _, request := range requests {
+		asker := npmAsker{folder: relativeTo(path.Dir(l.name), path.Dir(d.Manifest)), name: workspace.member}
+		for _, place := range l.format.places(asker, d.key, request.Asked) {
+			entry, ok := installed[place]
+			if !ok {
+				continue
+			}
+			name, version := splitAt(entry)
+			satisfies := func(r Dependency) bool { return r.Err == nil && r.admits(version) }
+			// Yarn's entries have no name, since their place holds the whole request.
+			if cmp.Or(name, d.Name) == d.Name && slices.ContainsFunc(requests, satisfies) {
+				return []Dependency{d.lockedAt(version, l.name)}
+			}
+			break
 		}
-	})
-	return found, err
+	}
+	return nil
+}
+
+// npmRequest is a dependency as one specifier, read in a file, asks for it.
+func npmRequest(d Dependency, specifier, file string) Dependency {
+	if patched, ok := strings.CutPrefix(specifier, "patch:"); ok {
+		// Yarn wraps the request for the package that it patches.
+		patched, _, _ = strings.Cut(patched, "#")
+		patched, _ = url.PathUnescape(patched)
+		_, inner := splitAt(patched)
+		specifier = cmp.Or(inner, specifier)
+	}
+	d.Asked = specifier
+	d.File = file
+	name, allowed := npmTarget(d.key, specifier)
+	allowed = strings.ReplaceAll(strings.TrimSpace(allowed), "~>", "~")
+	exact := strings.TrimLeft(allowed, "= ")
+	_, isVersion := splitVersion(exact)
+	_, notRange := ParseRange(allowed)
+	switch {
+	case name != d.Name:
+		return d.takenFrom(name)
+	case strings.ContainsAny(allowed, ":/") || strings.HasPrefix(allowed, "."):
+		return d.takenFrom(allowed)
+	case isVersion && strings.Count(exact, ".") >= 2:
+		d.Version = exact
+	case notRange == nil && allowed != "*":
+		d.Range = allowed
+	}
+	// What is left is a tag such as latest, which allows any version.
+	return d
+}
+
+// npmTarget is the package that a specifier stands for, and the range that it gives.
+func npmTarget(key, specifier string) (name, allowed string) {
+	target, prefixed := strings.CutPrefix(specifier, "npm:")
+	if !prefixed {
+		return key, specifier
+	}
+	if _, err := ParseRange(target); err == nil {
+		return key, target
+	}
+	return splitAt(target)
+}
+
+// splitAt cuts name@rest, in which the name may start with @ or be empty.
+func splitAt(s string) (name, rest string) {
+	scoped := strings.HasPrefix(s, "@") && strings.Contains(s, "/")
+	if !scoped {
+		name, rest, _ = strings.Cut(s, "@")
+		return name, rest
+	}
+	name, rest, _ = strings.Cut(s[1:], "@")
+	return "@" + name, rest
 }

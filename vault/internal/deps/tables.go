@@ -1,46 +1,74 @@
 package deps
 
 import (
-	"cmp"
+	"path"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/pelletier/go-toml/v2"
+
+	"kedge/internal/jsonscan"
 	"kedge/vault/internal/keyfile"
 	"kedge/vault/internal/source"
 )
 
-// tables reads mappings from a package's name to its version, or to a mapping
-// with a version and perhaps the package's real name.
-func tables(root any, paths ...string) (found []requirement) {
+// eachEntry visits the members of the mappings at some dotted paths.
+func eachEntry(root any, paths []string, visit func(name string, value any)) {
 	for _, dotted := range paths {
 		for _, table := range keyfile.At(root, dotted) {
-			keyfile.Each(table, func(name string, spec any) {
-				version, isText := spec.(string)
-				if !isText {
-					name = cmp.Or(keyfile.Field(spec, "package"), name)
-					version = keyfile.Field(spec, "version")
-				}
-				found = append(found, requirement{name: name, version: version})
-			})
+			keyfile.Each(table, visit)
 		}
 	}
-	return found
 }
 
-// packageTables reads the [[package]] tables of Cargo's and Python's lock files.
-func packageTables(files *source.Files, name string) (found []requirement, err error) {
+// textsAt returns the strings at some dotted paths.
+func textsAt(root any, paths ...string) (texts []string) {
+	for _, dotted := range paths {
+		for _, node := range keyfile.At(root, dotted) {
+			if text, ok := node.(string); ok {
+				texts = append(texts, text)
+			}
+		}
+	}
+	return texts
+}
+
+func hasKey(root any, dotted string) bool { return len(keyfile.At(root, dotted)) > 0 }
+
+// optionalRoot parses a file that need not exist, and is nil if it does not.
+func optionalRoot(files *source.Files, name string) (any, error) {
 	root, err := keyfile.Root(files, name)
-	for _, pin := range keyfile.At(root, "package.*") {
-		found = append(found, requirement{name: keyfile.Field(pin, "name"), version: keyfile.Field(pin, "version")})
+	if source.Missing(err) {
+		return nil, nil
 	}
-	return found, err
+	return root, err
 }
 
-func sameIgnoringSeparators(a, b string) bool {
-	plain := func(r rune) rune {
-		if r == '_' || r == '.' {
-			return '-'
-		}
-		return r
+func decodeTOML(content string, into any) error {
+	if strings.Contains(content, strings.Repeat("[", jsonscan.MaxDepth)) {
+		return jsonscan.ErrDeep
 	}
-	return strings.EqualFold(strings.Map(plain, a), strings.Map(plain, b))
+	return toml.Unmarshal([]byte(content), into)
+}
+
+// listsFolder reports whether a workspace's globs take in a folder. One that
+// starts with ! leaves it out.
+func listsFolder(globs []string, folder string) (listed bool) {
+	for _, glob := range globs {
+		glob, negated := strings.CutPrefix(glob, "!")
+		matches := doublestar.MatchUnvalidated(path.Clean(glob), folder)
+		if matches && negated {
+			return false
+		}
+		listed = listed || matches
+	}
+	return listed
+}
+
+func sameIgnoringSeparators(a, b string) bool { return plainName(a) == plainName(b) }
+
+// plainName is the one spelling of a name in which case and separators do not count.
+func plainName(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' })
+	return strings.Join(words, "-")
 }
