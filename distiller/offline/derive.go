@@ -114,7 +114,7 @@ func (d *Deriver) Mentioned(said string) (found []vault.Premise) {
 			continue
 		}
 		// A package named by an everyday word counts only where it is plainly meant.
-		if everydayNames[lower] && (short == dependency.Name || !words[strings.ToLower(dependency.Name)]) &&
+		if hasEverydayName(dependency.Name) && (short == dependency.Name || !words[strings.ToLower(dependency.Name)]) &&
 			!regexp.MustCompile("(?i)`"+regexp.QuoteMeta(short)+"`|"+regexp.QuoteMeta(short)+` (v?\d|library|package|crate|module)`).MatchString(said) {
 			continue
 		}
@@ -125,6 +125,14 @@ func (d *Deriver) Mentioned(said string) (found []vault.Premise) {
 		})
 	}
 	return found
+}
+
+// hasEverydayName is also true for Composer's vendor/part, such as symfony/console,
+// in which the part alone is a plain word.
+func hasEverydayName(name string) bool {
+	vendor, part, scoped := strings.Cut(name, "/")
+	isPart := scoped && !strings.ContainsAny(vendor, ".@") && !strings.Contains(vendor, part)
+	return isPart || everydayNames[strings.ToLower(check.ShortName(name))]
 }
 
 var everydayNames = func() map[string]bool {

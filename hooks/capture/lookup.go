@@ -18,12 +18,12 @@ import (
 // maxNamed is how many of the files that a command names are looked up.
 const maxNamed = 8
 
-var (
-	// dependencyVerbs are the subcommands with which a package manager changes what a project depends on.
-	dependencyVerbs = []string{
-		"get", "mod", "add", "install", "i", "remove", "rm", "uninstall", "update", "upgrade", "up", "lock", "sync",
-	}
-)
+// dependencyVerbs are the words with which a package manager is told to change
+// what a project depends on.
+var dependencyVerbs = []string{
+	"get", "mod", "work", "add", "install", "i", "require", "remove", "rm", "uninstall", "un", "update", "upgrade", "up",
+	"lock", "sync", "dedupe", "compile", "restore", "fix", "generate-lockfile", "--write-locks", "--update-locks",
+}
 
 // Found is the conclusions that bear on a tool call.
 type Found struct {
@@ -110,6 +110,13 @@ func looksLikePath(word string) bool {
 	return strings.ContainsAny(word, "./") || strings.HasSuffix(word, "file")
 }
 
+// changesDependencies looks at every word, since options and group names come
+// before the verb: pnpm --filter web add, dotnet package add.
 func changesDependencies(program []string) bool {
-	return len(program) > 1 && ecosystem.IsTool(program[0]) && slices.Contains(dependencyVerbs, program[1])
+	isVerb := func(word string) bool {
+		// The goals of Maven's versions plugin rewrite the POM.
+		return slices.Contains(dependencyVerbs, word) || strings.HasPrefix(word, "versions:")
+	}
+	tool := filepath.Base(program[0])
+	return tool == "pip-compile" || ecosystem.IsTool(tool) && slices.ContainsFunc(program[1:], isVerb)
 }

@@ -154,7 +154,7 @@ var subjects = []struct {
 		vault.Check{Kind: "dependency", Key: "redis", Value: ">=5"}, files{
 			"requirements.txt": "redis>=5.0\n", "package.json": `{"dependencies": {"redis": "^4"}}`, "package-lock.json": `{"packages": {"node_modules/redis": {"version": "4.6.0"}}}`,
 		},
-		[]edit{{"a downgrade", "requirements.txt", "5.0", "4.0"}},
+		[]edit{{"a downgrade", "requirements.txt", ">=5.0", "==4.0"}},
 		[]edit{{"another language's package of that name", "package-lock.json", "4.6", "4.7"}},
 	},
 	{
