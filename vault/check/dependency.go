@@ -16,7 +16,7 @@ import (
 func init() { runners[vault.CheckDependency] = dependency }
 
 func dependency(files *source.Files, check vault.Check) result {
-	wanted, err := deps.ParseRange(string(check.Value))
+	wanted, err := deps.NewRange(string(check.Value))
 	if err != nil {
 		return unsure(err)
 	}
@@ -185,7 +185,7 @@ func rangeInUse(uses []deps.Dependency) string {
 		ranges = append(ranges, d.Compatible())
 	}
 	joined := strings.Join(vault.Distinct(ranges), " || ")
-	wanted, err := deps.ParseRange(joined)
+	wanted, err := deps.NewRange(joined)
 	if err != nil || slices.Contains(ranges, "") {
 		return "*"
 	}

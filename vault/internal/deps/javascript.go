@@ -101,7 +101,7 @@ func npmRequest(d Dependency, specifier, file string) Dependency {
 	allowed = strings.ReplaceAll(strings.TrimSpace(allowed), "~>", "~")
 	exact := strings.TrimLeft(allowed, "= ")
 	_, isVersion := splitVersion(exact)
-	_, notRange := ParseRange(allowed)
+	_, notRange := NewRange(allowed)
 	switch {
 	case name != d.Name:
 		return d.takenFrom(name)
@@ -122,7 +122,7 @@ func npmTarget(key, specifier string) (name, allowed string) {
 	if !prefixed {
 		return key, specifier
 	}
-	if _, err := ParseRange(target); err == nil {
+	if _, err := NewRange(target); err == nil {
 		return key, target
 	}
 	return splitAt(target)

@@ -100,13 +100,29 @@ func (v versionParts) number() string {
 	return fmt.Sprintf("%d.%d.%d", v.release[0], v.release[1], v.release[2])
 }
 
+// older is false if either version cannot be read.
+func older(version, than string) bool {
+	a, okA := splitVersion(version)
+	b, okB := splitVersion(than)
+	return okA && okB && a.ordered().LessThan(b.ordered())
+}
+
+// lowest is the release number of a version, or empty.
+func lowest(version string) string {
+	v, ok := splitVersion(version)
+	if !ok {
+		return ""
+	}
+	return v.number()
+}
+
 // Lowest is the release number of the version in use, or else of the first one
 // that is allowed. It is empty if neither is known.
 func (d Dependency) Lowest() string {
-	if v, ok := splitVersion(d.Version); ok {
-		return v.number()
+	if d.Version != "" {
+		return lowest(d.Version)
 	}
-	allowed, err := ParseRange(d.Range)
+	allowed, err := NewRange(d.Range)
 	if err != nil {
 		return ""
 	}

@@ -23,7 +23,7 @@ const (
 
 // Range is a set of versions.
 type Range struct {
-	*semver.Constraints
+	constraints *semver.Constraints
 	// bounds are the versions that the range names.
 	bounds []versionParts
 }
@@ -33,9 +33,9 @@ var (
 	compatiblePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`~[=>]\s*v?(\d+(?:\.\d+)*)[-.+\w]*`) })
 )
 
-// ParseRange reads the syntax of Masterminds/semver, and also Python's == and ~=,
+// NewRange reads the syntax of Masterminds/semver, and also Python's == and ~=,
 // Ruby's ~>, Maven's intervals, and versions as any ecosystem spells them.
-func ParseRange(value string) (*Range, error) {
+func NewRange(value string) (*Range, error) {
 	invalid := fmt.Errorf("%q is not a version range such as \"<5\" or \">=1.2 <2\"", value)
 	spec := strings.TrimSpace(value)
 	if strings.HasPrefix(spec, "[") || strings.HasPrefix(spec, "(") {
@@ -54,8 +54,17 @@ func ParseRange(value string) (*Range, error) {
 		return nil, invalid
 	}
 	constraints.IncludePrerelease = true
-	r.Constraints = constraints
+	r.constraints = constraints
 	return r, nil
+}
+
+// ParseRange is NewRange for a caller that has only plain release numbers to test.
+func ParseRange(value string) (*semver.Constraints, error) {
+	r, err := NewRange(value)
+	if err != nil {
+		return nil, err
+	}
+	return r.constraints, nil
 }
 
 // expandCompatible spells out ~= and ~>, which let only the last number grow.
@@ -92,7 +101,7 @@ func (r *Range) Fit(d Dependency) Fit {
 		}
 		return r.place(v)
 	}
-	allowed, err := ParseRange(d.Range)
+	allowed, err := NewRange(d.Range)
 	if err != nil {
 		return Unclear
 	}
@@ -134,9 +143,9 @@ func (r *Range) place(v versionParts) Fit {
 		// Go numbers every untagged commit so, and no release comes before it.
 		v.detail = ""
 	}
-	inside := r.Check(v.ordered())
+	inside := r.constraints.Check(v.ordered())
 	switch {
-	case !settled && inside != r.Check(rounded.ordered()):
+	case !settled && inside != r.constraints.Check(rounded.ordered()):
 		return Unclear
 	case inside:
 		return Inside
@@ -150,7 +159,7 @@ func (r *Range) allows(v versionParts) bool {
 	if v.isPrerelease() {
 		return r.place(v) == Inside
 	}
-	return r.Check(v.ordered())
+	return r.constraints.Check(v.ordered())
 }
 
 // probes lists every version at which a stretch inside or outside the range can begin.
@@ -177,6 +186,6 @@ func (d Dependency) admits(version string) bool {
 		pinned, _ := splitVersion(d.Version)
 		return ok && pinned == v
 	}
-	allowed, err := ParseRange(d.Range)
+	allowed, err := NewRange(d.Range)
 	return ok && err == nil && allowed.place(v) != Outside
 }

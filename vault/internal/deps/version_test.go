@@ -52,7 +52,7 @@ func TestVersionsOfEverySpellingCompare(t *testing.T) {
 		{"dev-main", "<2", Unclear},
 		{"2.x-dev", "<2.5", Unclear},
 	} {
-		within, err := ParseRange(c.within)
+		within, err := NewRange(c.within)
 		if err != nil {
 			t.Error(err)
 			continue
@@ -61,7 +61,7 @@ func TestVersionsOfEverySpellingCompare(t *testing.T) {
 		if got := within.Fit(d); got != c.want {
 			t.Errorf("%s in %s: got %d, want %d", c.version, c.within, got, c.want)
 		}
-		compatible, err := ParseRange(d.Compatible())
+		compatible, err := NewRange(d.Compatible())
 		if err != nil || d.Compatible() != "" && compatible.Fit(d) != Inside {
 			t.Errorf("%s is not inside %s: %v", c.version, d.Compatible(), err)
 		}
@@ -108,7 +108,7 @@ func TestContainmentAgreesWithTryingEveryVersion(t *testing.T) {
 		case seen[false] && !seen[true]:
 			want = Outside
 		}
-		parsed, err := ParseRange(wanted)
+		parsed, err := NewRange(wanted)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -123,7 +123,7 @@ func FuzzRangeFitsItself(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, spec string) {
-		r, err := ParseRange(spec)
+		r, err := NewRange(spec)
 		if err == nil && r.Fit(Dependency{Range: spec}) == Outside {
 			t.Errorf("%q is outside itself", spec)
 		}
