@@ -91,6 +91,7 @@ func resolveInNuGet(files *source.Files, d Dependency) []Dependency {
 		fixed, _ := start.split()
 		d.Range = comparisonRange([]comparison{{">=", start}, {"<", start.after(len(fixed))}})
 	case strings.HasPrefix(d.Asked, "*"):
+		d.Range = "*"
 	default:
 		d.Range, err = intervalRange(d.Asked)
 		if err != nil {

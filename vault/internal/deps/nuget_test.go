@@ -33,7 +33,7 @@ func TestNuGetProject(t *testing.T) {
 		{"interval", referenceAt("[1.2, 2.0)"), "in >=1.2.0 <2.0.0"},
 		{"floating", referenceAt("1.2.*"), "in >=1.2.0 <1.3.0"},
 		{"floating pre-release", referenceAt("1.2.0-rc.*"), "in >=1.2.0 <1.2.1"},
-		{"any", referenceAt("*"), "any"},
+		{"any", referenceAt("*"), "in *"},
 		{"update", referenceAt("1.0") + itemGroup(`<PackageReference Update="acme.*" Version="2.0"/>`), "2.0"},
 		{"update alone", itemGroup(`<PackageReference Update="Acme.Log" Version="2.0"/>`), ""},
 		{"update of other metadata", referenceAt("1.0") + itemGroup(`<PackageReference Update="@(PackageReference)" PrivateAssets="all"/>`), "1.0"},
