@@ -77,7 +77,7 @@ func composerRoot(files *source.Files, manifest string) (string, composerLock, e
 	return own, composerLock{}, nil
 }
 
-// resolveInComposer sets the locked version, or the range if there is none or it is stale.
+// resolveInComposer sets the locked version, or the range if there is none.
 func resolveInComposer(files *source.Files, d *Dependency) error {
 	dir, lock, err := composerRoot(files, d.Manifest)
 	if err != nil {
@@ -104,16 +104,20 @@ func resolveInComposer(files *source.Files, d *Dependency) error {
 	if !ok {
 		return fmt.Errorf("%s asks for %s at %q, which names no release", d.Manifest, d.Name, d.Asked)
 	}
-	version, isRelease := composerVersion(locked)
-	switch {
-	case isRelease && constraint.allows(version) && root.allows(name, version):
-		d.Version = locked
-		d.File = path.Join(dir, "composer.lock")
-	case isLocked && !isRelease:
-		return fmt.Errorf("%s has %s at the branch %s, not at a release", path.Join(dir, "composer.lock"), d.Name, locked)
-	default:
+	if !isLocked {
 		d.Range = constraint.asRange()
+		return nil
 	}
+	d.File = path.Join(dir, "composer.lock")
+	version, isRelease := composerVersion(locked)
+	if !isRelease {
+		return fmt.Errorf("%s has %s at the branch %s, not at a release", d.File, d.Name, locked)
+	}
+	// Unlike Bundler, `composer install` never chooses anew, so neither file can be believed.
+	if !constraint.allows(version) || !root.allows(name, version) {
+		return fmt.Errorf("%s is stale: it has %s %s, which composer.json does not allow", d.File, d.Name, locked)
+	}
+	d.Version = locked
 	return nil
 }
 

@@ -47,9 +47,10 @@ func TestComposerLock(t *testing.T) {
 	lock := `{"packages": [], "packages-dev": [` + at("1.4.0") + `]}`
 	testReadings(t, "Acme/Log", []readingCase{
 		{"locked", composerProject("~1.2", at("v1.9.0")), "v1.9.0"},
-		{"stale", composerProject("^2.0", at("v1.9.0")), "in >=2.0.0 <3.0.0"},
+		{"stale", composerProject("^2.0", at("v1.9.0")), "unknown"},
+		{"not locked yet", composerProject("^2.0", `{"name": "a/b"}`), "in >=2.0.0 <3.0.0"},
 		{"pre-release", composerProject("^2.0@RC", at("2.0.0-RC1")), "2.0.0-RC1"},
-		{"pre-release of the next major", composerProject("^1.0", at("2.0.0-beta1")), "in >=1.0.0 <2.0.0"},
+		{"pre-release of the next major", composerProject("^1.0", at("2.0.0-beta1")), "unknown"},
 		{"patch", composerProject(">2.4.6", at("2.4.6-p3")), "2.4.6-p3"},
 		{"branch", composerProject("^1.0@dev", at("dev-main")), "unknown"},
 		{"numbered branch", composerProject("1.x-dev", at("1.x-dev")), "unknown"},
