@@ -19,7 +19,7 @@ func init() {
 func declaredGems(files *source.Files, manifest string) (declared []Dependency, err error) {
 	read, err := readGemfile(files, manifest)
 	for _, gem := range read.gems {
-		d := Dependency{Name: gem.name(), Manifest: manifest, Asked: gem.asked(), File: gem.file}
+		d := Dependency{Name: gem.name(), Manifest: manifest, Asked: gem.asked(), File: gem.file, conditional: gem.conditional}
 		if !slices.Contains(declared, d) {
 			declared = append(declared, d)
 		}
@@ -36,7 +36,7 @@ func resolveGem(files *source.Files, d Dependency) (resolved []Dependency) {
 	own, _ := readGemfile(files, d.Manifest)
 	bundle, _ := readGemfile(files, root)
 	for _, gem := range own.gems {
-		if gem.name() == d.Name && gem.asked() == d.Asked && gem.file == d.File {
+		if gem.name() == d.Name && gem.asked() == d.Asked && gem.file == d.File && gem.conditional == d.conditional {
 			resolved = append(resolved, resolveDeclarations(files, d, root, bundle.binding(gem))...)
 		}
 	}
@@ -145,7 +145,8 @@ func resolveDeclarations(files *source.Files, d Dependency, root string, declara
 		return locked
 	}
 	d.Range = comparisonRange(wanted)
-	if at := slices.IndexFunc(wanted, func(c comparison) bool { return c.operator == "=" }); at >= 0 {
+	at := slices.IndexFunc(wanted, func(c comparison) bool { return c.operator == "=" })
+	if at >= 0 {
 		d.Range = ""
 		d.Version = string(wanted[at].version)
 	}

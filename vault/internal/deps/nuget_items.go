@@ -35,7 +35,8 @@ func (p *msbuildProject) items() (items []packageItem) {
 				if items[i].kind == e.name() {
 					removed := min(happens, p.selects(e.attribute("Remove"), items[i].name, group.file))
 					items[i].present = min(items[i].present, removed.not())
-					p.setVersion(&items[i], e, group.file, min(happens, p.selects(e.attribute("Update"), items[i].name, group.file)))
+					updated := min(happens, p.selects(e.attribute("Update"), items[i].name, group.file))
+					p.setVersion(&items[i], e, group.file, updated)
 				}
 			}
 			items = append(items, p.included(e, group.file, happens)...)
@@ -134,16 +135,22 @@ func (p *msbuildProject) references() (all []Dependency) {
 
 // candidates takes VersionOverride first, then Version, then the central PackageVersion.
 func (item packageItem) candidates(items []packageItem, central truth) (all []Dependency) {
-	// add is true if the value may be empty, which leaves the choice to the next.
-	add := func(value msbuildValue, file string) bool {
+	add := func(value msbuildValue, file string) {
 		for _, asked := range value {
 			if asked != "" {
 				all = append(all, Dependency{Name: item.name, Asked: asked, File: file})
 			}
 		}
-		return slices.Contains(value, "")
 	}
-	if central != never && !add(item.override, item.versionFile) || !add(item.version, item.versionFile) {
+	// Only a value that may be empty leaves the choice to the next.
+	if central != never {
+		add(item.override, item.versionFile)
+		if !slices.Contains(item.override, "") {
+			return all
+		}
+	}
+	add(item.version, item.versionFile)
+	if !slices.Contains(item.version, "") {
 		return all
 	}
 	for _, shared := range items {

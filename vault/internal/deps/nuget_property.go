@@ -147,7 +147,7 @@ func (p *msbuildProject) operand(text, file string) msbuildValue {
 	if len(text) > 1 && strings.Contains("'`\"", text[:1]) && text[0] == text[len(text)-1] {
 		text = text[1 : len(text)-1]
 	}
-	// Quotes or brackets outside a property mean more than one operand.
+	// Quotes that are left mean an operator that is not read, such as >=.
 	if isExpanded(text) && strings.ContainsAny(text, "'`\"") {
 		return msbuildValue{msbuildUnknown}
 	}
