@@ -60,7 +60,7 @@ func (s gradleScope) requests(call gradleCall) (found []gradleRequest, problem e
 	if call.named("name") != nil {
 		return s.fromParts(call.named("group"), call.named("name"), call.named("version"))
 	}
-	if len(call.arguments) > 1 && s.isGroup(call.arguments[0]) {
+	if len(call.arguments) > 1 && call.arguments[0].isGroupName() {
 		version := call.named("version")
 		if version == nil && len(call.arguments) > 2 && !call.arguments[2].is(1, "=") {
 			version = call.arguments[2]
@@ -75,8 +75,8 @@ func (s gradleScope) requests(call gradleCall) (found []gradleRequest, problem e
 	return found, problem
 }
 
-// isGroup is true for the first of Kotlin's ("group", "name", "version").
-func (s gradleScope) isGroup(t gradleTokens) bool {
+// isGroupName is true for the first of Kotlin's ("group", "name", "version").
+func (t gradleTokens) isGroupName() bool {
 	return len(t) == 1 && t[0].kind == gradleText && !strings.Contains(t[0].text, ":")
 }
 
@@ -127,7 +127,7 @@ func (s gradleScope) named(name string, offset int) (found []gradleRequest, prob
 	if isProject {
 		return []gradleRequest{{project: strings.ReplaceAll(project, ".", ":")}}, nil
 	}
-	if strings.HasPrefix(name, "sourceSets.") || name == "project" || name == "rootProject" {
+	if strings.HasPrefix(name, "sourceSets.") || strings.HasSuffix(name, ".output") || name == "project" || name == "rootProject" {
 		return nil, nil
 	}
 	definitions := s.definitions(name, offset)

@@ -25,15 +25,19 @@ type gradleRequests struct {
 // declares reports whether a statement adds to a configuration.
 func (s gradleStatement) declares() bool {
 	call := s.tokens.call()
-	if strings.HasSuffix(call.name, "dependencies.add") || strings.HasSuffix(call.name, "dependencies.create") {
-		return true
-	}
-	if s.in("shadowJar", "ShadowJar", "pom") || s.block() != "dependencies" && s.block() != "constraints" {
+	isInBlock := slices.Contains([]string{"dependencies", "constraints", "defaultDependencies", "withDependencies"}, s.block())
+	// Elsewhere, "dependencies" names what goes into a jar or a published POM.
+	if s.in("shadowJar", "ShadowJar", "pom") || !isInBlock && !strings.Contains("."+call.name, ".dependencies.") {
 		return false
 	}
 	isAssignment := s.tokens.is(0, "def", "val", "var", "String") || s.tokens.is(1, "=")
 	isBlock := len(call.arguments) == 0 && slices.Contains([]string{"constraints", "components", "modules", "ext"}, call.name)
 	return !isAssignment && !isBlock
+}
+
+func (s gradleStatement) forces(call gradleCall) bool {
+	isStrategy := s.in("resolutionStrategy") || strings.Contains(call.name, "resolutionStrategy")
+	return isStrategy && slices.Contains([]string{"force", "forcedModules", "setForcedModules"}, call.method())
 }
 
 func (p *gradleProject) requests() *gradleRequests {
@@ -56,8 +60,7 @@ func (r *gradleRequests) read(p *gradleProject, statement gradleStatement) {
 	case method == "useVersion" || method == "useTarget" || method == "substitute":
 		r.rules = append(r.rules, statement)
 		return
-	case (method == "force" || method == "forcedModules" || method == "setForcedModules") &&
-		(statement.in("resolutionStrategy") || strings.Contains(call.name, "resolutionStrategy")):
+	case statement.forces(call):
 		list = &r.forced
 		problem = &r.unreadLimit
 		if statement.tokens.is(len(statement.tokens)-2, "=") {
@@ -69,6 +72,7 @@ func (r *gradleRequests) read(p *gradleProject, statement gradleStatement) {
 		return
 	case statement.in("dependencyManagement"):
 		list = &r.defaults
+		// A default that cannot be read leaves the version unknown anyway.
 		problem = new(error)
 	case statement.block() == "constraints" || strings.Contains(call.name, "constraints."):
 		list = &r.constraints

@@ -125,6 +125,9 @@ func (s *gradleScript) addAssignment(statement gradleStatement) {
 	case rest.is(0, "=") && !rest.is(1, "=", "~"):
 		a.value = rest[1:]
 	case rest.is(0, "+") && rest.is(1, "="), rest.is(0, "<") && rest.is(1, "<"):
+		// It is added to, so its value is unknown.
+	case strings.HasSuffix(name, ".put"), strings.HasSuffix(name, ".putAll"), strings.HasSuffix(name, ".add"):
+		name = name[:strings.LastIndexByte(name, '.')]
 	case rest.is(0, "by") && rest.is(1, "extra") && rest.is(2, "(", "{"):
 		a.value = rest[2].items
 		a.local = false
@@ -132,6 +135,7 @@ func (s *gradleScript) addAssignment(statement gradleStatement) {
 		// The variable stands for the property of its name.
 		return
 	case rest.is(0, "by"):
+		// Any other delegate computes the value.
 	case rest.is(0, "(") && (name == "set" || name == "setProperty"):
 		arguments := rest[0].items.split(",")
 		if len(arguments) != 2 || arguments[0][0].kind != gradleText {
@@ -154,19 +158,39 @@ func (s *gradleScript) addAssignment(statement gradleStatement) {
 // assign also gives each entry of a map a name of its own.
 func (s *gradleScript) assign(name string, a gradleAssignment) {
 	s.variables[name] = append(s.variables[name], a)
-	var entries gradleTokens
-	switch {
-	case len(a.value) == 1 && a.value.is(0, "["):
-		entries = a.value[0].items
-	case len(a.value) == 2 && a.value.is(0, "mapOf"):
-		entries = a.value[1].items
-	}
-	for _, entry := range entries.split(",") {
+	for _, entry := range a.value.entries() {
 		if entry.is(1, ":", "to") {
 			a.value = entry[2:]
 			s.assign(name+"."+entry[0].text, a)
 		}
 	}
+}
+
+// entries returns the entries of a map that is written out.
+func (t gradleTokens) entries() []gradleTokens {
+	switch {
+	case len(t) == 1 && t.is(0, "["):
+		return t[0].items.split(",")
+	case len(t) == 2 && t.is(0, "mapOf"):
+		return t[1].items.split(",")
+	}
+	return nil
+}
+
+// assignments returns what is assigned to a name. For an entry of a map, a change
+// to the whole map counts as an assignment that cannot be read.
+func (s *gradleScript) assignments(name string) []gradleAssignment {
+	found := slices.Clone(s.variables[name])
+	dot := strings.LastIndexByte(name, '.')
+	if dot < 0 || len(found) == 0 {
+		return found
+	}
+	for _, a := range s.variables[name[:dot]] {
+		if len(a.value) == 0 {
+			found = append(found, a)
+		}
+	}
+	return found
 }
 
 // These words lead to a property without being part of its name.

@@ -112,7 +112,7 @@ type gradleDefinition struct {
 // sure to hide it.
 func (s gradleScope) definitions(name string, offset int) (found []gradleDefinition) {
 	hidden := false
-	for _, a := range s.script.variables[name] {
+	for _, a := range s.script.assignments(name) {
 		start := a.tokens[0].offset
 		// In `val x = property("x")` the name on the right is not the variable.
 		if a.local && start <= offset && offset <= a.tokens.end() {
@@ -155,7 +155,7 @@ func (s gradleScope) isInBuildscript(offset int) bool {
 // assignedIn returns what other scripts assign to a property.
 func (s gradleScope) assignedIn(scripts []*gradleScript, name string) (found []gradleDefinition) {
 	for _, script := range scripts {
-		for _, a := range script.variables[name] {
+		for _, a := range script.assignments(name) {
 			if !a.local && script != s.script {
 				found = append(found, gradleDefinition{gradleScope{s.project, script, s.steps}, a.value})
 			}

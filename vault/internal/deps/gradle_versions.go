@@ -13,13 +13,13 @@ func (r gradleRequest) asked() Dependency {
 	asked := r.version.plain()
 	switch {
 	case asked == "":
-		return Dependency{Err: fmt.Errorf("%s leaves the version of %s to a platform or a plugin", r.file, r.name)}
+		return Dependency{File: r.file, Err: fmt.Errorf("%s leaves the version of %s to a platform or a plugin", r.file, r.name)}
 	case strings.Contains(asked, gradleUnknown):
-		return Dependency{Err: fmt.Errorf("%s computes the version of %s", r.file, r.name)}
+		return Dependency{File: r.file, Err: fmt.Errorf("%s computes the version of %s", r.file, r.name)}
 	}
 	d := jvmVersion(asked, r.file)
 	if r.version.rejects && d.Version != "" && r.version.strictly == "" {
-		return Dependency{Asked: asked, Err: fmt.Errorf("%s rejects some versions of %s", r.file, r.name)}
+		return Dependency{Asked: asked, File: r.file, Err: fmt.Errorf("%s rejects some versions of %s", r.file, r.name)}
 	}
 	return d
 }

@@ -88,7 +88,7 @@ func (m *mavenModel) origin(e pomEntry) string {
 	return e.file
 }
 
-// management is a project's dependencyManagement.
+// mavenManagement is a project's dependencyManagement.
 type mavenManagement struct {
 	direct map[string]pomChoices
 	// imports are in the order in which Maven asks them.
