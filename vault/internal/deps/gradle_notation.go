@@ -127,7 +127,8 @@ func (s gradleScope) named(name string, offset int) (found []gradleRequest, prob
 	if isProject {
 		return []gradleRequest{{project: strings.ReplaceAll(project, ".", ":")}}, nil
 	}
-	if strings.HasPrefix(name, "sourceSets.") || strings.HasSuffix(name, ".output") || name == "project" || name == "rootProject" {
+	isSourceSet := strings.HasPrefix(name, "sourceSets.") || strings.HasSuffix(name, ".output")
+	if isSourceSet || name == "project" || name == "rootProject" {
 		return nil, nil
 	}
 	definitions := s.definitions(name, offset)

@@ -44,7 +44,9 @@ func (p *gradleProject) plugins(statement gradleStatement) (found []gradleReques
 	var versioned []gradleRequest
 	for _, request := range found {
 		for _, value := range scope.values(version) {
-			versioned = append(versioned, gradleRequest{name: request.name, version: gradleVersionOf(value.text), file: value.file})
+			request.version = gradleVersionOf(value.text)
+			request.file = value.file
+			versioned = append(versioned, request)
 		}
 	}
 	return versioned, problem

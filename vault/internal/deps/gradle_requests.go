@@ -25,13 +25,14 @@ type gradleRequests struct {
 // declares reports whether a statement adds to a configuration.
 func (s gradleStatement) declares() bool {
 	call := s.tokens.call()
-	isInBlock := slices.Contains([]string{"dependencies", "constraints", "defaultDependencies", "withDependencies"}, s.block())
+	blocks := []string{"dependencies", "constraints", "defaultDependencies", "withDependencies"}
+	isInBlock := slices.Contains(blocks, s.block())
 	// Elsewhere, "dependencies" names what goes into a jar or a published POM.
 	if s.in("shadowJar", "ShadowJar", "pom") || !isInBlock && !strings.Contains("."+call.name, ".dependencies.") {
 		return false
 	}
 	isAssignment := s.tokens.is(0, "def", "val", "var", "String") || s.tokens.is(1, "=")
-	isBlock := len(call.arguments) == 0 && slices.Contains([]string{"constraints", "components", "modules", "ext"}, call.name)
+	isBlock := s.tokens.is(0, "constraints", "components", "modules", "ext") && s.tokens.is(1, "{")
 	return !isAssignment && !isBlock
 }
 

@@ -59,6 +59,10 @@ func (s *gradleScript) add(tokens gradleTokens, blocks []gradleTokens) {
 		s.addBranch(tokens, blocks)
 		return
 	}
+	if tokens.is(0, "when") && tokens.is(len(tokens)-1, "{") {
+		s.addArms(tokens, blocks)
+		return
+	}
 	statement := gradleStatement{script: s, tokens: tokens, blocks: blocks}
 	s.statements = append(s.statements, statement)
 	s.addAssignment(statement)
@@ -75,15 +79,34 @@ func (s *gradleScript) addBranch(tokens gradleTokens, blocks []gradleTokens) {
 	for end < len(tokens) && !tokens.is(end, "else") {
 		end++
 	}
-	inner := append(slices.Clip(blocks), tokens[:start])
-	body := []gradleTokens{tokens[start:end]}
-	if tokens.is(start, "{") {
-		body = tokens[start].items.statements()
-	}
-	for _, statement := range body {
-		s.add(statement, inner)
-	}
+	s.addBody(tokens[start:end], append(slices.Clip(blocks), tokens[:start]))
 	s.add(tokens[end:], append(slices.Clip(blocks), gradleTokens{{kind: gradleWord, text: "else"}}))
+}
+
+// addArms records what follows each arrow in Kotlin's when.
+func (s *gradleScript) addArms(tokens gradleTokens, blocks []gradleTokens) {
+	last := len(tokens) - 1
+	inner := append(slices.Clip(blocks), tokens[:last])
+	for _, arm := range tokens[last].items.statements() {
+		start := 0
+		for i := range arm {
+			if start == 0 && arm.is(i, "-") && arm.is(i+1, ">") {
+				start = i + 2
+			}
+		}
+		s.addBody(arm[start:], inner)
+	}
+}
+
+// addBody records one statement, or several in braces.
+func (s *gradleScript) addBody(body gradleTokens, blocks []gradleTokens) {
+	if !body.is(0, "{") {
+		s.add(body, blocks)
+		return
+	}
+	for _, statement := range body[0].items.statements() {
+		s.add(statement, blocks)
+	}
 }
 
 // addBlocks records the statements in braces, also where those are an argument.
@@ -101,9 +124,7 @@ func (s *gradleScript) addBlocks(tokens, outer gradleTokens, blocks []gradleToke
 			s.addBlocks(token.items, header, blocks)
 			continue
 		}
-		for _, statement := range token.items.statements() {
-			s.add(statement, append(slices.Clip(blocks), header))
-		}
+		s.addBody(tokens[i:], append(slices.Clip(blocks), header))
 	}
 }
 
@@ -254,7 +275,7 @@ func (s gradleStatement) block() string {
 			return ""
 		}
 		last := words[len(words)-1]
-		if !slices.Contains([]string{"if", "else", "for", "while"}, last) {
+		if !slices.Contains([]string{"if", "else", "when", "for", "while"}, last) {
 			return last
 		}
 	}

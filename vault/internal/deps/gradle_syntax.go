@@ -60,7 +60,9 @@ func (t gradleTokens) split(sign string) (pieces []gradleTokens) {
 func (t gradleTokens) statements() []gradleTokens {
 	marked := slices.Clone(t)
 	for i := range t {
-		goesOn := t.is(i-1, ",", "=", "+", ".", ":", "?", "&", "|") || t.is(i+1, ".", "?", ":", "{", "else")
+		goesOn := t.is(i-1, ",", "=", "+", ".", ":", "?", "&", "|") || t.is(i+1, ".", "?", ":", "{")
+		// An else that starts a line belongs to the if above it, unless it is an arm of a when.
+		goesOn = goesOn || t.is(i+1, "else") && !t.is(i+2, "-")
 		if t.is(i, "\n") && !goesOn {
 			marked[i].text = ";"
 		}

@@ -62,6 +62,7 @@ var gradleCases = []jvmCase{
 	{"map that is added to", "1 | ?", groovyBuild("ext.m = [v: '1']\nm.putAll(more)" + gradleBlock(`api "g:a:$m.v"`))},
 	{"source set", "1", kotlinBuild(`kotlin { sourceSets { commonMain.dependencies { api("g:a:1") } } }`)},
 	{"branches", "1 | 2", groovyBuild(gradleBlock("if (x) api 'g:a:1'\nelse {\n api 'g:a:2' }"))},
+	{"when", "1 | 2", kotlinBuild(gradleBlock("when (x) {\nA -> { api(\"g:a:1\") }\nelse -> api(\"g:a:2\")\n}"))},
 	{"byte order mark and CRLF", "1", groovyBuild("\ufeffdependencies {\r\n api 'g:a:1'\r\n}\r\n")},
 	{"comments", "absent", groovyBuild(gradleBlock("// api 'g:a:1'\n/* api 'g:a:2' */ api 'g:b:1'"))},
 	{"exclusion", "absent", groovyBuild(gradleBlock("api('g:b:1') { exclude group: 'g', module: 'a' }"))},

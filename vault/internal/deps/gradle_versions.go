@@ -13,7 +13,8 @@ func (r gradleRequest) asked() Dependency {
 	asked := r.version.plain()
 	switch {
 	case asked == "":
-		return Dependency{File: r.file, Err: fmt.Errorf("%s leaves the version of %s to a platform or a plugin", r.file, r.name)}
+		err := fmt.Errorf("%s leaves the version of %s to a platform or a plugin", r.file, r.name)
+		return Dependency{File: r.file, Err: err}
 	case strings.Contains(asked, gradleUnknown):
 		return Dependency{File: r.file, Err: fmt.Errorf("%s computes the version of %s", r.file, r.name)}
 	}
@@ -44,7 +45,7 @@ func (p *gradleProject) versions(name string) (found []Dependency) {
 	}
 	requests := gradleNamed(r.declared, name)
 	// The build's own class path is resolved apart from the project's.
-	libraries := slices.DeleteFunc(slices.Clone(requests), func(r gradleRequest) bool { return r.statement.in("buildscript") })
+	libraries := slices.DeleteFunc(slices.Clone(requests), gradleRequest.isForBuild)
 	if len(libraries) > 0 {
 		requests = libraries
 	}
@@ -57,11 +58,14 @@ func (p *gradleProject) versions(name string) (found []Dependency) {
 // reaches reports whether a constraint, a platform or a forced version can bear on
 // a request. A script's buildscript and subprojects blocks stand apart from the rest of it.
 func (r gradleRequest) reaches(request gradleRequest) bool {
-	if r.statement.script == request.statement.script && r.statement.in("subprojects") && !request.statement.in("subprojects") {
+	sameScript := r.statement.script == request.statement.script
+	if sameScript && r.statement.in("subprojects") && !request.statement.in("subprojects") {
 		return request.statement.in("allprojects", "project")
 	}
-	return r.statement.in("buildscript") == request.statement.in("buildscript")
+	return r.isForBuild() == request.isForBuild()
 }
+
+func (r gradleRequest) isForBuild() bool { return r.statement.in("buildscript") }
 
 // constrained applies the constraints and platforms of the project to a request.
 func (p *gradleProject) constrained(request gradleRequest) []Dependency {
@@ -123,7 +127,7 @@ func (p *gradleProject) constraints(request gradleRequest) (found []gradleReques
 		}
 		group, _, _ := strings.Cut(platform.name, ":")
 		if platform.enforced || strings.HasPrefix(request.name, group) && request.version.strictly == "" {
-			return nil, fmt.Errorf("the platform %s, outside the repository, may set the version of %s", platform.name, request.name)
+			return nil, fmt.Errorf("the platform %s may set the version of %s", platform.name, request.name)
 		}
 	}
 	return slices.DeleteFunc(found, func(limit gradleRequest) bool { return !limit.reaches(request) }), nil

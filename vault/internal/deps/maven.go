@@ -61,7 +61,7 @@ func pomLibraries(s pomSection, _ bool) []pomArtifact {
 
 func pomTools(s pomSection, inherited bool) (found []pomArtifact) {
 	for _, plugin := range slices.Concat(s.Plugins, s.ManagedPlugins) {
-		if !inherited || strings.TrimSpace(plugin.Inherited) != "false" {
+		if !inherited || plugin.isHandedDown() {
 			found = append(found, plugin.tools()...)
 		}
 	}

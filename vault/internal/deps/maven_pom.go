@@ -57,10 +57,14 @@ type pomParent struct {
 
 type pomPlugin struct {
 	pomArtifact
-	Inherited     string        `xml:"inherited"`
-	Dependencies  []pomArtifact `xml:"dependencies>dependency"`
-	Configuration pomSettings   `xml:"configuration"`
-	Executions    []pomSettings `xml:"executions>execution>configuration"`
+	Inherited     string         `xml:"inherited"`
+	Dependencies  []pomArtifact  `xml:"dependencies>dependency"`
+	Configuration pomSettings    `xml:"configuration"`
+	Executions    []pomExecution `xml:"executions>execution"`
+}
+
+type pomExecution struct {
+	Configuration pomSettings `xml:"configuration"`
 }
 
 // pomSettings is a plugin's configuration, which may name artifacts at any depth,
@@ -125,11 +129,17 @@ func (p pomPlugin) artifact() pomArtifact {
 	return a
 }
 
+// isHandedDown is true if a child has the plugin too. Maven hands down one with
+// executions even if it is marked as not inherited, since each may say otherwise.
+func (p pomPlugin) isHandedDown() bool {
+	return strings.TrimSpace(p.Inherited) != "false" || len(p.Executions) > 0
+}
+
 // tools lists the artifacts that a plugin is given to work with.
 func (p pomPlugin) tools() []pomArtifact {
 	found := append(p.Configuration.artifacts(), p.Dependencies...)
 	for _, execution := range p.Executions {
-		found = append(found, execution.artifacts()...)
+		found = append(found, execution.Configuration.artifacts()...)
 	}
 	return found
 }

@@ -227,6 +227,7 @@ var mavenCases = []jvmCase{
 	{"plugin", "1", pomAlone(pomRuns("g:a:1"))},
 	{"plugin named again", "1", pomFamily(pomRuns("g:a:1"), pomRuns("g:a"))},
 	{"plugin not inherited", "absent", pomFamily(pomRuns("g:a:1", "<inherited>false</inherited>"), "")},
+	{"plugin with executions", "1", pomFamily(pomRuns("g:a:1", "<inherited>false</inherited>", pomTag("executions>execution")), "")},
 	{"managed plugin", "2", pomFamily(pomTag("build>pluginManagement>plugins>plugin", pomGAV("g:a:2")), pomRuns("g:a"))},
 	{"library over a plugin's", "1", pomAlone(pomUses("g:a:1"), pomRuns("g:p:1", pomUses("g:a:2")))},
 	{"annotation processor", "6", pomAlone(pomRuns("g:p:1", pomTag("configuration>annotationProcessorPaths>path", pomGAV("g:a:6"))))},

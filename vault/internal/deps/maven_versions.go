@@ -200,10 +200,13 @@ func (m *mavenModel) dependencyVersions(key string, e pomEntry) []Dependency {
 // a plugin that is named again without a version keeps the one that it inherits.
 func (m *mavenModel) pluginVersions(key string, _ pomEntry) (found []Dependency) {
 	lists, _ := source.Memo(m.files, "Maven plugins", m.lineage[0].file, func() ([]map[string]pomChoices, error) {
-		return []map[string]pomChoices{
-			m.inherit(func(s pomSection, inherited bool) []pomArtifact { return versionedPlugins(s.Plugins, inherited) }),
-			m.inherit(func(s pomSection, inherited bool) []pomArtifact { return versionedPlugins(s.ManagedPlugins, inherited) }),
-		}, nil
+		own := m.inherit(func(s pomSection, inherited bool) []pomArtifact {
+			return versionedPlugins(s.Plugins, inherited)
+		})
+		managed := m.inherit(func(s pomSection, inherited bool) []pomArtifact {
+			return versionedPlugins(s.ManagedPlugins, inherited)
+		})
+		return []map[string]pomChoices{own, managed}, nil
 	})
 	for _, list := range lists {
 		for _, e := range list[key].entries {
@@ -231,7 +234,7 @@ func (m *mavenModel) reportVersions(key string, e pomEntry) []Dependency {
 // pluginsInForce leaves out the plugins that an ancestor keeps to itself.
 func pluginsInForce(plugins []pomPlugin, inherited bool) (found []pomArtifact) {
 	for _, plugin := range plugins {
-		if !inherited || strings.TrimSpace(plugin.Inherited) != "false" {
+		if !inherited || plugin.isHandedDown() {
 			found = append(found, plugin.artifact())
 		}
 	}
