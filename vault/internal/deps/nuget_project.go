@@ -87,7 +87,8 @@ func (p *msbuildProject) importPaths(target msbuildValue, file string, reached t
 		switch {
 		case spelled == "" || slices.ContainsFunc(msbuildToolFolders, isTool):
 		case !isExpanded(spelled) || !inside:
-			p.unread = cmp.Or(p.unread, fmt.Errorf("%s imports %s, which kedge cannot find in the project", file, spelled))
+			shown := strings.TrimPrefix(spelled, msbuildRoot+"/")
+			p.unread = cmp.Or(p.unread, fmt.Errorf("%s imports %s, which kedge cannot find in the project", file, shown))
 		case strings.ContainsAny(name, "*?"):
 			matches, err := p.files.Match(name)
 			p.unread = cmp.Or(p.unread, err)
