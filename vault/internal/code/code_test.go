@@ -32,6 +32,7 @@ var samples = []struct{ name, marked string }{
 	{"a.php", "it's // a <?php #[A]\n«# b»\n$c = <<<EOT\n// d\nEOT;\n«// e »?> // f"},
 	{"a.py", "def f():\n    «r'''a\n    b'''»\n    x = '#' «# c»\n    g(\n      'd'\n    )\n    y = \\\n      'e'\n    'f'.join(x)"},
 	{"Gemfile", "gem \"a#{b(\"#\")}\" «# c»\n«=begin\nd\n=end»\nx = <<~E «# e»\n  # f\nE\ny = %w[# g] + [?#, /#/, $'] «# h»"},
+	{"a.rb", "a.cut! %r{#} «# b»\nc << /#{d}/ «# e»\n__END__\n# f"},
 	{"a.pl", "$n = $#a; s/ #'/ #/; «# b»\n«=pod\n\nc\n=cut»\nqw( # )"},
 	{"a.sh", "echo $# ${#a} a#b \\' \"$(c \" # \")\" «# d»\ncat <<-'E' «# e»\n# it's\n\tE\n$((1<<n)) «# f»"},
 	{"bin/run", "«#!/usr/bin/env python3.12»\nx «# a»"},

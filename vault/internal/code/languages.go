@@ -27,6 +27,7 @@ var languages = sync.OnceValue(func() map[string]*language {
 	char := rule{"'", character}
 	pattern := rule{"/", regex}
 	hereText := rule{"\n", heredocText}
+	data := rule{"__END__", restOfFile}.when(firstOnLine)
 	backslash := escaped(`\`)
 	dollarString := quote{open: `"`, escape: '\\', hole: "${"}.rule()
 
@@ -67,11 +68,11 @@ var languages = sync.OnceValue(func() map[string]*language {
 		pythonString(long(`"""`)), pythonString(long("'''")), pythonString(double), pythonString(single),
 		bracket("(", 1), bracket("[", 1), bracket("{", 1), bracket(")", -1), bracket("]", -1), bracket("}", -1))
 	add(".rb .rake .gemspec .ru gemfile rakefile podfile vagrantfile brewfile fastfile !ruby",
-		hash, lines("=begin", "=end"), template(`"`, "#{"), long("'"), short("`"), escaped("$"),
+		hash, lines("=begin", "=end"), template(`"`, "#{"), long("'"), short("`"), escaped("$"), backslash, data,
 		rule{"?", questionCharacter}, rule{"%", percentLiteral}, pattern, heredoc("<<", true), hereText)
 	add(".pl .pm !perl", spacedHash, lines("=", "=cut"), long(`"`), long("'").when(notAfterWord), escaped("$"), pattern,
 		perlQuote("q", 1), perlQuote("qq", 1), perlQuote("qw", 1), perlQuote("qr", 1), perlQuote("m", 1),
-		perlQuote("s", 2), perlQuote("tr", 2), heredoc("<<", true), hereText)
+		perlQuote("s", 2), perlQuote("tr", 2), data, heredoc("<<", true), hereText)
 	add(".sh .bash .zsh .ksh .bats .envrc .bashrc .zshrc !sh !bash !zsh !dash !ksh",
 		spacedHash, backslash, template(`"`, "$("), raw("'", "'"),
 		quote{open: "$'", closer: "'", escape: '\\', multiline: true}.rule(),

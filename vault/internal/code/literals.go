@@ -179,6 +179,12 @@ func restOfLine(s *scanner) bool {
 	return true
 }
 
+// restOfFile reads the data at the end of a Ruby or Perl script.
+func restOfFile(s *scanner) bool {
+	s.pos = len(s.src)
+	return true
+}
+
 func closerOf(opener byte) byte {
 	i := strings.IndexByte("([{<", opener)
 	if i < 0 {

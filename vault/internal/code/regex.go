@@ -18,20 +18,23 @@ func (s *scanner) expectsValue() bool {
 	if last > 0 {
 		before = s.out[last-1]
 	}
+	// An argument without brackets has a space before it and none after.
+	argument := isSpace(s.peek(-1)) && !isSpace(s.peek(1)) && s.peek(1) != '='
 	switch {
 	case isWord(c):
 		start := last
 		for start > 0 && isWord(s.out[start-1]) {
 			start--
 		}
-		// An argument without brackets has a space before it and none after.
-		argument := isSpace(s.peek(-1)) && !isSpace(s.peek(1)) && s.peek(1) != '='
 		return argument || slices.Contains(valueKeywords, s.src[start:last+1])
 	case c == '+' || c == '-':
 		return before != c
 	case c == '!':
-		// TypeScript's x! ends a value.
-		return !isWord(before) && !oneOf(")]", before)
+		// TypeScript's x! ends a value, and Ruby's x! may take one.
+		return argument || !isWord(before) && !oneOf(")]", before)
+	case c == '<':
+		// Without the space it is an end tag.
+		return isSpace(s.peek(-1))
 	}
 	return oneOf("(,=:[&|?{;*%>~^", c) || firstOnLine(s) && !isSpace(s.peek(1))
 }

@@ -42,7 +42,7 @@ func maven(files *source.Files, file string) ([]Pin, error) {
 		if version == "" {
 			return nil, nil
 		}
-		return []Pin{atLeast("", version)}, nil
+		return []Pin{atLeast(version)}, nil
 	})
 }
 
@@ -86,7 +86,7 @@ func gradle(content string) (pins []Pin) {
 		if found {
 			version = strings.ReplaceAll(strings.TrimSuffix(constant, ".toString"), "_", ".")
 		}
-		pins = append(pins, atLeast("", version))
+		pins = append(pins, atLeast(version))
 	}
 	return pins
 }

@@ -32,7 +32,7 @@ func goMod(content string) (pins []Pin) {
 		switch {
 		case len(fields) != 2:
 		case fields[0] == "go":
-			pins = append(pins, atLeast("", fields[1]))
+			pins = append(pins, atLeast(fields[1]))
 		case fields[0] == "toolchain" && fields[1] != "default":
 			pins = append(pins, exact("", strings.TrimPrefix(fields[1], "go")))
 		}
@@ -63,7 +63,7 @@ func pyproject(root any) []Pin {
 func cargo(root any) (pins []Pin) {
 	for _, version := range []string{text(root, "package", "rust-version"), text(root, "workspace", "package", "rust-version")} {
 		if version != "" {
-			pins = append(pins, atLeast("", version))
+			pins = append(pins, atLeast(version))
 		}
 	}
 	return pins

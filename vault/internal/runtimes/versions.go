@@ -37,9 +37,9 @@ func exact(name, written string) Pin {
 	return Pin{Name: name, Version: release(written), Written: written}
 }
 
-// atLeast makes a floor of one version.
-func atLeast(name, written string) Pin {
-	pin := exact(name, written)
+// atLeast makes a floor of one version, for a format that pins only one runtime.
+func atLeast(written string) Pin {
+	pin := exact("", written)
 	pin.Floor = true
 	return pin
 }
