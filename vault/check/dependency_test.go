@@ -189,6 +189,11 @@ func TestJavaScriptDependencies(t *testing.T) {
 		}, []string{
 			"a | 1.4.0 | | holds", "b | ^2 | | holds | pnpm-workspace.yaml", "c | <2 | | broken", "d | <2 | | unchecked", "@s/f | 1.2.0 | | holds", "g | <2 | | unchecked | catalog",
 		}},
+		{"peers", []string{
+			"package.json", `{"devDependencies": {"a": "^2", "b": "^2"}}`, "pnpm-workspace.yaml", "packages: [lib]\n",
+			"lib/package.json", `{"peerDependencies": {"a": "*", "b": ">=1"}}`,
+			"pnpm-lock.yaml", "importers:\n  lib:\n    dependencies:\n      a: {version: 1.0.0}\n",
+		}, []string{"a | <2 | | undecided", "b | <2 | | broken"}},
 		{"pnpm's old format", []string{"package.json", `{"dependencies": {"a": "^1"}}`, "pnpm-lock.yaml", "lockfileVersion: 5.4\ndependencies:\n  a: 1.2.0_b@2.0.0\n"},
 			[]string{"a | 1.2.0 | | holds"}},
 		{"Yarn 1", []string{
@@ -235,7 +240,9 @@ func TestPythonDependencies(t *testing.T) {
 			[]string{"a | >=1.5 | | undecided", "b | <0.5 | | undecided", "b | <1 | | holds", "c | <1.4.1 | | holds", "d | ~1.4 | | holds"}},
 		{"pip-tools", []string{"requirements.in", "a>=1\nb>=2\n", "requirements.txt", "a==1.3\n    # via -r requirements.in\nb==1.0\n"},
 			[]string{"a | 1.3.0 | requirements.in | holds", "a | 1.3.0 | | holds", "b | <2 | requirements.in | broken", "b | <2 | | undecided"}},
-		{"a local install", []string{"requirements.txt", "-e .[dev]\n", "pyproject.toml", project}, []string{"a | >=1 | requirements.txt | holds"}},
+		{"a local install", []string{"requirements.txt", "-e .[dev]\n", "pyproject.toml", project + "[project.optional-dependencies]\ndev = [\"b\"]\n"},
+			[]string{"a | >=1 | requirements.txt | holds", "b | | requirements.txt | holds"}},
+		{"prose", []string{"requirements.txt", "a==1\n", "docs/requirements.txt", "It must be fast.\n"}, []string{"b | | | broken"}},
 		{"dynamic dependencies", []string{
 			"one/pyproject.toml", "[project]\ndynamic = [\"dependencies\"]\n[tool.setuptools.dynamic]\ndependencies = {file = [\"deps.txt\"]}\n", "one/deps.txt", "a==1.0\n",
 			"two/pyproject.toml", "[project]\ndynamic = [\"dependencies\"]\n",

@@ -19,10 +19,16 @@ var npmGroups = []string{"dependencies", "devDependencies", "optionalDependencie
 
 func packageJSON(files *source.Files, manifest string) (found []Dependency, err error) {
 	root, err := keyfile.Root(files, manifest)
+	listed := map[string]bool{}
 	for _, group := range append(slices.Clone(npmGroups), "peerDependencies") {
+		peer := group == "peerDependencies"
 		eachEntry(root, []string{group}, func(key string, value any) {
+			if peer && listed[key] {
+				return
+			}
+			listed[key] = true
 			asked, _ := value.(string)
-			d := Dependency{Name: key, Manifest: manifest, File: manifest, Asked: asked, Indirect: group == "peerDependencies", key: key}
+			d := Dependency{Name: key, Manifest: manifest, File: manifest, Asked: asked, Indirect: peer, key: key}
 			found = append(found, d)
 			// An alias puts a package in use under its own name too.
 			d.Name, _ = npmTarget(key, asked)
@@ -63,6 +69,10 @@ func (l npmLockFile) answer(files *source.Files, workspace npmWorkspace, d Depen
 		// It cannot be read, and so only keeps another lock from being taken for the one in use.
 		return requests
 	}
+	if d.Indirect && l.format.manager == "yarn" {
+		// Yarn installs no peers, so an entry for the same range is another package's.
+		return nil
+	}
 	installed, err := source.ParseCached(files, l.format.file, l.name, l.format.parse)
 	if err != nil {
 		return []Dependency{d.unknown(err)}
@@ -78,6 +88,8 @@ func (l npmLockFile) answer(files *source.Files, workspace npmWorkspace, d Depen
 			satisfies := func(r Dependency) bool { return r.Err == nil && r.admits(version) }
 			// Yarn's entries have no name, since their place holds the whole request.
 			if cmp.Or(name, d.Name) == d.Name && slices.ContainsFunc(requests, satisfies) {
+				// A peer that was installed is in use like any other package.
+				d.Indirect = false
 				return []Dependency{d.lockedAt(version, l.name)}
 			}
 			break

@@ -133,11 +133,21 @@ func (r pipReader) requirement(file pipFile, line string) {
 
 // unnamed reads a line that installs a folder or an address, and so has no name.
 func (r pipReader) unnamed(file pipFile, line string) {
-	folder, _, _ := strings.Cut(strings.TrimPrefix(line, "file:"), "[")
+	line, _, _ = strings.Cut(line, ";")
+	line = strings.TrimSpace(line)
+	folder, extras, _ := strings.Cut(strings.TrimPrefix(line, "file:"), "[")
+	if strings.Contains(folder, " ") || !strings.ContainsAny(folder, "./") {
+		// Some files with such a name are prose.
+		return
+	}
 	manifest := path.Join(packageFolder(file.name), folder, "pyproject.toml")
 	root, err := optionalRoot(r.files, manifest)
-	if err == nil && hasKey(root, "project.dependencies") {
-		for _, d := range pythonRequirements(root, manifest, "project.dependencies.*") {
+	if err == nil && (hasKey(root, "project.dependencies") || hasKey(root, "project.optional-dependencies")) {
+		lists := []string{"project.dependencies.*"}
+		for extra := range strings.SplitSeq(strings.TrimSuffix(extras, "]"), ",") {
+			lists = append(lists, "project.optional-dependencies."+strings.TrimSpace(extra)+".*")
+		}
+		for _, d := range pythonRequirements(root, manifest, lists...) {
 			r.project.require(d)
 		}
 		return
