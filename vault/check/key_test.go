@@ -17,6 +17,7 @@ func TestAKeySaysWhyItIsUnchecked(t *testing.T) {
 		{"app.ini", "n = 1\n", "n = 1\nn = 2\n", "put its position"},
 		{"app.env", "n=1\n", "n\n", "alone does not tell"},
 		{"app.hcl", "n = 1\n", "n = var.n\n", "has n: var.n"},
+		{"app.tf", "n = 1\n", "n = local.n\nlocals { n = var.n }\n", "has n: local.n = var.n"},
 	} {
 		t.Run(c.found, func(t *testing.T) {
 			b := testbox.New(t)

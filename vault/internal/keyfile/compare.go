@@ -57,13 +57,23 @@ func (f *File) answer(key, want string) Answer {
 	if len(values) == 0 {
 		return Answer{Match: Missing}
 	}
-	answer := Answer{Value: Spell(values[0])}
+	answer := Answer{Value: f.show(values[0])}
 	answer.Match, answer.Several = f.compareAll(values, want)
 	answer.Secret = f.format.secret && len(answer.Value) >= 16
 	if len(documents) > 1 {
 		answer.Selector = f.selector(documents[0])
 	}
 	return answer
+}
+
+// show adds what a local comes to, since that is what was compared.
+func (f *File) show(value any) string {
+	if reference, ok := value.(expression); ok {
+		if resolved, found := f.local(reference); found {
+			return reference.text + " = " + Spell(resolved)
+		}
+	}
+	return Spell(value)
 }
 
 func (f *File) compareAll(values []any, want string) (match Match, disagree bool) {
