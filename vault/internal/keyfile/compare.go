@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"kedge/internal/text"
 )
 
@@ -148,7 +150,9 @@ func (f *File) compareExpression(value expression, want string) Match {
 }
 
 func (f *File) compareText(got, want string) Match {
-	got = strings.TrimSpace(got)
+	// An accented letter can be one character or two.
+	got = norm.NFC.String(strings.TrimSpace(got))
+	want = norm.NFC.String(want)
 	isINI := f.format.family == iniFamily
 	if isINI {
 		// How a long value is broken into lines means nothing.

@@ -86,6 +86,7 @@ matrix: ${{ fromJSON(inputs.matrix) }}
 		{"A", "1", Same}, {"PROXY", "x", Unknown}, {"B", "open", Unknown}, {"C", `say "hi"`, Same}, {"D", "two\nE=lines", Same},
 		{"E", "lines", Missing}, {"F", "1", Different}, {"G", "", Same}, {"H", "1", Unknown}, {"H", "$A", Same}, {"I", "1", Possible},
 	}},
+	{"accents.toml", "one = 'caf\u00e9'\ntwo = 'cafe\u0301'\n", []comparison{{"one", "cafe\u0301", Same}, {"two", "caf\u00e9", Same}}},
 	{".envrc", "if test -n \"$CI\"; then\n  export N=1\nelse\n  export N=2\nfi\n", []comparison{{"N", "1", Possible}}},
 	{"application.properties", "! note\na.b = 1\na.b: 2\nlist[0] x\nlong=a,\\\n  #b\nkey\\ 1=\\u00e9\\ud83d\\ude00\\t!\nbare\nurl=${DB:h2}\np=1\n#---\np=2\nend=x\\", []comparison{
 		{"a.b", "2", Same}, {"a.b", "1", Different}, {"list[0]", "x", Same}, {"long", "a,#b", Same}, {"key 1", "é😀\t!", Same},
