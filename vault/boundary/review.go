@@ -173,15 +173,21 @@ func (w *Writer) supersedeShared(old, revised *vault.Conclusion) (string, error)
 
 // groundChanges grounds the checks that a revision adds.
 func (w *Writer) groundChanges(old, revised *vault.Conclusion) error {
-	had := map[string]bool{}
+	had := map[string]*vault.Check{}
 	for _, premise := range old.AllPremises() {
 		if premise.Check != nil {
-			had[premise.Check.String()] = true
+			had[premise.Check.String()] = premise.Check
 		}
 	}
 	added := &vault.Conclusion{Header: revised.Header}
 	for _, premise := range revised.AllPremises() {
-		if premise.Check != nil && !had[premise.Check.String()] {
+		if premise.Check == nil {
+			continue
+		}
+		if same := had[premise.Check.String()]; same != nil {
+			// Where its value stood is a fact from when it was written.
+			premise.Check.In = same.In
+		} else {
 			added.Premises = append(added.Premises, *premise)
 		}
 	}

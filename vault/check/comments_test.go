@@ -3,10 +3,13 @@
 package check_test
 
 import (
+	"strings"
 	"testing"
 
+	"kedge/config/lean"
 	"kedge/internal/testbox"
 	"kedge/vault"
+	"kedge/vault/boundary"
 )
 
 func TestCommentedOutCode(t *testing.T) {
@@ -90,4 +93,18 @@ func TestGitSettlesACheckThatDoesNotSayWhereItsValueStood(t *testing.T) {
 			t.Errorf("%s at %q: got %s (%s), want %s", c.value, c.commit, note.Verdict, note.Premises[0].Found, c.want)
 		}
 	}
+}
+
+func TestAnEditKeepsWhereAValueStood(t *testing.T) {
+	b := testbox.New(t)
+	b.Write("a.go", "retry(7)\n")
+	id := b.Keep("Claim.", vault.Check{Kind: "contains", File: "a.go", Value: "retry(7)"})
+	edited := strings.Replace(b.Read(b.Get(id).Path), "in: code", "in: comment", 1)
+	b.Has(edited, "in: comment")
+	b.Must(boundary.Write(t.Context(), b.Project(), lean.Capture{}, func(w *boundary.Writer) error {
+		_, err := w.Edit(b.Get(id), []byte(edited))
+		return err
+	}))
+	b.Write("a.go", "// retry(7)\n")
+	want(b, id, vault.Broken)
 }

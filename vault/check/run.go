@@ -25,7 +25,7 @@ type result struct {
 	due  bool
 	// late is true when there was no time to run it.
 	late bool
-	// plausible is true for an unchecked result that holds on one of several readings.
+	// plausible is true for a result that would be "holds" on one of several readings.
 	plausible bool
 }
 
