@@ -2,6 +2,7 @@ package deps
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -16,6 +17,9 @@ type packageItem struct {
 	present           truth
 	version, override msbuildValue
 }
+
+// ErrMayNotApply is the error of a dependency that the project may not have at all.
+var ErrMayNotApply = errors.New("under a condition that kedge cannot decide")
 
 var packageItemKinds = []string{"packagereference", "globalpackagereference", "packageversion"}
 
@@ -125,7 +129,7 @@ func (p *msbuildProject) references() (all []Dependency) {
 			d.Err = p.unread
 			// A shared file's condition may well be there to leave this project out.
 			if item.present == perhaps && item.file != p.name {
-				d.Err = fmt.Errorf("%s references %s under a condition that kedge cannot decide", item.file, d.Name)
+				d.Err = fmt.Errorf("%s references %s %w", item.file, d.Name, ErrMayNotApply)
 			}
 			all = append(all, d)
 		}

@@ -60,7 +60,7 @@ func (c *addCommand) run(w *workspace.Workspace, args []string) error {
 			id, err := c.propose(writer, line)
 			if err == nil {
 				ids = append(ids, id)
-			} else if len(refused) < maxRefusals {
+			} else {
 				refused = append(refused, fmt.Errorf("%s: line %d: %w", name, i+1, err))
 			}
 		}
@@ -68,6 +68,9 @@ func (c *addCommand) run(w *workspace.Workspace, args []string) error {
 	})
 	if err != nil {
 		return err
+	}
+	if more := len(refused) - maxRefusals; more > 0 {
+		refused = append(refused[:maxRefusals], fmt.Errorf("and %d more were refused", more))
 	}
 	if len(refused) > 0 && len(ids) > 0 {
 		refused = append(refused, errors.New("the other lines were stored; adding them again makes no duplicate"))
