@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -34,7 +35,11 @@ func dependency(files *source.Files, check vault.Check) result {
 		outcome.gone = check.File != ""
 		return outcome
 	case strings.Trim(string(check.Value), " *") == "":
-		return holds("%s", describeDependency(found[0]))
+		at := slices.IndexFunc(found, func(d deps.Dependency) bool { return !errors.Is(d.Err, deps.ErrMayNotApply) })
+		if at < 0 {
+			return undecided("%v", found[0].Err)
+		}
+		return holds("%s", describeDependency(found[at]))
 	}
 	// The same name in another language is another package, so one language is enough.
 	languages := map[string][]deps.Dependency{}

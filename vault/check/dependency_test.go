@@ -107,6 +107,10 @@ func TestDependencyVerdicts(t *testing.T) {
 			"a | <2 | | holds", "a | >=2 | | broken", "a | <1.5 | | undecided | no lock file",
 			"b | <2 | | undecided | no version", "b | | | holds", "b | * | | holds", "c | | | broken",
 		}},
+		{"a reference that may be for other projects", []string{
+			"a.csproj", `<Project Sdk="Microsoft.NET.Sdk"/>`, "Directory.Build.props",
+			`<Project><ItemGroup Condition="'$(IsTestProject)' == 'true'"><PackageReference Include="Acme.Log" Version="1.0"/></ItemGroup></Project>`,
+		}, []string{"Acme.Log | | | undecided | condition"}},
 		{"packages that disagree", []string{
 			"web/package.json", `{"dependencies": {"a": "1.0.0"}}`, "admin/package.json", `{"dependencies": {"a": "2.0.0"}}`,
 		}, []string{"a | <2 | | undecided | give `file`", "a | <3 | | holds", "a | >2 | | broken", "a | <2 | web | holds", "a | <2 | ad*/package.json | broken"}},
