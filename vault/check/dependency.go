@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -35,7 +34,7 @@ func dependency(files *source.Files, check vault.Check) result {
 		outcome.gone = check.File != ""
 		return outcome
 	case strings.Trim(string(check.Value), " *") == "":
-		at := slices.IndexFunc(found, func(d deps.Dependency) bool { return !errors.Is(d.Err, deps.ErrMayNotApply) })
+		at := slices.IndexFunc(found, deps.Dependency.Certain)
 		if at < 0 {
 			return undecided("%v", found[0].Err)
 		}

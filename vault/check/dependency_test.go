@@ -111,6 +111,10 @@ func TestDependencyVerdicts(t *testing.T) {
 			"a.csproj", `<Project Sdk="Microsoft.NET.Sdk"/>`, "Directory.Build.props",
 			`<Project><ItemGroup Condition="'$(IsTestProject)' == 'true'"><PackageReference Include="Acme.Log" Version="1.0"/></ItemGroup></Project>`,
 		}, []string{"Acme.Log | | | undecided | condition"}},
+		{"a version that is managed and not used", []string{"pom.xml", `<project><groupId>g</groupId><artifactId>p</artifactId><dependencyManagement>
+			<dependencies><dependency><groupId>g</groupId><artifactId>a</artifactId><version>1</version></dependency></dependencies>
+			</dependencyManagement></project>`,
+		}, []string{"g:a | | | undecided"}},
 		{"packages that disagree", []string{
 			"web/package.json", `{"dependencies": {"a": "1.0.0"}}`, "admin/package.json", `{"dependencies": {"a": "2.0.0"}}`,
 		}, []string{"a | <2 | | undecided | give `file`", "a | <3 | | holds", "a | >2 | | broken", "a | <2 | web | holds", "a | <2 | ad*/package.json | broken"}},

@@ -30,6 +30,9 @@ func (j *Judge) Ground(check vault.Check, commit string) (atCommit bool, err err
 	if commit != "" && check.Kind != vault.CheckConclusion && j.holdsAt(check)(commit) {
 		return true, nil
 	}
+	if r.verdict == vault.Unchecked {
+		return false, fmt.Errorf("kedge cannot check that %s: %s", check.String(), r.found)
+	}
 	plain := strings.NewReplacer("now has", "has", "no longer has", "does not have", "no longer depends", "does not depend",
 		"is gone", "does not exist", "now exists", "exists", "(was ", "(not ", "; it was ", ", to be ")
 	return false, fmt.Errorf("the check that %s does not hold: %s", check.String(), plain.Replace(r.found))

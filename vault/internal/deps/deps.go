@@ -4,6 +4,7 @@ package deps
 
 import (
 	"cmp"
+	"errors"
 	"iter"
 	"path"
 	"slices"
@@ -37,6 +38,11 @@ type Dependency struct {
 	origin string
 	// conditional is true for one of several requests, each for some platforms or interpreters.
 	conditional bool
+}
+
+// Certain is false for a package that the project may not depend on at all.
+func (d Dependency) Certain() bool {
+	return !errors.Is(d.Err, errConditional) && !errors.Is(d.Err, errOnlyManaged)
 }
 
 // reader is the code for one row of ecosystem.All.

@@ -18,8 +18,8 @@ type packageItem struct {
 	version, override msbuildValue
 }
 
-// ErrMayNotApply is the error of a dependency that the project may not have at all.
-var ErrMayNotApply = errors.New("under a condition that kedge cannot decide")
+// errConditional is the error of a reference that may be for other projects.
+var errConditional = errors.New("under a condition that kedge cannot decide")
 
 var packageItemKinds = []string{"packagereference", "globalpackagereference", "packageversion"}
 
@@ -129,7 +129,7 @@ func (p *msbuildProject) references() (all []Dependency) {
 			d.Err = p.unread
 			// A shared file's condition may well be there to leave this project out.
 			if item.present == perhaps && item.file != p.name {
-				d.Err = fmt.Errorf("%s references %s %w", item.file, d.Name, ErrMayNotApply)
+				d.Err = fmt.Errorf("%s references %s %w", item.file, d.Name, errConditional)
 			}
 			all = append(all, d)
 		}
