@@ -3,6 +3,7 @@ package check
 import (
 	"errors"
 	"fmt"
+	"path"
 
 	"kedge/internal/ecosystem"
 	"kedge/vault"
@@ -22,6 +23,9 @@ func key(files *source.Files, file string, check vault.Check) result {
 		return unsure(err)
 	}
 	answer := parsed.Compare(check.Key, string(check.Value))
+	if answer.Match == keyfile.Missing && path.Ext(file) == ".tf" {
+		file, answer = inModule(files, file, check)
+	}
 	switch answer.Match {
 	case keyfile.Same:
 		return holds("%s has %s: %s", file, check.Key, answer.Value)
@@ -36,6 +40,26 @@ func key(files *source.Files, file string, check vault.Check) result {
 		return broken("%s now has another %s (was %s)", file, check.Key, check.Value)
 	}
 	return broken("%s now has %s: %s (was %s)", file, check.Key, answer.Value, check.Value)
+}
+
+// inModule looks for a key in the files beside a Terraform file. They are one
+// module, so a block that moves among them means the same.
+func inModule(files *source.Files, file string, check vault.Check) (string, keyfile.Answer) {
+	entries, _ := files.List(path.Dir(file))
+	for _, entry := range entries {
+		if path.Ext(entry) != ".tf" {
+			continue
+		}
+		sibling := path.Join(path.Dir(file), entry)
+		parsed, err := keyfile.Open(files, sibling)
+		if err != nil {
+			return sibling, keyfile.Answer{Match: keyfile.Unknown}
+		}
+		if answer := parsed.Compare(check.Key, string(check.Value)); answer.Match != keyfile.Missing {
+			return sibling, answer
+		}
+	}
+	return file, keyfile.Answer{Match: keyfile.Missing}
 }
 
 // keyDoubt says why a key neither holds nor is broken, and how to choose where one can.

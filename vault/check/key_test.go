@@ -44,3 +44,16 @@ func TestALongValueInAnEnvFileIsNotShown(t *testing.T) {
 		}
 	}
 }
+
+func TestABlockIsFollowedWithinItsModule(t *testing.T) {
+	b := testbox.New(t)
+	b.Write("infra/main.tf", `resource "queue" "jobs" { workers = 1 }`)
+	id := b.Keep("A claim.", vault.Check{Kind: "key", File: "infra/main.tf", Key: "resource.queue.jobs.workers", Value: "1"})
+	b.Write("infra/queues.tf", b.Read("infra/main.tf"))
+	b.Write("infra/main.tf", "")
+	want(b, id, vault.Holds, "queues.tf")
+	b.Write("infra/queues.tf", `resource "queue" "jobs" { workers = 3 }`)
+	want(b, id, vault.Broken, "queues.tf now has")
+	b.Write("infra/queues.tf", "")
+	want(b, id, vault.Broken, "main.tf no longer has")
+}

@@ -108,7 +108,7 @@ func inFiles(files *source.Files, check vault.Check, test func(*source.Files, st
 		if found.verdict == decisive {
 			return found
 		}
-		if outcome.verdict == "" || found.verdict == vault.Unchecked {
+		if outcome.verdict == "" || found.verdict == vault.Unchecked && !outcome.plausible {
 			outcome = found
 		}
 	}
