@@ -52,8 +52,12 @@ type Conclusion struct {
 	Source string `json:"source,omitempty" yaml:"source,omitempty"`
 	Digest string `json:"digest,omitempty" yaml:"digest,omitempty"`
 	// Project is set in user scope: the one project whose files its checks are about.
-	Project string  `json:"project,omitempty" yaml:"project,omitempty"`
-	Unknown Unknown `json:"-" yaml:",inline"`
+	Project string `json:"project,omitempty" yaml:"project,omitempty"`
+	// Citations are what its words name. Cited is a hash of the words that were
+	// searched for them, and is empty until they have been.
+	Citations []Citation `json:"citations" yaml:"citations,omitempty"`
+	Cited     string     `json:"cited,omitempty" yaml:"cited,omitempty"`
+	Unknown   Unknown    `json:"-" yaml:",inline"`
 
 	// The rest comes from the log, the file's place and the checkout.
 	Status       Status   `json:"status" yaml:"-"`
@@ -63,11 +67,25 @@ type Conclusion struct {
 	Contests     []string `json:"contests,omitempty" yaml:"-"`
 	SupersededBy []string `json:"superseded_by,omitempty" yaml:"-"`
 	Path         string   `json:"path" yaml:"-"`
+	// Outdated does not alter the verdict.
+	Outdated []Outdated `json:"outdated" yaml:"-"`
+	// Changed says so, in a sentence without its full stop, if the files that it
+	// is about have changed a great deal and nobody has verified it since.
+	Changed string `json:"changed,omitempty" yaml:"-"`
 }
 
 // Reopened reports whether one of its rejected options is open again.
 func (c *Conclusion) Reopened() bool {
 	return slices.ContainsFunc(c.Rejected, func(r Rejected) bool { return r.Reopened })
+}
+
+// Paths returns the files and globs that it is about, rests on or cites.
+func (c *Conclusion) Paths() []string {
+	paths := c.Proposal.Paths()
+	for _, citation := range c.Citations {
+		paths = append(paths, citation.File)
+	}
+	return Distinct(paths)
 }
 
 // Due reports whether a premise about the outside world is past its date.
@@ -82,6 +100,8 @@ func (c *Conclusion) Filled() *Conclusion {
 	f.Premises, f.Rejected, f.Links = filled(f.Premises), filled(f.Rejected), filled(f.Links)
 	f.Open, f.Tags, f.Refs, f.Files, f.Cues = filled(f.Open), filled(f.Tags), filled(f.Refs), filled(f.Files), filled(f.Cues)
 	f.Evidence, f.Trace = filled(f.Evidence), filled(f.Trace)
+	f.Citations = filled(f.Citations)
+	f.Outdated = filled(f.Outdated)
 	for i := range f.Rejected {
 		f.Rejected[i].Premises = filled(f.Rejected[i].Premises)
 	}

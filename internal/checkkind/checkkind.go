@@ -13,6 +13,10 @@ import (
 	"kedge/internal/text"
 )
 
+// Cited is the kind of the check that stands for a citation. Nobody can write
+// one, so it has no row.
+const Cited = "cited"
+
 // Kind describes one kind of check.
 type Kind struct {
 	Name string
