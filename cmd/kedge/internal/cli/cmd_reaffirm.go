@@ -20,8 +20,9 @@ func newReaffirm(e *env) *cobra.Command {
 	c := &reaffirmCommand{env: e}
 	cmd := &cobra.Command{
 		Use:   "reaffirm ID",
-		Short: "Say that a claim still stands: its failed premises go, and a new one can take their place",
+		Short: "Say that a claim still stands: it takes the new values, its failed premises go, and one can be added",
 		Example: examples(
+			"kedge reaffirm c4tw",
 			`kedge reaffirm 7k3m --premise "Each worker has its own queue."`,
 			`kedge reaffirm 7k3m --premise "Three workers run." `+
 				`--check '{"kind":"key","file":"values.yaml","key":"worker.replicas","value":"3"}'`,

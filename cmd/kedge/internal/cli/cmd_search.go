@@ -40,7 +40,11 @@ func (c *searchCommand) run(w *workspace.Workspace, args []string) error {
 	}
 	return c.report(results, func() {
 		for _, r := range results {
-			c.say("%s\n  %s\n", render.Bold(r.Label()), render.Words(r.Excerpt(words)))
+			lines := []string{render.Bold(r.Label()), render.Words(r.Excerpt(words))}
+			for _, o := range r.Outdated {
+				lines = append(lines, "Outdated: "+render.Outdated(o))
+			}
+			c.say("%s\n", strings.Join(lines, "\n  "))
 		}
 		if len(results) == 0 {
 			c.note("Nothing matches. Try other words.")

@@ -46,6 +46,7 @@ func (c *statusCommand) run(w *workspace.Workspace, _ []string) error {
 	}
 	defer view.Close()
 	status := health.StatusOf(w, view.Summary)
+	status.Outdated = view.CountOutdated()
 	if fault := health.Unwritable(w.Project.Home); fault != "" {
 		status.Faults = append(status.Faults, fault)
 	}
@@ -88,6 +89,11 @@ func (c *statusCommand) printProgress(s health.Status) {
 		text.Count(s.Pending, "anchor"), text.Count(s.Queued, "signal"), watcherState)
 	c.row("known", "%s (%d unreviewed) from %s",
 		text.Count(s.Conclusions, "conclusion"), s.Unreviewed, text.Count(s.Sessions, "session"))
+	if s.Outdated > 0 {
+		c.row("outdated", "%s", render.Warn(text.Count(s.Outdated, "conclusion")+": run `kedge review`"))
+	} else {
+		c.row("outdated", "none")
+	}
 	if s.Provider == config.Offline {
 		c.row("distiller", "offline")
 	} else {

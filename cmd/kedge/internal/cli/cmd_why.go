@@ -17,7 +17,7 @@ func newWhy(e *env) *cobra.Command {
 	c := &whyCommand{env: e}
 	return &cobra.Command{
 		Use:     "why PATH",
-		Short:   "Show the conclusions that are about a file or rest on it",
+		Short:   "Show the conclusions that are about a file, rest on it or cite it",
 		Example: examples("kedge why deploy/values.yaml", "kedge why queue/"),
 		Args:    cobra.ExactArgs(1),
 		RunE:    e.withView(c.run),

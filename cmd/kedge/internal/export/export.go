@@ -14,7 +14,8 @@ import (
 func Conventions(judged []*vault.Conclusion) string {
 	out := ""
 	for _, c := range slices.Backward(judged) {
-		if c.Kind == vault.Convention && c.Status == vault.Kept && c.Verdict != vault.Broken && !c.Contested {
+		inDoubt := c.Verdict == vault.Broken || c.Contested || len(c.Outdated) > 0
+		if c.Kind == vault.Convention && c.Status == vault.Kept && !inDoubt {
 			out += "- " + text.Line(c.Claim+" "+c.Why) + "\n"
 		}
 	}
@@ -47,7 +48,7 @@ func graph(judged []*vault.Conclusion, concepts []*vault.Concept) (nodes []node,
 		link(from, vault.ConceptID(l.To), l.Rel)
 	}
 	for _, c := range judged {
-		add(c.ID, string(c.Verdict)+": "+c.Claim, string(c.Verdict))
+		add(c.ID, classOf(c)+": "+c.Claim, classOf(c))
 	}
 	for _, c := range concepts {
 		add(c.ID, c.Name, "concept")
@@ -74,10 +75,19 @@ func graph(judged []*vault.Conclusion, concepts []*vault.Concept) (nodes []node,
 	return nodes, edges
 }
 
-// classes are the kinds of node: a conclusion's verdict, or concept.
-var classes = []string{"holds", "broken", "unchecked", "concept"}
+// classes are the kinds of node: a conclusion's verdict, outdated, or concept.
+var classes = []string{"holds", "broken", "outdated", "unchecked", "concept"}
 
-var colours = map[string]string{"holds": "#2e7d32", "broken": "#c62828", "unchecked": "#757575", "concept": "#1565c0"}
+var colours = map[string]string{
+	"holds": "#2e7d32", "broken": "#c62828", "outdated": "#b26a00", "unchecked": "#757575", "concept": "#1565c0",
+}
+
+func classOf(c *vault.Conclusion) string {
+	if c.Verdict != vault.Broken && len(c.Outdated) > 0 {
+		return "outdated"
+	}
+	return string(c.Verdict)
+}
 
 // Mermaid is the graph as a flowchart.
 func Mermaid(judged []*vault.Conclusion, concepts []*vault.Concept) string {

@@ -40,6 +40,8 @@ type Status struct {
 	Sessions    int `json:"sessions"`
 	Conclusions int `json:"conclusions"`
 	Unreviewed  int `json:"unreviewed"`
+	// Outdated takes a judge, so StatusOf leaves it to the caller.
+	Outdated int `json:"outdated"`
 
 	Provider    string `json:"provider"`
 	TokensToday int    `json:"tokens_today"`

@@ -44,7 +44,7 @@ func Serve(ctx context.Context, dir, version string, idle bool) error {
 	if !idle {
 		add(s, "search", "Search past decisions, gotchas and session passages.", true, search)
 		add(s, "show", "Show one conclusion: reasons, premises with live verdicts, rejected options, quotes.", true, show)
-		add(s, "why", "List the conclusions that are about a file or rest on it.", true, why)
+		add(s, "why", "List the conclusions that are about a file, rest on it or cite it.", true, why)
 		add(s, "pack", "Get the checked notes for a task, or around one conclusion or concept.", true, pack)
 		add(s, "mark", "Record a decision that was just made. The exchange is attached.", false, mark)
 		add(s, "propose", "Propose conclusions, concepts or the session's handover. They are stored as unreviewed.", false, propose)
@@ -107,7 +107,11 @@ func search(c call, in struct {
 	results, err := c.Search(c.ctx, in.Query, min(in.Limit, maxResults))
 	answer := ""
 	for _, r := range results {
-		answer += r.Label() + "\n" + text.Clip(r.Text, 900) + "\n\n"
+		answer += r.Label() + "\n" + text.Clip(r.Text, 900) + "\n"
+		for _, o := range r.Outdated {
+			answer += "Outdated: " + render.Outdated(o) + "\n"
+		}
+		answer += "\n"
 	}
 	return orNothing(answer), err
 }

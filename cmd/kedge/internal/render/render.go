@@ -49,6 +49,9 @@ func flags(c *vault.Conclusion) (found []string) {
 	if c.Reopened() {
 		found = append(found, Warn("reopened"))
 	}
+	if len(c.Outdated) > 0 {
+		found = append(found, Warn("outdated"))
+	}
 	if c.Due() {
 		found = append(found, Warn("due"))
 	}
@@ -93,6 +96,8 @@ func Conclusion(c *vault.Conclusion) string {
 	if c.Operational {
 		section("Note", Warn("This is about operating the agent or this machine, not about the project."))
 	}
+	section("Outdated", each(c.Outdated, Outdated)...)
+	section("Changed", Words(c.Changed))
 	section("Why", text.Clean(c.FurtherReason()))
 	section("Fix", text.Clean(c.Fix))
 	section("Surprise", text.Clean(c.Surprise))
@@ -105,6 +110,7 @@ func Conclusion(c *vault.Conclusion) string {
 	section("Contested by", c.Contests...)
 	section("Superseded by", c.SupersededBy...)
 	section("Files", Words(strings.Join(c.Files, ", ")))
+	section("Citations", each(c.Citations, citation)...)
 	return out.String()
 }
 
@@ -120,6 +126,20 @@ func indented(lines string) string { return "  " + strings.ReplaceAll(lines, "\n
 func step(s vault.Step) string { return Words(s.Step + ": " + s.Text) }
 
 func link(l vault.Link) string { return Words(l.Rel + " " + l.To + "  " + l.Note) }
+
+// Outdated is what was found in place of something that a note names.
+func Outdated(o vault.Outdated) string { return Warn(Words(o.Found)) }
+
+func citation(c vault.Citation) string {
+	line := c.Kind + " " + c.Name
+	if c.Value != "" {
+		line += " = " + string(c.Value)
+	}
+	if c.File != "" && c.File != c.Name {
+		line += " in " + c.File
+	}
+	return Words(line)
+}
 
 func premise(p vault.Premise) string {
 	line := Verdict(p.Verdict) + "  " + Words(p.Text)

@@ -21,12 +21,13 @@ const (
 	Contested  Reason = "contested"
 	Broken     Reason = "broken"
 	Reopened   Reason = "reopened"
+	Outdated   Reason = "outdated"
 	Due        Reason = "due"
 	Unreviewed Reason = "unreviewed"
 )
 
 // urgency is the order of the queue.
-var urgency = []Reason{Contested, Broken, Reopened, Due, Unreviewed}
+var urgency = []Reason{Contested, Broken, Reopened, Outdated, Due, Unreviewed}
 
 // ReasonFor returns the most urgent reason why a judged conclusion needs a person, or "".
 func ReasonFor(c *vault.Conclusion) Reason {
@@ -39,6 +40,8 @@ func ReasonFor(c *vault.Conclusion) Reason {
 		return Broken
 	case c.Reopened():
 		return Reopened
+	case len(c.Outdated) > 0:
+		return Outdated
 	case c.Due():
 		return Due
 	case c.Status == vault.Unreviewed:
@@ -108,6 +111,9 @@ type Action struct {
 	// Markdown is the new file, for Edit; Premises are the new ones, for Reaffirm.
 	Markdown []byte
 	Premises []vault.Premise
+
+	// outdated is what Reaffirm is about to confirm.
+	outdated []vault.Outdated
 }
 
 // Done is an action that has been carried out.
@@ -122,6 +128,9 @@ type Done struct {
 
 // Do carries out some actions, all or none.
 func Do(ctx context.Context, w *workspace.Workspace, actions ...Action) (done []Done, err error) {
+	for i, action := range actions {
+		actions[i].outdated = outdatedBefore(ctx, w, action)
+	}
 	err = w.Write(ctx, func(writer *boundary.Writer) error {
 		undo := writer.Undoable()
 		for _, action := range actions {
@@ -170,7 +179,7 @@ func (a Action) apply(w *boundary.Writer, c *vault.Conclusion, d *Done) (err err
 		d.Said = "edited and kept"
 		d.ID, err = w.Edit(c, a.Markdown)
 	case Reaffirm:
-		d.Said = "reaffirmed"
+		d.Said = reaffirmed(a.outdated)
 		d.ID, err = w.Reaffirm(c, a.Premises)
 	default:
 		err = fmt.Errorf("%q is nothing that can be done with a conclusion", a.Verb)

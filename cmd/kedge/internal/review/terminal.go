@@ -97,7 +97,8 @@ func (s *screen) advance(id string) {
 	s.item.Trace = s.workspace.Project.Trace(s.item.ID)
 	s.body = render.Conclusion(s.item)
 	for _, id := range s.item.Contests {
-		if opponent := view.Judge.Get(id); opponent != nil {
+		opponent, err := view.Show(id)
+		if err == nil {
 			s.body += "\n" + render.Warn("Against") + "\n" + render.Conclusion(opponent)
 		}
 	}
@@ -234,6 +235,8 @@ func (s *screen) keyHelp() []string {
 	switch ReasonFor(s.item) {
 	case Contested:
 		keys = []string{"w this one wins", "b both stand"}
+	case Outdated:
+		keys = []string{"r " + Confirmation(s.item)}
 	case Unreviewed:
 		keys = []string{"k keep"}
 	default:

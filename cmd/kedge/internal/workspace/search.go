@@ -33,13 +33,18 @@ type Result struct {
 	Source  string        `json:"source,omitempty"`
 	Status  vault.Status  `json:"status,omitempty"`
 	Verdict vault.Verdict `json:"verdict,omitempty"`
+	// Outdated is that of a conclusion.
+	Outdated []vault.Outdated `json:"outdated,omitempty"`
 }
 
 // Label says what a result is, and how far it can be trusted.
 func (r Result) Label() string {
-	return strings.Join(vault.Distinct([]string{
-		r.Type + " " + ident.Short(r.ID), string(r.Verdict), string(r.Status), r.Source, text.ShortDate(r.Time),
-	}), " · ")
+	facts := []string{r.Type + " " + ident.Short(r.ID), string(r.Verdict)}
+	if len(r.Outdated) > 0 {
+		facts = append(facts, "outdated")
+	}
+	facts = append(facts, string(r.Status), r.Source, text.ShortDate(r.Time))
+	return strings.Join(vault.Distinct(facts), " · ")
 }
 
 // Index brings the index up to date, unless another process is doing so; what
@@ -105,8 +110,13 @@ func (v *View) Search(finder corpus.Finder, words string, limit int) []Result {
 			for _, e := range c.Evidence {
 				r.Records = append(r.Records, e.Record)
 			}
-			r.Records, r.Verdict = append([]string{}, vault.Distinct(r.Records)...), v.Judge.Apply(c).Verdict
-			if results, seen[c.ID] = append(results, r), true; len(r.Records) > 0 {
+			r.Records = append([]string{}, vault.Distinct(r.Records)...)
+			v.judge(c)
+			r.Verdict = c.Verdict
+			r.Outdated = c.Outdated
+			results = append(results, r)
+			seen[c.ID] = true
+			if len(r.Records) > 0 {
 				seen[r.Records[0]] = true
 			}
 		}
@@ -142,6 +152,10 @@ func (w *Workspace) Pack(ctx context.Context, request PackRequest) (made pack.Pa
 			made = b.Prompt(request.Words, pack.FirstPrompt, request.Hops, time.Time{})
 		default:
 			made = b.Start(func() []string { return w.Project.Checkout.Changed(ctx) }, w.Project.Announcements().Besides(""))
+		}
+		// The pack masks only the items that are in.
+		for _, item := range made.Items {
+			view.Mask(&item.Text)
 		}
 		return nil
 	})

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"kedge/config"
@@ -120,9 +121,28 @@ func (w *Workspace) View(ctx context.Context) (*View, error) {
 func (v *View) Judged(retired bool) []*vault.Conclusion {
 	all := slices.DeleteFunc(v.All(), func(c *vault.Conclusion) bool { return !retired && !c.Status.Live() })
 	for _, c := range all {
-		v.Mask(&v.Judge.Apply(c).Proposal)
+		v.judge(c)
 	}
 	return all
+}
+
+// judge makes a conclusion ready to be shown: judged, and masked along with what was found.
+func (v *View) judge(c *vault.Conclusion) {
+	v.Judge.Apply(c)
+	v.Mask(&c.Proposal)
+	v.Mask(&c.Citations)
+	v.Mask(&c.Outdated)
+	v.Mask(&c.Changed)
+}
+
+// CountOutdated counts the live conclusions that are outdated. It judges only those that may be.
+func (v *View) CountOutdated() (count int) {
+	for _, c := range v.Judge.Findings(v.Catalog, math.MaxInt) {
+		if len(c.Outdated) > 0 {
+			count++
+		}
+	}
+	return count
 }
 
 // Show returns one conclusion, judged and with its trace.
@@ -132,7 +152,7 @@ func (v *View) Show(prefix string) (*vault.Conclusion, error) {
 		return nil, err
 	}
 	c.Trace = v.Project.Trace(c.ID)
-	v.Mask(&v.Judge.Apply(c).Proposal)
+	v.judge(c)
 	return c, nil
 }
 
@@ -150,15 +170,20 @@ func (v *View) Dependents(id string) (found []*vault.Conclusion) {
 	seen := map[string]bool{id: true}
 	for next := []string{id}; len(next) > 0; next = next[1:] {
 		for _, edge := range v.Into(next[0]) {
-			if c := v.Judge.Get(edge.From); c != nil && edge.Rel == catalog.RestsOn && !seen[c.ID] {
-				seen[c.ID], next, found = true, append(next, c.ID), append(found, c)
+			c := v.Get(edge.From)
+			if c == nil || edge.Rel != catalog.RestsOn || seen[c.ID] {
+				continue
 			}
+			v.judge(c)
+			seen[c.ID] = true
+			next = append(next, c.ID)
+			found = append(found, c)
 		}
 	}
 	return found
 }
 
-// Why returns the live conclusions that are about a file or a folder, or rest on it.
+// Why returns the live conclusions that are about a file or a folder, rest on it or cite it.
 func (v *View) Why(path string) ([]*vault.Conclusion, error) {
 	file, inside := v.Project.Checkout.Relative(path)
 	if !inside {
