@@ -16,8 +16,12 @@ import (
 	"kedge/vault"
 )
 
-// A larger instruction file is listed, but not searched for imports.
-const maxInstructions = 4 << 20
+const (
+	// A larger instruction file is listed, but not searched for imports.
+	maxInstructions = 4 << 20
+	// A project without git may be a whole home folder, so its walk is bounded.
+	maxFoldersWithoutGit = 2000
+)
 
 // InstructionFile is a file that a host loads by itself.
 type InstructionFile = host.InstructionFile
@@ -32,8 +36,8 @@ func MainInstructions() []string {
 	return vault.Distinct(paths)
 }
 
-// Instructions lists the existing files that any host loads by itself in the
-// checkout of dir, each once however many names it has. It walks the checkout
+// Instructions lists the existing files that any coding agent loads by itself in
+// the checkout of dir, each once however many names it has. It walks the checkout
 // and runs git, so it is too slow for a hook. If ctx ends, the list is partial.
 //
 // A repository is untrusted, so its links and imports are not followed out of it.
@@ -59,6 +63,14 @@ func Instructions(ctx context.Context, dir string) []InstructionFile {
 			list.addImports(rules, file)
 		}
 	}
+	for _, folder := range folders {
+		for _, file := range hosts.OtherInstructions(folder) {
+			file.Nested = folder != list.checkout.Root
+			if list.allows(file, file.Path) {
+				list.add(file)
+			}
+		}
+	}
 	return list.files
 }
 
@@ -77,8 +89,10 @@ func foldersOf(ctx context.Context, checkout git.Checkout) (folders []string) {
 		case !entry.IsDir():
 			return nil
 		case path == checkout.Root:
-		case ignored[path], entry.Name() == ".git", entry.Name() == "node_modules":
+		case ignored[path], entry.Name() == ".git", entry.Name() == "node_modules", entry.Name() == "vendor":
 			return fs.SkipDir
+		case checkout.Common == "" && len(folders) >= maxFoldersWithoutGit:
+			return fs.SkipAll
 		case disk.Exists(filepath.Join(path, ".git")):
 			return fs.SkipDir
 		}
@@ -120,10 +134,14 @@ func (l *instructionList) addImports(rules host.Instructions, origin Instruction
 	if rules.Imports == nil {
 		return
 	}
+	imports := map[string][]string{}
 	importsOf := func(path string) []string {
-		data, _ := disk.Read(path, maxInstructions)
-		targets := rules.Imports(path, text.Decode(data))
-		return slices.DeleteFunc(targets, func(target string) bool { return !l.allows(origin, target) })
+		if _, read := imports[path]; !read {
+			data, _ := disk.Read(path, maxInstructions)
+			targets := rules.Imports(path, text.Decode(data))
+			imports[path] = slices.DeleteFunc(targets, func(target string) bool { return !l.allows(origin, target) })
+		}
+		return imports[path]
 	}
 	for step := range graph.Walk(importsOf, origin.Path) {
 		if step.Depth > rules.ImportDepth {
@@ -133,5 +151,25 @@ func (l *instructionList) addImports(rules host.Instructions, origin Instruction
 		file.Path = step.Node
 		file.ImportedBy = step.Parent
 		l.add(file)
+		if leadsBack(importsOf, step.Node, rules.ImportDepth) {
+			l.markLoop(step.Node)
+		}
+	}
+}
+
+// leadsBack reports whether a file imports itself, through at most depth others.
+func leadsBack(importsOf func(string) []string, path string, depth int) bool {
+	for step := range graph.Walk(importsOf, importsOf(path)...) {
+		if step.Node == path || step.Depth >= depth {
+			return step.Node == path
+		}
+	}
+	return false
+}
+
+func (l *instructionList) markLoop(path string) {
+	at := slices.IndexFunc(l.files, func(file InstructionFile) bool { return file.Path == path })
+	if at >= 0 {
+		l.files[at].InLoop = true
 	}
 }

@@ -47,7 +47,9 @@ func TestTheClientLoadsTheInstructionsThatAreListed(t *testing.T) {
 			request := b.claude(client, "Good morning")[0]
 			listing := hooks.Instructions(b.Context(), b.Dir)
 			for path, marker := range markers {
-				listed := slices.ContainsFunc(listing, func(file hooks.InstructionFile) bool { return file.Path == path && !file.Nested })
+				listed := slices.ContainsFunc(listing, func(file hooks.InstructionFile) bool {
+					return file.Path == path && !file.Nested && file.Kind != "other"
+				})
 				if loaded := strings.Contains(request, marker); loaded != listed {
 					t.Errorf("%s: loaded is %v, but listed is %v", marker, loaded, listed)
 				}

@@ -26,7 +26,7 @@ func (s Status) Live() bool { return s == Unreviewed || s == Kept }
 // Where two events have the same clock, the one later in this list wins.
 var precedence = []Op{
 	OpAdded, OpLapsed, OpWithdrawn, OpRestored, OpKept, OpShared, OpDropped, OpSuperseded,
-	OpSettled, OpContested, OpWorkOpened, OpWorkBegun, OpWorkDone,
+	OpSettled, OpContested, OpWorkOpened, OpWorkBegun, OpWorkDone, OpDismissed, OpUndismissed,
 }
 
 var statusAfter = map[Op]Status{
@@ -54,6 +54,8 @@ type State struct {
 	Withdrawn bool
 	WasShared bool
 	Forgotten bool
+	// Dismissed is true for an instruction line that a person does not want reported.
+	Dismissed bool
 	// Work is the last of the work events.
 	Work Op
 }
@@ -136,6 +138,8 @@ func (l Ledger) Apply(e Event) {
 		state.WasShared = false
 	case OpForgotten:
 		state.Forgotten = true
+	case OpDismissed, OpUndismissed:
+		state.Dismissed = e.Op == OpDismissed
 	case OpWorkOpened, OpWorkBegun, OpWorkDone:
 		state.Work = e.Op
 		state.Since = e.Time

@@ -43,6 +43,9 @@ const (
 	OpWorkOpened Op = "work-opened"
 	OpWorkBegun  Op = "work-begun"
 	OpWorkDone   Op = "work-done"
+	// OpDismissed and OpUndismissed are about a line of an instruction file.
+	OpDismissed   Op = "dismissed"
+	OpUndismissed Op = "undismissed"
 )
 
 // Event is one line of a log. It holds ids and no text.

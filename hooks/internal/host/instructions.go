@@ -1,5 +1,7 @@
 package host
 
+import "kedge/internal/instruction"
+
 // Instructions describes the files that a host loads by itself in one checkout.
 // Its paths are absolute, and need not exist.
 type Instructions struct {
@@ -15,17 +17,7 @@ type Instructions struct {
 }
 
 // InstructionFile is a file that a host loads by itself.
-type InstructionFile struct {
-	// Path is absolute.
-	Path string
-	// Kind is "project", "local" or "rule" inside the checkout, and "user" or
-	// "memory" outside it. An imported file has the kind of its importer.
-	Kind string
-	// Nested is true for a file that is loaded only once the agent works in a subfolder.
-	Nested bool
-	// ImportedBy is the path of the file that pulls this one in, if one does.
-	ImportedBy string
-}
+type InstructionFile = instruction.File
 
 // The kinds of instruction file.
 const (
@@ -33,7 +25,9 @@ const (
 	// LocalFile is one person's own, and is not meant to be committed.
 	LocalFile = "local"
 	RuleFile  = "rule"
-	UserFile  = "user"
+	UserFile  = instruction.UserKind
 	// MemoryFile is a note that the host wrote itself.
 	MemoryFile = "memory"
+	// OtherFile is loaded only by an agent for which kedge has no hooks.
+	OtherFile = "other"
 )

@@ -13,9 +13,18 @@ import (
 	"kedge/vault"
 )
 
+// The values of --format.
+const (
+	formatText   = "text"
+	formatGitHub = "github"
+)
+
 type checkCommand struct {
 	*env
-	since string
+	since        string
+	format       string
+	strict       bool
+	instructions bool
 }
 
 func newCheck(e *env) *cobra.Command {
@@ -25,13 +34,21 @@ func newCheck(e *env) *cobra.Command {
 		Short:   "Run every check; exit 1 if a kept conclusion is broken or has a reopened option",
 		Example: examples("kedge check", "kedge check --since origin/main"),
 		Args:    cobra.NoArgs,
-		RunE:    e.withView(c.run),
+		RunE:    c.run,
 	}
 	cmd.Flags().StringVar(&c.since, "since", "", "report only what held at this revision and does not now")
+	cmd.Flags().BoolVar(&c.instructions, "instructions", false, "check only the instruction files, which needs no install; exit 1 on a finding")
 	return cmd
 }
 
-func (c *checkCommand) run(view *workspace.View, _ []string) error {
+func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
+	if c.instructions {
+		return withProject(c.runInstructions)(cmd, args)
+	}
+	return c.withView(c.runAll)(cmd, args)
+}
+
+func (c *checkCommand) runAll(view *workspace.View, _ []string) error {
 	judged := view.Judged(false)
 	checked := len(judged)
 	if c.since != "" {
