@@ -12,6 +12,7 @@ import (
 	"kedge/hooks"
 	"kedge/hooks/internal/hosts"
 	"kedge/internal/disk"
+	"kedge/internal/packkey"
 	"kedge/internal/proc"
 	"kedge/vault/catalog"
 	"kedge/vault/queue"
@@ -96,6 +97,17 @@ func CatchUp(ctx context.Context, call *hooks.Call) error {
 	return err
 }
 
+// notesShown turns the keys of what a context was told into the ids of its notes,
+// whether they were told as they are or as outdated.
+func notesShown(keys map[string]bool) map[string]bool {
+	ids := make(map[string]bool, len(keys))
+	for key := range keys {
+		id, _ := packkey.OutdatedNote(key)
+		ids[id] = true
+	}
+	return ids
+}
+
 // recallForTool hands a tool call over to kedge-recall if there may be something to say.
 func recallForTool(ctx context.Context, call *hooks.Call) (hooks.Reply, error) {
 	p, known := call.Home.Find(call.Dir)
@@ -113,7 +125,7 @@ func recallForTool(ctx context.Context, call *hooks.Call) (hooks.Reply, error) {
 		if len(ids) == 0 {
 			return hooks.Reply{}, nil
 		}
-		shown := p.InContext(call.Session, call.Agent)
+		shown := notesShown(p.InContext(call.Session, call.Agent))
 		if !slices.ContainsFunc(ids, func(id string) bool { return !shown[id] }) {
 			return hooks.Reply{}, nil
 		}

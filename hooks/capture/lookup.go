@@ -27,7 +27,8 @@ var dependencyVerbs = []string{
 
 // Found is the conclusions that bear on a tool call.
 type Found struct {
-	// About are on the files that it touched. Checked have a premise that it could have broken.
+	// About are on the files that it touched. Checked have a premise that it could
+	// have broken, or a citation that it could have outdated.
 	About, Checked []string
 	// Fixes are gotchas with its error as their symptom.
 	Fixes []string

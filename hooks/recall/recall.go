@@ -16,6 +16,7 @@ import (
 	"kedge/index"
 	"kedge/index/pack"
 	"kedge/internal/guard"
+	"kedge/internal/packkey"
 	"kedge/internal/prose"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -112,6 +113,7 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 		Session: call.Session, Shown: p.InContext(call.Session, call.Agent),
 	}
 	var made pack.Pack
+	behind := false
 	record := vault.Injection{Moment: moment, Agent: call.Agent}
 	switch moment {
 	case vault.AtStart:
@@ -134,14 +136,16 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 			record.Moment = vault.AtStart
 		}
 		made = b.Prompt(words, standing.floor, 1, standing.compacted)
-		if finder.Behind() || cat.Stale || b.Judge.Unfinished() > 0 {
-			err = call.Signal(queue.Refresh)
-		}
+		behind = finder.Behind() || cat.Stale
 	case vault.AtSubagent:
 		made = b.Subagent(p.InContext(call.Session, ""))
 	case vault.AtTool:
 		found := capture.Lookup(call.Payload, cat)
 		made = b.Tool(found.About, found.Checked, found.Fixes)
+	}
+	// The watcher finishes what there was no time for, so that the next hook finds it cached.
+	if behind || b.Judge.Unfinished() > 0 {
+		err = errors.Join(err, call.Signal(queue.Refresh))
 	}
 	reply.Context = made.Text
 	return reply, errors.Join(err, remember(p, call.Session, record, made))
@@ -260,8 +264,21 @@ func notice(made pack.Pack) string {
 		return ""
 	}
 	line := "kedge: " + text.Count(len(keys), "note") + " from earlier work"
-	if _, told := made.Findings(); len(told) > 0 {
-		line += fmt.Sprintf(", %d of them broken, reopened or contested (kedge check)", len(told))
+	_, told := made.Findings()
+	outdated := 0
+	for _, key := range told {
+		if _, ok := packkey.OutdatedNote(key); ok {
+			outdated++
+		}
+	}
+	if outdated > 0 {
+		line += fmt.Sprintf(", %d of them outdated", outdated)
+	}
+	if len(told) > outdated {
+		line += fmt.Sprintf(", %d of them broken, reopened or contested", len(told)-outdated)
+	}
+	if len(told) > 0 {
+		line += " (kedge check)"
 	}
 	return line
 }

@@ -53,7 +53,7 @@ func (s *statement) ruledOut() bool {
 func (b *Builder) Compaction(anchors []*vault.Anchor, told func(key string) int) Pack {
 	budget := b.Settings.Recall.CompactBudget
 	b.offerFindings(told)
-	b.hush(told)
+	b.hush(b.besidesOwnOutdated(told))
 	room := budget - len(opening+compactIntro+ending)
 	if b.Catalog.Live > 0 {
 		room -= int(notesShare * float64(budget))
@@ -74,6 +74,7 @@ func (b *Builder) Compaction(anchors []*vault.Anchor, told func(key string) int)
 				line := "Ruled out, a plan that the user refused: " + text.Clip(prose.Plain(strings.TrimLeft(e.Text, "# ")), maxAside)
 				room -= text.Units(line)
 				b.offer(&Item{Key: ident.Of(line), Text: line, Rank: urgent - 1, Why: "it was refused", section: notes, order: int64(entry)})
+			case e.Role == vault.RoleMark && b.saysOutdated(e.Text):
 			case e.Role == vault.RoleMark:
 				line := "Marked: " + text.Clip(text.Line(e.Text), maxReason)
 				room -= text.Units(line)
@@ -83,9 +84,12 @@ func (b *Builder) Compaction(anchors []*vault.Anchor, told func(key string) int)
 			}
 		}
 	}
-	// Of two that argue alike, the later is likelier to stand.
 	for _, s := range statements {
+		// Of two that argue alike, the later is likelier to stand.
 		s.score *= 0.85 + 0.15*float64(s.entry)/float64(entry)
+		if b.saysOutdated(s.Text) {
+			s.score = 0
+		}
 	}
 	own := ""
 	for _, run := range runs(fit(statements, max(room, budget/2))) {
@@ -98,6 +102,21 @@ func (b *Builder) Compaction(anchors []*vault.Anchor, told func(key string) int)
 	}
 	b.offerOthers(text.Letters(own))
 	return b.finish(compactIntro, budget, len(b.items))
+}
+
+// besidesOwnOutdated keeps the session's own outdated notes from being only
+// counted, since their lines stand in for words that are not restored.
+func (b *Builder) besidesOwnOutdated(told func(key string) int) func(key string) int {
+	own := map[string]bool{}
+	for _, w := range b.outdated {
+		own[outdatedKey(w.note)] = w.note.Session == b.Session
+	}
+	return func(key string) int {
+		if own[key] {
+			return 0
+		}
+		return told(key)
+	}
 }
 
 // offerOthers adds known conclusions after the session's own words.

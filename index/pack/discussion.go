@@ -120,7 +120,11 @@ func (b *Builder) conclusionsFrom(d discussion) (found []*vault.Conclusion) {
 	}
 	said := text.Letters(d.text())
 	for _, id := range vault.Distinct(ids) {
-		if c := b.Judge.Get(id); c != nil && len(c.Evidence) > 0 && strings.Contains(said, text.Letters(c.Evidence[0].Quote)) {
+		c := b.Judge.Get(id)
+		if c == nil || len(c.Evidence) == 0 {
+			continue
+		}
+		if strings.Contains(said, text.Letters(c.Evidence[0].Quote)) || isOutdated(c) && wordingOf(c).in(said) {
 			found = append(found, c)
 		}
 	}
@@ -130,7 +134,7 @@ func (b *Builder) conclusionsFrom(d discussion) (found []*vault.Conclusion) {
 // byRulesAlone is true for a conclusion that is one sentence picked out by its
 // wording. What was said around it may be needed as well.
 func byRulesAlone(c *vault.Conclusion) bool {
-	return c.Origin == vault.ByRules && c.Status == vault.Unreviewed && c.Verdict != vault.Broken && !c.Contested
+	return c.Origin == vault.ByRules && c.Status == vault.Unreviewed && !overtaken(c) && !c.Contested
 }
 
 // offerDiscussion quotes how a matter ended, the later statement winning, and
@@ -159,7 +163,9 @@ func (b *Builder) offerDiscussion(d discussion, asked terms.Set, relevance float
 		item.bar("it settles nothing")
 	}
 	for _, c := range drawn {
-		if !byRulesAlone(c) && strings.Contains(text.Letters(d.last().Text()), text.Letters(c.Evidence[0].Quote)) {
+		if isOutdated(c) {
+			item.bar("a conclusion that was drawn from it is outdated")
+		} else if !byRulesAlone(c) && strings.Contains(text.Letters(d.last().Text()), text.Letters(c.Evidence[0].Quote)) {
 			item.bar("a conclusion covers it")
 		}
 	}

@@ -134,8 +134,8 @@ func (b *Builder) barIfUnreviewed(item *Item) {
 	}
 }
 
-// offerConclusion offers a judged conclusion as what it now is. A broken or a
-// contested claim is never offered as a plain note.
+// offerConclusion offers a judged conclusion as what it now is. A broken, outdated
+// or contested claim is never offered as a plain note.
 func (b *Builder) offerConclusion(c *vault.Conclusion, relevance float64, why string, brief bool) {
 	rank := relevance * b.worth(c)
 	findings := b.findings(c)
@@ -145,7 +145,7 @@ func (b *Builder) offerConclusion(c *vault.Conclusion, relevance float64, why st
 		b.offerOf(c, item)
 	}
 	contested := slices.ContainsFunc(findings, func(i *Item) bool { return strings.HasPrefix(i.Text, labelContested) })
-	if c.Verdict != vault.Broken && !contested || !c.Status.Live() {
+	if !overtaken(c) && !contested || !c.Status.Live() {
 		b.offerOf(c, &Item{Key: c.ID, Text: noteLine(c, brief), Rank: rank, Why: why, section: notes})
 	}
 }
@@ -170,9 +170,16 @@ func (b *Builder) findings(c *vault.Conclusion) (items []*Item) {
 	add := func(key, line, why string, lift float64) {
 		items = append(items, &Item{Key: key, Text: line, Why: why, Rank: urgent + lift, section: changed})
 	}
-	// A note drawn from tool calls is left out once it is broken, and not announced.
-	if c.Verdict == vault.Broken && c.Origin != vault.ByTools {
+	if isOutdated(c) {
+		b.outdated = append(b.outdated, wordingOf(c))
+	}
+	switch {
+	case c.Origin == vault.ByTools:
+		// A note drawn from tool calls is left out once it is broken or outdated, and not announced.
+	case c.Verdict == vault.Broken:
 		add(c.ID+"!"+ident.Of(failure(c.Premises)), brokenLine(c), "a premise is broken", 20)
+	case isOutdated(c):
+		add(outdatedKey(c), outdatedLine(c), "it is outdated", 15)
 	}
 	for _, rejected := range c.Rejected {
 		if rejected.Reopened {
@@ -182,7 +189,7 @@ func (b *Builder) findings(c *vault.Conclusion) (items []*Item) {
 	}
 	for _, id := range c.Contests {
 		other := b.Judge.Get(id)
-		if other == nil || c.Verdict == vault.Broken || other.Verdict == vault.Broken {
+		if other == nil || overtaken(c) || overtaken(other) {
 			continue
 		}
 		if other.Status == vault.Unreviewed && !b.Settings.Recall.Unreviewed {

@@ -15,6 +15,7 @@ import (
 const (
 	labelBroken    = "NO LONGER HOLDS"
 	labelReopened  = "REOPENED"
+	labelOutdated  = "OUTDATED"
 	labelContested = "CONTESTED"
 )
 
@@ -71,7 +72,7 @@ func aside(c *vault.Conclusion) string {
 	return ""
 }
 
-// noteLine words a conclusion that is not broken. A brief one has its claim and fix alone.
+// noteLine words a conclusion that is neither broken nor outdated. A brief one has its claim and fix alone.
 func noteLine(c *vault.Conclusion, brief bool) string {
 	line := strings.Join(append([]string{string(c.Verdict)}, standing(c)...), ", ") + " " + tag(c) + " " + sentence(c.Claim)
 	add := func(label string, parts ...string) {
@@ -79,6 +80,7 @@ func noteLine(c *vault.Conclusion, brief bool) string {
 			line += " " + label + ": " + sentence(strings.Join(parts[:min(len(parts), maxAsides)], "; "))
 		}
 	}
+	add("Changed", text.Clip(c.Changed, maxAside))
 	if brief {
 		add("Why", text.Clip(c.FurtherReason(), maxAside))
 		add("Fix", text.Clip(c.Fix, maxAside*2))

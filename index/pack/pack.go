@@ -62,7 +62,7 @@ func (p Pack) Shown() (keys, ids []string) {
 	return keys, vault.Distinct(ids)
 }
 
-// Findings returns the keys of all that is broken, reopened or contested, and of
+// Findings returns the keys of all that is broken, outdated, reopened or contested, and of
 // those that the pack tells.
 func (p Pack) Findings() (open, told []string) {
 	for _, item := range p.Items {
@@ -89,6 +89,8 @@ type Builder struct {
 	byKey      map[string]*Item
 	concepts   []*vault.Concept
 	passedOver []*Item
+	// outdated has the outdated conclusions that were met, whether they are told or not.
+	outdated []staleWording
 	// surveyed is true for a pack that tells of every break.
 	surveyed bool
 }

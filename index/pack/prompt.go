@@ -70,6 +70,7 @@ func (b *Builder) Prompt(words string, floor Floor, hops int, inContext time.Tim
 		}
 	}
 	b.spread(roots, hops)
+	b.barOutdatedQuotes()
 	pack := b.finish(laterIntro, b.Settings.Recall.PromptBudget, promptNotes)
 	pack.Items = append(pack.Items, slices.DeleteFunc(b.passedOver, func(item *Item) bool { return b.byKey[item.Key] != nil })...)
 	return pack

@@ -71,7 +71,7 @@ func (b *Builder) Late(session string) {
 	}
 }
 
-// offerFindings offers all that is broken, reopened or contested.
+// offerFindings offers all that is broken, outdated, reopened or contested.
 func (b *Builder) offerFindings(told func(key string) int) {
 	b.surveyed = true
 	found := b.Judge.Findings(b.Catalog, maxFindings)
@@ -142,7 +142,7 @@ func (b *Builder) Subagent(parent map[string]bool) Pack {
 }
 
 // Tool is the pack for one tool call: what the files that it touched carry,
-// what it broke among the checked conclusions, and fixes for its error.
+// what it broke or outdated among the checked conclusions, and fixes for its error.
 func (b *Builder) Tool(about, checked, fixes []string) Pack {
 	for _, c := range b.Judge.Spread(b.Catalog, checked, maxFindings) {
 		for _, item := range b.findings(c) {

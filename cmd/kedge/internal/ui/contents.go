@@ -17,7 +17,7 @@ type contents struct {
 	unjudged []*vault.Conclusion
 	notes    map[string]note
 	concepts []*vault.Concept
-	// checked lists the files that live checks name.
+	// checked lists the files that live checks and citations name.
 	checked []string
 
 	searchable func() map[string]string
@@ -28,6 +28,18 @@ type contents struct {
 type note struct {
 	revision   string
 	conclusion *vault.Conclusion
+}
+
+func citedFiles(all []*vault.Conclusion) (files []string) {
+	for _, c := range all {
+		if !c.Status.Live() {
+			continue
+		}
+		for _, citation := range c.Citations {
+			files = append(files, citation.File)
+		}
+	}
+	return files
 }
 
 // readContents looks at every file, and decodes only what differs from last.
@@ -61,6 +73,7 @@ func readContents(ctx context.Context, p *vault.Project, last *contents) (*conte
 	for _, group := range cat.Groups() {
 		c.checked = append(c.checked, group.Name)
 	}
+	c.checked = vault.Distinct(append(c.checked, citedFiles(c.unjudged)...))
 	c.searchable = sync.OnceValue(func() map[string]string { return searchableTexts(c.unjudged) })
 	c.events = sync.OnceValue(func() []vault.Event {
 		events, _ := catalog.Events(p)

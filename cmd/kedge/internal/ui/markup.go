@@ -125,7 +125,7 @@ func standing(c *vault.Conclusion) string {
 }
 
 var signs = map[string]string{
-	"holds": "✓", "broken": "✕", "reopened": "↺", "contested": "⇄",
+	"holds": "✓", "broken": "✕", "reopened": "↺", "contested": "⇄", "outdated": "≠",
 	"due": "◷", "unreviewed": "○", retired: "–", "concept": "◇",
 }
 

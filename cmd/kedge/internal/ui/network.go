@@ -205,6 +205,8 @@ func (net *network) sentences(id string) (all []sentence) {
 	return all
 }
 
-var urgency = map[string]int{"broken": -5, "reopened": -4, "contested": -3, "due": -2, conceptNode: -1, retired: 1}
+var urgency = map[string]int{
+	"broken": -6, "reopened": -5, "outdated": -4, "contested": -3, "due": -2, conceptNode: -1, retired: 1,
+}
 
 func byUrgency(a, b *node) int { return cmp.Compare(urgency[a.Standing], urgency[b.Standing]) }

@@ -62,6 +62,7 @@ func tiles(all []*vault.Conclusion) []tile {
 	return []tile{
 		byVerdict("broken", "a premise no longer holds"),
 		byVerdict("reopened", "a rejected option is back"),
+		byVerdict("outdated", "what it names has changed"),
 		byVerdict("contested", "two claims disagree"),
 		{"unreviewed", "nobody has looked yet", "search?status=unreviewed", len(filter{Status: "unreviewed"}.apply(all))},
 		byVerdict("holds", "every check passes"),

@@ -99,7 +99,10 @@ func (p *project) current(ttl time.Duration) (*snapshot, error) {
 		next.listed = time.Now()
 	}
 	next.checkout = checkoutStamp(files, known.checked)
-	judged := judge(p.ctx, files, known)
+	judged, err := judge(p.ctx, &p.workspace, known)
+	if err != nil {
+		return nil, err
+	}
 	// If nothing differs the old snapshot stays, since its graph is already built.
 	if judged.version != last.version {
 		next.snapshot = judged

@@ -43,7 +43,10 @@ func buttonsFor(c *vault.Conclusion) (buttons []button) {
 	live := c.Status.Live()
 	offer(c.Contested, review.Win, "This one wins")
 	offer(c.Contested, review.Both, "Both stand")
-	offer(len(failures(c)) > 0, review.Reaffirm, "Reaffirm without the failed premise")
+	failed := len(failures(c)) > 0
+	offer(failed, review.Reaffirm, "Reaffirm without the failed premise")
+	confirm := review.Confirmation(c)
+	offer(live && !failed && len(c.Outdated) > 0, review.Reaffirm, strings.ToUpper(confirm[:1])+confirm[1:])
 	offer(c.Status == vault.Unreviewed, review.Keep, "Keep")
 	offer(c.Status == vault.Dropped || c.Status == vault.Lapsed, review.Keep, "Bring back")
 	offer(live && c.Scope != vault.Shared, review.Share, "Share")

@@ -46,6 +46,10 @@ func (f filter) hasVerdict(c *vault.Conclusion) bool {
 		return c.Reopened()
 	case "contested":
 		return c.Contested
+	case "outdated":
+		return len(c.Outdated) > 0
+	case "holds":
+		return c.Verdict == vault.Holds && len(c.Outdated) == 0
 	case "due":
 		return c.Due()
 	}
@@ -89,7 +93,7 @@ func search(v *visit) (page, error) {
 	}
 	data := searchData{Words: words, File: f.File, Narrowed: words != "" || f != filter{}, Menus: []menu{
 		{"kind", "any", f.Kind, vault.Kinds},
-		{"verdict", "any", f.Verdict, []string{"holds", "broken", "unchecked", "reopened", "contested", "due"}},
+		{"verdict", "any", f.Verdict, []string{"holds", "broken", "unchecked", "reopened", "outdated", "contested", "due"}},
 		{"status", "live", f.Status, []string{"unreviewed", "kept", "dropped", "superseded", "lapsed", "any"}},
 		{"scope", "any", f.Scope, []string{"project", "shared", "user"}},
 	}}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"kedge/cmd/kedge/internal/review"
+	"kedge/cmd/kedge/internal/workspace"
 	"kedge/vault"
 	"kedge/vault/catalog"
 	"kedge/vault/check"
@@ -29,14 +30,22 @@ type snapshot struct {
 }
 
 // judge runs every check.
-func judge(ctx context.Context, p *vault.Project, from *contents) *snapshot {
-	j := check.NewJudge(ctx, p, func(id string) *vault.Conclusion { return from.notes[id].conclusion })
+func judge(ctx context.Context, w *workspace.Workspace, from *contents) (*snapshot, error) {
+	redactor, err := w.Config.Capture.Redactor()
+	if err != nil {
+		return nil, err
+	}
+	j := check.NewJudge(ctx, w.Project, func(id string) *vault.Conclusion { return from.notes[id].conclusion })
 	s := &snapshot{contents: from, byID: make(map[string]*vault.Conclusion, len(from.unjudged))}
 	found := fnv.New64a()
 	for _, unjudged := range from.unjudged {
 		c := j.Apply(copyToJudge(*unjudged))
+		redactor.All(&c.Outdated)
 		for _, premise := range c.AllPremises() {
 			_, _ = io.WriteString(found, string(premise.Verdict)+premise.Found)
+		}
+		if len(c.Citations) > 0 || len(c.Outdated) > 0 || c.Changed != "" {
+			_, _ = fmt.Fprint(found, c.ID, c.Citations, c.Outdated, c.Changed)
 		}
 		s.all = append(s.all, c)
 		s.byID[c.ID] = c
@@ -46,12 +55,13 @@ func judge(ctx context.Context, p *vault.Project, from *contents) *snapshot {
 	}
 	s.version = fmt.Sprint(from.stamp, from.summary.Listing, found.Sum64())
 	s.network = sync.OnceValue(func() *network { return newNetwork(s.all, s.concepts) })
-	return s
+	return s, nil
 }
 
 // copyToJudge copies a conclusion deeply enough that judging it leaves the original as it was.
 func copyToJudge(c vault.Conclusion) *vault.Conclusion {
 	c.Premises = slices.Clone(c.Premises)
+	c.Citations = slices.Clone(c.Citations)
 	c.Rejected = slices.Clone(c.Rejected)
 	for i := range c.Rejected {
 		c.Rejected[i].Premises = slices.Clone(c.Rejected[i].Premises)

@@ -32,7 +32,7 @@ func vaultStamp(p *vault.Project) string {
 	return stamp
 }
 
-// checkoutStamp changes with the commit, the date, the files that checks name,
+// checkoutStamp changes with the commit, the date, the files that checks and citations name,
 // and those in the project's root, where most manifests are.
 func checkoutStamp(p *vault.Project, checked []string) string {
 	branch, commit := p.Checkout.Head()
