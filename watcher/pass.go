@@ -320,7 +320,7 @@ func (p *pass) finish(ctx context.Context, w *work) {
 			return
 		}
 		for _, checkout := range w.checkouts {
-			p.note(survey(ctx, checkout))
+			p.note(survey(ctx, checkout, w.config.Capture))
 		}
 	}
 	for _, signal := range w.claimed {

@@ -258,13 +258,25 @@ func remember(p *vault.Project, session string, record vault.Injection, made pac
 	return err
 }
 
+// notice tells the user what a pack holds. Instruction lines that are only counted get no notice.
 func notice(made pack.Pack) string {
 	keys, _ := made.Shown()
+	_, told := made.Findings()
+	lines := ""
+	if slices.ContainsFunc(told, packkey.IsInstruction) {
+		lines = "kedge: there are outdated lines in the instruction files (kedge check --instructions)"
+	}
+	keys = slices.DeleteFunc(keys, func(key string) bool { return packkey.IsInstruction(key) || key == packkey.InstructionCount })
+	told = slices.DeleteFunc(told, packkey.IsInstruction)
+	return strings.TrimSpace(notesNotice(keys, told) + "\n" + lines)
+}
+
+// notesNotice takes the keys of the notes that were shown, and of the findings among them.
+func notesNotice(keys, told []string) string {
 	if len(keys) == 0 {
 		return ""
 	}
 	line := "kedge: " + text.Count(len(keys), "note") + " from earlier work"
-	_, told := made.Findings()
 	outdated := 0
 	for _, key := range told {
 		if _, ok := packkey.OutdatedNote(key); ok {

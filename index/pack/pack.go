@@ -10,6 +10,7 @@ import (
 
 	"kedge/config/lean"
 	"kedge/index/corpus"
+	"kedge/internal/packkey"
 	"kedge/internal/redact"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -66,7 +67,7 @@ func (p Pack) Shown() (keys, ids []string) {
 // those that the pack tells.
 func (p Pack) Findings() (open, told []string) {
 	for _, item := range p.Items {
-		if item.section == changed && item.ID != "" {
+		if item.section == changed && item.ID != "" || packkey.IsInstruction(item.Key) {
 			if open = append(open, item.Key); item.In {
 				told = append(told, item.Key)
 			}

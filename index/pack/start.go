@@ -44,6 +44,7 @@ func (b *Builder) Start(changed func() []string, told func(key string) int) Pack
 	}
 	b.spread(append(b.onFiles(changed(), 4, "this branch changes "), roots...), 1)
 	b.hush(told)
+	b.offerInstructions(told)
 	return b.finish(startIntro, b.Settings.Recall.StartBudget, maxFindings)
 }
 

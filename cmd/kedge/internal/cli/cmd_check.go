@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"kedge/cmd/kedge/internal/render"
-	"kedge/cmd/kedge/internal/review"
 	"kedge/cmd/kedge/internal/workspace"
-	"kedge/internal/ident"
-	"kedge/internal/text"
+	"kedge/internal/instruction"
 	"kedge/vault"
 )
 
@@ -30,103 +27,85 @@ type checkCommand struct {
 func newCheck(e *env) *cobra.Command {
 	c := &checkCommand{env: e}
 	cmd := &cobra.Command{
-		Use:     "check",
-		Short:   "Run every check; exit 1 if a kept conclusion is broken or has a reopened option",
-		Example: examples("kedge check", "kedge check --since origin/main"),
-		Args:    cobra.NoArgs,
-		RunE:    c.run,
+		Use:   "check",
+		Short: "Run every check; exit 1 if a kept conclusion is broken or has a reopened option",
+		Example: examples(
+			"kedge check",
+			"kedge check --instructions",
+			"kedge check --since origin/main --strict --format github",
+		),
+		Args: cobra.NoArgs,
+		RunE: c.run,
 	}
-	cmd.Flags().StringVar(&c.since, "since", "", "report only what held at this revision and does not now")
-	cmd.Flags().BoolVar(&c.instructions, "instructions", false, "check only the instruction files, which needs no install; exit 1 on a finding")
+	flags := cmd.Flags()
+	flags.StringVar(&c.since, "since", "", "report only what held at this revision and does not now")
+	flags.BoolVar(&c.strict, "strict", false, "also exit 1 if a kept conclusion or a line of an instruction file is outdated")
+	flags.BoolVar(&c.instructions, "instructions", false, "check only the instruction files, which needs no install; exit 1 on a finding")
+	flags.StringVar(&c.format, "format", formatText, "text, or github for annotations on a pull request")
+	formats := cobra.FixedCompletions([]string{formatText, formatGitHub}, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("format", formats)
 	return cmd
 }
 
 func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
-	if c.instructions {
+	switch {
+	case c.format != formatText && c.format != formatGitHub:
+		return usage("--format is text or github, not %q", c.format)
+	case c.format == formatGitHub && c.json:
+		return usage("give --format github or --json, not both")
+	case c.instructions:
 		return withProject(c.runInstructions)(cmd, args)
 	}
-	return c.withView(c.runAll)(cmd, args)
+	return withProject(c.runAll)(cmd, args)
 }
 
-func (c *checkCommand) runAll(view *workspace.View, _ []string) error {
-	judged := view.Judged(false)
-	checked := len(judged)
-	if c.since != "" {
-		var err error
-		judged, err = view.BrokenSince(c.ctx, c.since)
+func (c *checkCommand) runAll(w *workspace.Workspace, _ []string) error {
+	view, err := c.openView(w)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	notes, err := c.checkNotes(view)
+	if err != nil {
+		return err
+	}
+	var lines instruction.Report
+	// JSON has no place for instruction lines, so there they matter only to --strict.
+	if !c.json || c.strict {
+		lines, err = c.staleLines(w)
 		if err != nil {
 			return err
 		}
 	}
-	err := c.report(forJSON(view, judged), func() { c.printFindings(view, judged, checked) })
-	if err != nil {
+	c.printRemarks(slices.Concat(view.Judge.Remarks(), lines.Remarks))
+	if err := c.print(view, notes, lines); err != nil {
 		return err
 	}
-	for _, conclusion := range judged {
-		if conclusion.Status == vault.Kept && failing(conclusion) {
-			return errFinding
-		}
+	fails := func(note *vault.Conclusion) bool { return note.Status == vault.Kept && c.wouldFail(notes, note) }
+	if slices.ContainsFunc(notes.reported, fails) || c.strict && len(lines.Findings) > 0 {
+		return errFinding
 	}
 	return nil
 }
 
-func failing(c *vault.Conclusion) bool { return c.Verdict == vault.Broken || c.Reopened() }
-
-func (c *checkCommand) printFindings(view *workspace.View, judged []*vault.Conclusion, checked int) {
-	var counts findingCounts
-	for _, conclusion := range review.Queue(judged, nil) {
-		reason := review.ReasonFor(conclusion)
-		if reason == review.Unreviewed {
-			continue
+func (c *checkCommand) print(view *workspace.View, notes checkedNotes, lines instruction.Report) error {
+	// This also reads the traces, which the plain output shows too.
+	notes.reported = forJSON(view, notes.reported)
+	if c.json {
+		for _, finding := range lines.Findings {
+			c.note("%s", staleLineRow(finding))
 		}
-		counts.add(conclusion)
-		c.printFinding(view, conclusion, reason)
+		return printJSON(notes.reported)
 	}
-	c.say("Checked %s: %d broken, %d reopened, %d contested, %d due.",
-		text.Count(checked, "conclusion"), counts.broken, counts.reopened, counts.contested, counts.due)
-	if counts.unreviewed > 0 {
-		c.note("Only kept conclusions fail the check; %d of these are unreviewed.", counts.unreviewed)
-	}
-}
-
-func (c *checkCommand) printFinding(view *workspace.View, conclusion *vault.Conclusion, reason review.Reason) {
-	c.say("%s %s", render.Bad(strings.ToUpper(string(reason))), render.Conclusion(conclusion))
-	dependents := view.Dependents(conclusion.ID)
-	if len(dependents) > 0 {
-		c.say("%s", render.Faint("Resting on it"))
-	}
-	for _, dependent := range dependents {
-		c.say("  %s", render.Row(dependent))
-	}
-	id := ident.Short(conclusion.ID)
-	if reason == review.Contested {
-		c.say("Next: kedge settle %[1]s (it wins), kedge settle %[1]s --both, or kedge drop %[1]s\n", id)
+	if c.format == formatGitHub {
+		c.printAnnotations(view, notes)
 	} else {
-		c.say("Next: kedge reaffirm %[1]s --premise TEXT, kedge mark --supersedes %[1]s TEXT, or kedge drop %[1]s\n", id)
+		c.printNotes(view, notes)
 	}
-}
-
-// findingCounts counts a conclusion under every heading that applies to it.
-type findingCounts struct {
-	broken, reopened, contested, due int
-	// unreviewed counts those that would fail the check if they were kept.
-	unreviewed int
-}
-
-func (n *findingCounts) add(c *vault.Conclusion) {
-	if c.Verdict == vault.Broken {
-		n.broken++
+	c.printStaleLines(lines.Findings)
+	c.printNoteCount(notes)
+	if lines.Files > 0 {
+		c.printLineCount(lines)
 	}
-	if c.Reopened() {
-		n.reopened++
-	}
-	if c.Contested {
-		n.contested++
-	}
-	if c.Due() {
-		n.due++
-	}
-	if c.Status == vault.Unreviewed && failing(c) {
-		n.unreviewed++
-	}
+	return nil
 }

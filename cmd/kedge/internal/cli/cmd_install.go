@@ -132,7 +132,11 @@ func (c *installCommand) apply(w *workspace.Workspace, plan *installPlan) error 
 	if err := os.MkdirAll(string(plan.options.Home), 0o700); err != nil {
 		return err
 	}
-	return c.importPastSessions(plan)
+	if err := c.importPastSessions(plan); err != nil {
+		return err
+	}
+	c.showStaleLines()
+	return nil
 }
 
 // saveSettings writes the settings that differ from the user's file, and describes each change.

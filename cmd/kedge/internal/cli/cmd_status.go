@@ -47,6 +47,7 @@ func (c *statusCommand) run(w *workspace.Workspace, _ []string) error {
 	defer view.Close()
 	status := health.StatusOf(w, view.Summary)
 	status.Outdated = view.CountOutdated()
+	status.OutdatedLines = len(view.Judge.CachedInstructions(0))
 	if fault := health.Unwritable(w.Project.Home); fault != "" {
 		status.Faults = append(status.Faults, fault)
 	}
@@ -93,6 +94,9 @@ func (c *statusCommand) printProgress(s health.Status) {
 		c.row("outdated", "%s", render.Warn(text.Count(s.Outdated, "conclusion")+": run `kedge review`"))
 	} else {
 		c.row("outdated", "none")
+	}
+	if s.OutdatedLines > 0 {
+		c.row("instructions", "%s", render.Warn(text.Count(s.OutdatedLines, "outdated line")+": run `kedge check --instructions`"))
 	}
 	if s.Provider == config.Offline {
 		c.row("distiller", "offline")

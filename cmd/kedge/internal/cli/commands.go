@@ -47,6 +47,7 @@ var commands = []struct {
 	{groupReview, newMove},
 	{groupReview, newReaffirm},
 	{groupReview, newSettle},
+	{groupReview, newDismiss},
 	{groupReview, newForget},
 
 	{groupRun, newStatus},

@@ -42,6 +42,8 @@ type Status struct {
 	Unreviewed  int `json:"unreviewed"`
 	// Outdated takes a judge, so StatusOf leaves it to the caller.
 	Outdated int `json:"outdated"`
+	// OutdatedLines counts the lines of instruction files, as of their last check. It is left to the caller too.
+	OutdatedLines int `json:"outdated_lines"`
 
 	Provider    string `json:"provider"`
 	TokensToday int    `json:"tokens_today"`
