@@ -1,13 +1,22 @@
 package vault
 
-import "kedge/internal/checkkind"
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"kedge/internal/checkkind"
+	"kedge/internal/disk"
+	"kedge/internal/ident"
+	"kedge/internal/text"
+)
 
 // Citation is something in the repository that a note names, as code found it
 // when the note was written. It is no reason, so it never makes a note hold.
 type Citation struct {
-	// Kind is path, name, value, task, tool, dependency or runtime.
+	// Kind is path, name, value, setting, task, tool, dependency or runtime.
 	Kind string `json:"kind" yaml:"kind"`
-	// Name is as the note has it.
+	// Name is what the note calls it.
 	Name string `json:"name" yaml:"name"`
 	// Value is the value or the version that the note gives, if it gives one.
 	Value Loose `json:"value,omitempty" yaml:"value,omitempty"`
@@ -33,4 +42,70 @@ type Outdated struct {
 	// Was and Now are set for a value or a version that has changed.
 	Was string `json:"was,omitempty"`
 	Now string `json:"now,omitempty"`
+}
+
+// citedReason is how much of a reason is searched. The rest of a long one, as in
+// a decision record, mostly tells of what was there before.
+const citedReason = 1000
+
+// Wording is the part of a conclusion in which citations are looked for.
+func (p *Proposal) Wording() string {
+	parts := []string{p.Claim, text.Head(p.Why, citedReason), p.Fix}
+	for _, premise := range p.Premises {
+		if premise.Check == nil {
+			parts = append(parts, premise.Text)
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+// IsCited reports whether its citations are those of its present words.
+func (c *Conclusion) IsCited() bool { return c.Cited == ident.Of(c.Wording()) }
+
+// SetCitations records what its present words name.
+func (c *Conclusion) SetCitations(citations []Citation) {
+	c.Citations = citations
+	c.Cited = ident.Of(c.Wording())
+}
+
+// validCitations leaves out what kedge cannot have written, since a file may come from a repository.
+func validCitations(citations []Citation) []Citation {
+	citations = slices.DeleteFunc(citations, func(c Citation) bool {
+		file := c.File
+		return c.Name == "" || len(c.Name) > 500 || file == "" || localPath(&file) != nil || file != c.File
+	})
+	return citations[:min(len(citations), MaxItems)]
+}
+
+// laterCitations are those of a conclusion that was not cited when it was written:
+// by an earlier release, or by hand. They are kept apart, so that its file is left as it is.
+type laterCitations struct {
+	Cited     string     `json:"cited"`
+	Citations []Citation `json:"citations"`
+}
+
+// CitationsPath is the file of a conclusion's later citations, or for "" their folder.
+func (p *Project) CitationsPath(id string) string {
+	if id == "" {
+		return p.Path("state", "citations")
+	}
+	return p.Path("state", "citations", ident.Safe(id)+".json")
+}
+
+// LoadCitations gives a conclusion that is not cited what SaveCitations stored for it.
+func (p *Project) LoadCitations(c *Conclusion) {
+	var later laterCitations
+	if !c.IsCited() && disk.ReadJSON(p.CitationsPath(c.ID), &later) {
+		c.Cited = later.Cited
+		c.Citations = validCitations(later.Citations)
+	}
+}
+
+// SaveCitations stores a conclusion's citations apart from its file.
+func (p *Project) SaveCitations(c *Conclusion) error {
+	data, err := json.Marshal(laterCitations{c.Cited, c.Citations})
+	if err != nil {
+		return err
+	}
+	return disk.WriteCache(p.CitationsPath(c.ID), data)
 }

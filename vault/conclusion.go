@@ -149,6 +149,8 @@ func ParseConclusion(data []byte, name string) (*Conclusion, error) {
 	c.Why = strings.TrimSpace(c.Why + "\n\n" + body)
 	// A file may have been edited by hand, or come from a repository.
 	redact.BuiltIn.All(&c.Proposal)
+	c.Citations = validCitations(c.Citations)
+	redact.BuiltIn.All(&c.Citations)
 	if err := c.Normalize(); err != nil {
 		return nil, fmt.Errorf("line %d: %w", lineOfCause(data, err), err)
 	}

@@ -9,7 +9,6 @@ import (
 	"kedge/internal/disk"
 	"kedge/internal/instruction"
 	"kedge/vault"
-	"kedge/vault/catalog"
 	"kedge/vault/check"
 )
 
@@ -23,7 +22,7 @@ func survey(ctx context.Context, p *vault.Project, settings lean.Capture) error 
 	if !disk.Exists(p.Checkout.Root) {
 		return nil
 	}
-	cat, err := catalog.Refresh(ctx, p)
+	cat, err := citedCatalog(ctx, p)
 	if err != nil {
 		return err
 	}

@@ -132,18 +132,8 @@ func (d *Deriver) Mentioned(said string) (found []vault.Premise) {
 func hasEverydayName(name string) bool {
 	vendor, part, scoped := strings.Cut(name, "/")
 	isPart := scoped && !strings.ContainsAny(vendor, ".@") && !strings.Contains(vendor, part)
-	return isPart || everydayNames[strings.ToLower(check.ShortName(name))]
+	return isPart || terms.Everyday(strings.ToLower(check.ShortName(name)))
 }
-
-var everydayNames = func() map[string]bool {
-	names := map[string]bool{}
-	for name := range strings.FieldsSeq(`go python sync text net time sys tools mod term crypto errors log logs next debug config path url http request requests
-		open client server api core utils util types test build cache queue lock retry json yaml events stream buffer process once which color
-		click rich black mock six image rand base bytes futures hex tar zip cookie session send history source data common schema file env cli uuid`) {
-		names[name] = true
-	}
-	return names
-}()
 
 // settings finds the keys that the words name, or describe together with their value.
 func (d *Deriver) settings(said string, words, files []string) (found []vault.Premise) {

@@ -79,26 +79,46 @@ func (c Checkout) Ignores(ctx context.Context, path string) bool {
 	return err == nil
 }
 
-// MovedTo returns where a file that is gone was moved, staged or in the last
-// commit that touched it. It is empty when the file was simply deleted.
-func (c Checkout) MovedTo(ctx context.Context, path string) string {
-	const renames = "--diff-filter=R"
-	moves := c.fields(ctx, "diff", "--cached", "--no-ext-diff", "--no-textconv", "-M", "-z", "--name-status", renames)
-	if last := c.fields(ctx, "log", "-1", "-z", "--format=%H", "HEAD", "--", ":(literal)"+path); len(last) == 1 {
-		moves = append(moves, c.fields(ctx, "diff-tree", "-r", "--no-commit-id", "-M", "-z", "--name-status", renames, last[0])...)
+// Moves are the old and new paths of renamed files.
+type Moves [][2]string
+
+// Moves lists the renames in a commit, or for "" those that are staged.
+func (c Checkout) Moves(ctx context.Context, commit string) (moves Moves) {
+	args := []string{"diff", "--cached", "--no-ext-diff", "--no-textconv"}
+	if hashOrNothing(commit) != "" {
+		args = []string{"diff-tree", "-r", "--no-commit-id", commit}
 	}
-	for move := range slices.Chunk(moves, 3) {
-		if len(move) == 3 && move[1] == path {
-			return move[2]
+	for move := range slices.Chunk(c.fields(ctx, append(args, "-M", "-z", "--name-status", "--diff-filter=R")...), 3) {
+		if len(move) == 3 {
+			moves = append(moves, [2]string{move[1], move[2]})
+		}
+	}
+	return moves
+}
+
+// Of returns where a file or a folder was moved, or "".
+func (m Moves) Of(path string) string {
+	for _, move := range m {
+		if move[0] == path {
+			return move[1]
 		}
 		// A folder has moved when a file in it kept its place below it.
-		if below, inside := strings.CutPrefix(move[min(1, len(move)-1)], path+"/"); inside && len(move) == 3 {
-			if folder, kept := strings.CutSuffix(move[2], "/"+below); kept {
-				return folder
-			}
+		below, inside := strings.CutPrefix(move[0], path+"/")
+		if folder, kept := strings.CutSuffix(move[1], "/"+below); inside && kept {
+			return folder
 		}
 	}
 	return ""
+}
+
+// LastChange is the latest commit that changed a path, or empty.
+func (c Checkout) LastChange(ctx context.Context, path string) string {
+	return c.line(ctx, "log", "-1", "--format=%H", "HEAD", "--", ":(literal)"+path)
+}
+
+// Before is the last commit of HEAD's own line that was made before a time, or empty.
+func (c Checkout) Before(ctx context.Context, when time.Time) string {
+	return c.line(ctx, "rev-list", "-1", "--first-parent", "--before="+when.Format(time.RFC3339), "HEAD")
 }
 
 // largeIndex is the size of git's index at about 5,000 files.

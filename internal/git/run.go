@@ -36,15 +36,9 @@ func (c Checkout) run(ctx context.Context, args ...string) (string, error) {
 	return c.feed(ctx, "", args...)
 }
 
-// feed runs git with some input. It never lets a repository's settings start a
-// program or fetch an object. Callers pass data only as checked hashes, as input
-// or after "--".
-func (c Checkout) feed(ctx context.Context, input string, args ...string) (string, error) {
-	if c.Common == "" || FilesOnly {
-		return "", fmt.Errorf("%s is not a git checkout", c.Root)
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
+// command never lets a repository's settings start a program or fetch an object.
+// Callers pass data only as checked hashes, as input or after "--".
+func (c Checkout) command(ctx context.Context, args ...string) *exec.Cmd {
 	fixed := []string{"-C", c.Root, "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never"}
 	cmd := exec.CommandContext(ctx, "git", append(fixed, args...)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
@@ -52,6 +46,17 @@ func (c Checkout) feed(ctx context.Context, input string, args ...string) (strin
 	})
 	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")
 	cmd.WaitDelay = 100 * time.Millisecond
+	return cmd
+}
+
+// feed runs git with some input.
+func (c Checkout) feed(ctx context.Context, input string, args ...string) (string, error) {
+	if c.Common == "" || FilesOnly {
+		return "", fmt.Errorf("%s is not a git checkout", c.Root)
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	cmd := c.command(ctx, args...)
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
 	}

@@ -63,6 +63,13 @@ func (w *Writer) erase(c *vault.Conclusion) error {
 	w.tx.record(vault.OpForgotten, c.ID, "", scopes...)
 	w.tx.record(vault.OpForgotten, vault.Fingerprint(c.Claim), "", scopes...)
 	w.tx.remove(w.project.TracePath(c.ID))
+	// The caches of checks hold what it named.
+	for _, name := range disk.Names(w.project.Path("cache")) {
+		if text.HasAnyPrefix(name, "survey", "searches") {
+			w.tx.purge([]string{w.project.Path("cache", name)})
+		}
+	}
+	w.tx.remove(w.project.CitationsPath(c.ID))
 	for _, each := range w.copies()[c.ID] {
 		w.tx.remove(each.Path)
 		w.tx.purge(w.project.HandoverPaths(cmp.Or(each.Session, c.ID)))

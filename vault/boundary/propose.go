@@ -70,6 +70,10 @@ func (w *Writer) Propose(proposal vault.Proposal, from Source) (Result, error) {
 
 func (w *Writer) store(c *vault.Conclusion, from Source) error {
 	c.Path = w.project.Path(vault.LiveDir, c.FileName())
+	if c.Cited == "" {
+		c.SetCitations(nil)
+		w.uncited = append(w.uncited, c)
+	}
 	if err := w.tx.saveTrace(c); err != nil {
 		return err
 	}

@@ -93,8 +93,8 @@ func (w *Writer) Settle(c *vault.Conclusion, both bool) error {
 }
 
 // Reaffirm says that a claim stands although something under it changed. The
-// premises that broke or fell due are taken away and the given ones added. It
-// returns the conclusion's id, which is new if the old one was shared.
+// premises that broke or fell due are taken away and the given ones added, and a
+// cited value that changed is replaced in its words. It returns the conclusion's id, which is new if the old one was shared.
 func (w *Writer) Reaffirm(c *vault.Conclusion, premises []vault.Premise) (string, error) {
 	if !c.Status.Live() {
 		return "", fmt.Errorf("%s is %s: `kedge keep` brings it back first", c.ID, c.Status)
@@ -104,13 +104,17 @@ func (w *Writer) Reaffirm(c *vault.Conclusion, premises []vault.Premise) (string
 		return "", err
 	}
 	whole.Scope = c.Scope
+	whole.Status = c.Status
+	whole.Citations = c.Citations
+	whole.Cited = c.Cited
 	w.judge.Apply(whole)
+	confirm(whole)
 	failed := func(p vault.Premise) bool { return p.Verdict == vault.Broken || p.Due }
 	whole.Premises = append(slices.DeleteFunc(whole.Premises, failed), premises...)
 	for i := range whole.Rejected {
 		whole.Rejected[i].Premises = slices.DeleteFunc(whole.Rejected[i].Premises, failed)
 	}
-	return w.revise(c, whole)
+	return w.revise(c, whole, true)
 }
 
 // Edit replaces a conclusion with the Markdown that a person wrote, and keeps it.
@@ -119,12 +123,12 @@ func (w *Writer) Edit(c *vault.Conclusion, markdown []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return w.revise(c, edited)
+	return w.revise(c, edited, false)
 }
 
 // revise stores a person's new version. A shared file is never rewritten, since
 // two rewrites would conflict in git: the new version supersedes it instead.
-func (w *Writer) revise(old, revised *vault.Conclusion) (string, error) {
+func (w *Writer) revise(old, revised *vault.Conclusion, confirmed bool) (string, error) {
 	w.redact(revised)
 	revised.ID = old.ID
 	revised.Path = old.Path
@@ -136,6 +140,7 @@ func (w *Writer) revise(old, revised *vault.Conclusion) (string, error) {
 	if err := w.groundChanges(old, revised); err != nil {
 		return "", err
 	}
+	w.citeRevised(old, revised, confirmed)
 	if old.Scope == vault.Shared || w.tx.State(old.ID).WasShared {
 		return w.supersedeShared(old, revised)
 	}

@@ -29,6 +29,8 @@ type Writer struct {
 	concepts map[string]*vault.Concept
 	// refiled holds the conclusions whose documents this writer has been given.
 	refiled map[string]bool
+	// uncited are the conclusions that were stored. One search of the checkout serves them all.
+	uncited []*vault.Conclusion
 	// onDisk caches the result of copies.
 	onDisk map[string][]*vault.Conclusion
 }
@@ -62,6 +64,9 @@ func Write(ctx context.Context, p *vault.Project, settings lean.Capture, change 
 		refiled:  map[string]bool{},
 	}
 	if err := change(w); err != nil {
+		return err
+	}
+	if err := w.citeStored(); err != nil {
 		return err
 	}
 	if err := tx.commit(); err != nil {

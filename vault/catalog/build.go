@@ -41,6 +41,7 @@ type source struct {
 // either, so each of those is looked at.
 func fingerprint(p *vault.Project) string {
 	hash := fnv.New64a()
+	_, _ = io.WriteString(hash, disk.Stamp(p.CitationsPath("")))
 	for _, shelf := range p.Shelves() {
 		if !disk.Exists(shelf.Dir) {
 			continue
@@ -117,6 +118,11 @@ func build(ctx context.Context, p *vault.Project, summary Summary, sources, note
 	old.Close()
 	if ctx.Err() != nil {
 		return nil, summary, context.Cause(ctx)
+	}
+	for _, c := range parsed {
+		if c != nil {
+			p.LoadCitations(c)
+		}
 	}
 	events, torn := Events(p)
 	concepts, badConcepts := readConcepts(sources)

@@ -23,7 +23,7 @@ import (
 )
 
 // Raise version when a key or a value of the table changes its meaning.
-const version = 2
+const version = 3
 
 // The keys of the table. Those that end in a slash are followed by a name.
 const (
@@ -31,6 +31,7 @@ const (
 	keyIDs        = "ids"
 	keyFront      = "front"
 	keyContested  = "contested"
+	keyUncited    = "uncited"
 	keyRoutes     = "routes"
 	keyConcepts   = "concepts"
 	keyGroups     = "groups"
@@ -195,6 +196,10 @@ func (c *Catalog) Get(id string) *vault.Conclusion {
 		return nil
 	}
 	cached.Proposal = edited.Proposal
+	if edited.Cited != "" {
+		cached.Citations = edited.Citations
+		cached.Cited = edited.Cited
+	}
 	return cached
 }
 
@@ -273,6 +278,9 @@ func (c *Catalog) Front() []string { return c.list(keyFront) }
 
 // Contested lists the live conclusions that contradict another.
 func (c *Catalog) Contested() []string { return c.list(keyContested) }
+
+// Uncited lists the live conclusions whose words have not been searched for citations.
+func (c *Catalog) Uncited() []string { return c.list(keyUncited) }
 
 // Routes lists the conclusions that say how to reach a host.
 func (c *Catalog) Routes() []string { return c.list(keyRoutes) }

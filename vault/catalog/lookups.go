@@ -188,6 +188,13 @@ func (l *lookups) addLive(c *vault.Conclusion) {
 			l.addCheck(c.ID, premise.Check)
 		}
 	}
+	for _, citation := range c.Citations {
+		check := citation.Check()
+		l.addCheck(c.ID, &check)
+	}
+	if !c.IsCited() {
+		l.add(keyUncited, c.ID)
+	}
 	if c.Kind == vault.Gotcha || c.Fix != "" {
 		l.addSymptoms(c)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -201,12 +200,4 @@ func rangeInUse(uses []deps.Dependency) string {
 
 // ShortName is what people call a package: "pgx" for github.com/jackc/pgx/v4, and
 // "guava" for com.google.guava:guava.
-func ShortName(name string) string {
-	if strings.HasPrefix(name, "@") {
-		return name
-	}
-	if _, artifact, grouped := strings.Cut(name, ":"); grouped {
-		return artifact
-	}
-	return path.Base(deps.WithoutMajor(name))
-}
+func ShortName(name string) string { return deps.ShortName(name) }

@@ -15,8 +15,8 @@ const (
 	slowShare = 0.6
 )
 
-// Findings returns the live conclusions that are broken or have a reopened
-// option, judged, at most limit of them. It reads only the files that changed
+// Findings returns the live conclusions that are broken or outdated, or have a
+// reopened option, judged, at most limit of them. It reads only the files that changed
 // since it last looked, which is what lets a hook cover a large vault.
 //
 // Under a deadline the groups of checks take turns, in slices of time that
@@ -47,6 +47,7 @@ func (j *Judge) Findings(cat *catalog.Catalog, limit int) []*vault.Conclusion {
 	found := j.Spread(cat, suspects, limit)
 	surveys.save()
 	j.arrivals.save()
+	j.searches.save(j)
 	return found
 }
 
@@ -82,7 +83,7 @@ func (j *Judge) rehearse(cat *catalog.Catalog, suspects []string, limit int) {
 }
 
 // Spread judges the conclusions with the given ids and whatever rests on a
-// broken one, and returns those that are broken or have a reopened option.
+// broken one, and returns those that are broken or outdated, or have a reopened option.
 func (j *Judge) Spread(cat *catalog.Catalog, ids []string, limit int) (found []*vault.Conclusion) {
 	failing := map[string]bool{}
 	dependents := func(id string) (ids []string) {
@@ -105,7 +106,7 @@ func (j *Judge) Spread(cat *catalog.Catalog, ids []string, limit int) (found []*
 			continue
 		}
 		c := j.Get(step.Node)
-		if c != nil && c.Status.Live() && (c.Verdict == vault.Broken || c.Reopened()) {
+		if c != nil && c.Status.Live() && (c.Verdict == vault.Broken || c.Reopened() || len(c.Outdated) > 0) {
 			failing[step.Node] = true
 			found = append(found, c)
 		}

@@ -39,6 +39,9 @@ type Judge struct {
 	gaveUp, unfinished map[string]bool
 	costly             map[string]*survey
 	arrivals           *arrivals
+
+	trees    *trees
+	searches *searches
 }
 
 // NewJudge judges the project's working tree. get finds a conclusion by id, or
@@ -54,6 +57,8 @@ func NewJudge(ctx context.Context, p *vault.Project, get func(id string) *vault.
 		fallen: map[string]bool{}, gaveUp: map[string]bool{}, unfinished: map[string]bool{}, costly: map[string]*survey{},
 	}
 	j.arrivals = &arrivals{judge: j}
+	j.trees = newTrees(ctx, p.Checkout)
+	j.searches = &searches{next: map[string]searched{}}
 	if deadline, hurried := ctx.Deadline(); hurried {
 		j.slowEnd = j.began.Add(time.Duration(slowShare * float64(deadline.Sub(j.began))))
 	}
@@ -68,6 +73,7 @@ func (j *Judge) At(commit string) *Judge {
 	then := *j
 	then.past = true
 	then.files = j.history.At(commit)
+	then.trees = newTrees(j.ctx, j.project.Checkout)
 	then.fallen = map[string]bool{}
 	then.get = func(id string) *vault.Conclusion {
 		c := j.get(id)
@@ -86,7 +92,7 @@ func (j *Judge) Text(file string) string {
 	return content
 }
 
-// Apply fills in a conclusion's verdicts, and returns it.
+// Apply fills in a conclusion's verdicts and what is outdated, and returns it.
 func (j *Judge) Apply(c *vault.Conclusion) *vault.Conclusion {
 	for _, premise := range c.AllPremises() {
 		r := j.premise(c, premise.Check)
@@ -110,6 +116,7 @@ func (j *Judge) Apply(c *vault.Conclusion) *vault.Conclusion {
 	for i := range c.Rejected {
 		c.Rejected[i].Reopened = slices.ContainsFunc(c.Rejected[i].Premises, isBroken)
 	}
+	j.judgeCitations(c)
 	return c
 }
 
@@ -121,6 +128,10 @@ func (j *Judge) Get(id string) *vault.Conclusion {
 	return nil
 }
 
+func (j *Judge) fromAnotherProject(c *vault.Conclusion) bool {
+	return c.Scope == vault.InUser && c.Project != "" && c.Project != j.project.ID
+}
+
 func (j *Judge) premise(c *vault.Conclusion, check *vault.Check) result {
 	switch {
 	case check == nil:
@@ -129,7 +140,7 @@ func (j *Judge) premise(c *vault.Conclusion, check *vault.Check) result {
 		return j.conclusion(string(check.Value))
 	case check.Kind == vault.CheckUntil || check.Kind == vault.CheckRecheck:
 		return run(j.files, *check)
-	case c.Scope == vault.InUser && c.Project != "" && c.Project != j.project.ID:
+	case j.fromAnotherProject(c):
 		return result{verdict: vault.Unchecked, found: "its check is about another project"}
 	}
 	r := j.follow(*check)

@@ -33,11 +33,12 @@ func holds(format string, args ...any) result  { return verdict(vault.Holds, for
 func broken(format string, args ...any) result { return verdict(vault.Broken, format, args) }
 func unsure(err error) result                  { return verdict(vault.Unchecked, "%v", []any{err}) }
 
-// What was found comes from a project's files, and those may hold secrets.
 func verdict(v vault.Verdict, format string, args []any) result {
-	found := redact.BuiltIn.Text(fmt.Sprintf(format, args...))
-	return result{verdict: v, found: text.Clip(text.Line(found), 240)}
+	return result{verdict: v, found: shown(fmt.Sprintf(format, args...))}
 }
+
+// shown makes what was found fit to show. It comes from a project's files, and those may hold secrets.
+func shown(found string) string { return text.Clip(text.Line(redact.BuiltIn.Text(found)), 240) }
 
 // undecided is for files that can be read in several ways, of which some satisfy
 // the check and some do not. A new check with this result is accepted.

@@ -147,3 +147,15 @@ func relativeTo(ancestor, dir string) string {
 	}
 	return path.Clean("./" + strings.TrimPrefix(dir, ancestor))
 }
+
+// ShortName is what people call a package: "pgx" for github.com/jackc/pgx/v4, and
+// "guava" for com.google.guava:guava.
+func ShortName(name string) string {
+	if strings.HasPrefix(name, "@") {
+		return name
+	}
+	if _, artifact, grouped := strings.Cut(name, ":"); grouped {
+		return artifact
+	}
+	return path.Base(WithoutMajor(name))
+}

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -91,20 +92,40 @@ func (h *History) submoduleOf(name string) string {
 	return ""
 }
 
-// movedTo asks the checkout that tracks a file.
+// movedTo returns where a file that is gone was moved, staged or in the last
+// commit that touched it. It asks the checkout that tracks the file.
 func (h *History) movedTo(file string) string {
+	checkout := h.checkout
 	folder := h.submoduleOf(file)
-	if folder == "" {
-		return h.checkout.MovedTo(h.ctx, file)
+	if folder != "" {
+		inner, checkedOut := h.checkout.Submodule(folder)
+		if !checkedOut {
+			return ""
+		}
+		checkout = inner
+		file = strings.TrimPrefix(file, folder+"/")
 	}
-	inner, checkedOut := h.checkout.Submodule(folder)
-	if !checkedOut {
-		return ""
-	}
-	if moved := inner.MovedTo(h.ctx, strings.TrimPrefix(file, folder+"/")); moved != "" {
-		return path.Join(folder, moved)
+	for _, commit := range []string{"", checkout.LastChange(h.ctx, file)} {
+		moves := once(h, "moves "+folder+" "+commit, func() git.Moves { return checkout.Moves(h.ctx, commit) })
+		if moved := moves.Of(file); moved != "" {
+			return path.Join(folder, moved)
+		}
 	}
 	return ""
+}
+
+// Ignores reports whether git ignores a file or a folder, which need not exist.
+func (h *History) Ignores(name string) bool {
+	return h.checkout.Ignores(h.ctx, name) || h.checkout.Ignores(h.ctx, name+"/")
+}
+
+// OrBefore returns a commit if this clone has it, and otherwise the one that was
+// checked out at a time, since a rebase or a squash may have taken it away.
+func (h *History) OrBefore(commit string, when time.Time) string {
+	if h.MergeBase(commit) != "" {
+		return commit
+	}
+	return h.checkout.Before(h.ctx, when)
 }
 
 // tracked names globs as this checkout tracks them: of a submodule, only its folder.

@@ -54,6 +54,12 @@ func Name(word string) string {
 	return name
 }
 
+// Known reports whether a word is the name of a well-known language or database.
+func Known(word string) bool {
+	_, wellKnown := known[Name(word)]
+	return wellKnown
+}
+
 func spellings(name string) []string { return append([]string{path.Base(name)}, known[name]...) }
 
 // is reports whether a pin is of the runtime with a canonical name. An image answers
