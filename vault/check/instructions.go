@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -131,14 +132,11 @@ func (p *instructionPass) cite(doc instructionText, written func(line int) (stri
 		name = filepath.Base(name)
 	}
 	cited, err := p.judge.citeLines(name, doc.content, written)
-	if err != nil {
-		return nil, err
-	}
 	for number, citations := range cited {
 		cited[number] = slices.DeleteFunc(citations, p.holdsSecret)
 	}
 	// A search that was cut short must not be remembered as one that found nothing.
-	return cited, p.judge.ctx.Err()
+	return cited, cmp.Or(err, p.judge.ctx.Err())
 }
 
 func (p *instructionPass) holdsSecret(c vault.Citation) bool {

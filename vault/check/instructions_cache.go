@@ -7,6 +7,8 @@ import (
 
 	"kedge/internal/disk"
 	"kedge/internal/instruction"
+	"kedge/vault"
+	"kedge/vault/internal/cite"
 )
 
 func (j *Judge) staleLinesPath() string { return j.cachePath("instructions", "") }
@@ -28,8 +30,8 @@ func (j *Judge) cacheStaleLines(lines []staleLine) {
 
 // CachedInstructions returns one finding for each line that Instructions last
 // found outdated and that is still in its file, the most recently found first.
-// The first few are judged again, and left out if they have healed. It runs no
-// blame and finds no citations, so a hook can call it.
+// The first few are judged again, and left out if they have healed. In a hook it
+// runs no blame and no search.
 func (j *Judge) CachedInstructions(few int) (findings []instruction.Finding) {
 	var lines []staleLine
 	if !disk.ReadJSON(j.staleLinesPath(), &lines) {
@@ -48,13 +50,36 @@ func (j *Judge) CachedInstructions(few int) (findings []instruction.Finding) {
 			continue
 		}
 		if len(findings) < few {
-			line.Outdated = j.outdatedIn(line)
+			line.Outdated = j.stillOutdated(line)
 		}
 		if len(line.Outdated) > 0 {
 			findings = append(findings, line.summary())
 		}
 	}
 	return findings
+}
+
+// stillOutdated judges a cached line again. A hook looks for each citation only
+// in its own file. If it is still missing there, the watcher's search stands.
+func (j *Judge) stillOutdated(line staleLine) (still []vault.Outdated) {
+	if !j.hurried() {
+		return j.outdatedIn(line)
+	}
+	citations := slices.Concat(line.Committed, line.Seen.Citations)
+	for _, outdated := range line.Outdated {
+		var state cite.State
+		at := slices.IndexFunc(citations, func(c vault.Citation) bool { return c.Name == outdated.Name })
+		if at >= 0 {
+			j.files.Until(j.slowStop(), func() { state = cite.InPlace(j.files, citations[at]) })
+		}
+		if state.Standing == cite.Changed {
+			outdated.Found = shown(state.Found)
+		}
+		if state.Standing != cite.Stands {
+			still = append(still, outdated)
+		}
+	}
+	return still
 }
 
 // summary is all of a line's findings in one.

@@ -59,10 +59,16 @@ func (p *instructionPass) writtenLines(doc instructionText) (writtenLines, error
 	} else if len(next.Commits) > 0 {
 		next.Citations, err = p.cite(doc, func(line int) (string, bool) { return next.Commits[line], next.Commits[line] != "" })
 	}
-	if err == nil && !p.excluded {
+	switch {
+	case j.ctx.Err() != nil:
+		return next, j.ctx.Err()
+	case err != nil:
+		// What was found is good, but is not cached, so that a later pass can find more.
+		p.remark("%s was checked only in part: %v", doc.name, err)
+	case !p.excluded:
 		j.writeCache(path, next)
 	}
-	return next, err
+	return next, nil
 }
 
 // hasSecret is true if the user has added a pattern since the lines were cached.
