@@ -40,6 +40,8 @@ type Distiller struct {
 	ContextTokens  int    `yaml:"context_tokens" json:"context_tokens"`
 	DailyTokens    int    `yaml:"daily_tokens" json:"daily_tokens"`
 	TimeoutSeconds int    `yaml:"timeout_seconds" json:"timeout_seconds"`
+	// Excerpts lets the model be shown redacted parts of tracked files. Its default goes by the provider.
+	Excerpts bool `yaml:"excerpts" json:"excerpts"`
 }
 
 func defaults() Config {

@@ -80,6 +80,7 @@ var settings = map[string]struct{ byDefault, file, env, flag any }{
 	"distiller.context_tokens":  {0, 5000, 6000, 7000},
 	"distiller.daily_tokens":    {500_000, 1, 2, 3},
 	"distiller.timeout_seconds": {180, 1, 2, 3},
+	"distiller.excerpts":        {false, true, false, true},
 }
 
 func written(value any) string {
@@ -130,6 +131,9 @@ func TestTheHighestLayerWinsAndHooksAgreeForEveryKey(t *testing.T) {
 					wanted := settings[other].byDefault
 					if other == key {
 						wanted = want
+					} else if other == "distiller.excerpts" {
+						// Its default goes by the provider.
+						wanted = want == config.Claude && key == "distiller.provider"
 					}
 					if value := valueAt(t, got, other); !reflect.DeepEqual(value, wanted) {
 						t.Errorf("%s is %#v, want %#v", other, value, wanted)

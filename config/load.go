@@ -1,6 +1,7 @@
 package config
 
 import (
+	"os"
 	"strings"
 
 	"github.com/spf13/viper"
@@ -32,13 +33,19 @@ func Load(flags map[string]string) (Config, error) {
 		return Config{}, err
 	}
 	loaded.Distiller.Provider = strings.ToLower(loaded.Distiller.Provider)
+	if !setsExcerpts(file) && os.Getenv(environ.Name(excerptsKey)) == "" && flags[excerptsKey] == "" {
+		loaded.Distiller.Excerpts = loaded.Distiller.excerptsByDefault()
+	}
 	return loaded, loaded.validate()
 }
 
 // Saved is the defaults and the user's file alone. With an error, it has what
 // the file said up to the bad line.
 func Saved() (Config, error) {
-	_, saved, err := readFile()
+	file, saved, err := readFile()
+	if !setsExcerpts(file) {
+		saved.Distiller.Excerpts = saved.Distiller.excerptsByDefault()
+	}
 	return saved, err
 }
 

@@ -116,8 +116,7 @@ func (j *job) byModel(ended bool) error {
 		case errors.Is(err, ErrWaiting) || j.ctx.Err() != nil:
 			return errors.Join(err, j.ctx.Err())
 		case err != nil:
-			spend.Outage = backoff(spend.Outage, err)
-			return errors.Join(err, j.project.Home.SaveSpend(spend))
+			return caller{j.project, j.config.Distiller, spend}.noteOutage(err)
 		}
 		var done []string
 		for _, a := range b.anchors() {
@@ -165,40 +164,32 @@ func backoff(last *vault.Setback, err error) *vault.Setback {
 	return next
 }
 
-// ask makes one call and stores what it yields. Its most possible cost is
-// booked first, so that neither a long reply nor a crash can pass the cap.
+// ask makes one call, if the cap allows, and stores what it yields.
 func (j *job) ask(spend *vault.Spend, b batch, last bool) error {
 	if err := j.reopen(); err != nil {
 		return err
 	}
-	request, limit := j.request(b, last), j.config.Distiller.DailyTokens
-	booked := request.Tokens() + model.Estimate(string(request.Schema)) + request.ReplyTokens
-	if spend.Tokens+booked > limit {
-		spend.Wanted = booked
+	request := j.request(b, last)
+	limit := j.config.Distiller.DailyTokens
+	if most := mostTokens(request); spend.Tokens+most > limit {
+		spend.Wanted = most
 		return errors.Join(capped(spend, limit), j.project.Home.SaveSpend(spend))
 	}
-	spend.Tokens, spend.Wanted = spend.Tokens+booked, 0
-	if err := j.project.Home.SaveSpend(spend); err != nil {
-		return err
-	}
-	answer, err := provider(j.project.Home, j.config.Distiller, spend).Ask(j.ctx, request)
-	spend.Tokens += answer.Tokens - booked
-	usage := vault.Usage{Tokens: answer.Tokens}
-	var r reply
-	if err == nil {
-		r, err = parseReply(answer.Text)
-	}
-	if err == nil {
+	spend.Wanted = 0
+	c := caller{j.project, j.config.Distiller, spend}
+	usage, err := c.call(j.ctx, request, func(answer string) (refused int, err error) {
+		r, err := parseReply(answer)
+		if err != nil {
+			return 0, err
+		}
 		err = j.write(func(w *boundary.Writer) (err error) {
-			usage.Refused, err = j.store(w, r, b)
+			refused, err = j.store(w, r, b)
 			return err
 		})
-	}
+		return refused, err
+	})
 	j.outcome.Add(Outcome{Refused: usage.Refused, Tokens: usage.Tokens})
-	if usage.Tokens > 0 {
-		j.project.Home.Report("distiller", j.project.RecordUsage(usage))
-	}
-	return errors.Join(err, j.project.Home.SaveSpend(spend))
+	return err
 }
 
 func (j *job) store(w *boundary.Writer, r reply, b batch) (refused int, err error) {

@@ -166,6 +166,11 @@ func (p *pass) run(ctx context.Context) (Result, error) {
 			p.finish(ctx, w)
 		}
 	}
+	for _, id := range slices.Sorted(maps.Keys(byProject)) {
+		if w := byProject[id]; w != nil && w.due && p.mayVerify(ctx) {
+			p.note(p.verify(ctx, w))
+		}
+	}
 	p.scanAll = false
 	if p.flush {
 		return p.result, errors.Join(p.failures(), errors.Join(p.waits...))

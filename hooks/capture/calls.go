@@ -2,12 +2,12 @@ package capture
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
 	"kedge/hooks/internal/host"
 	"kedge/internal/ident"
+	"kedge/internal/redact"
 	"kedge/internal/shell"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -55,7 +55,7 @@ func (f *filer) call(part host.Part) {
 	default:
 		target = withoutKeyDocument(target)
 		waiting.Target = cmp.Or(f.line(target, maxTarget), "-")
-		if action.Class == vault.ToolEdit && !holdsKeys(target) {
+		if action.Class == vault.ToolEdit && !redact.HoldsKeys(target) {
 			detail = f.excerpt(action.Old, action.New)
 		}
 	}
@@ -86,7 +86,7 @@ func (f *filer) addCall(c call, outcome, detail string) {
 // withoutKeyDocument drops the here-document of a command that names a file of secrets.
 func withoutKeyDocument(line string) string {
 	command, _, found := strings.Cut(line, "<<")
-	if found && slices.ContainsFunc(wordsOf(command), holdsKeys) {
+	if found && slices.ContainsFunc(wordsOf(command), redact.HoldsKeys) {
 		return command
 	}
 	return line
@@ -107,13 +107,6 @@ func wordsOf(command string) (words []string) {
 		words = append(words, strings.FieldsFunc(word, func(r rune) bool { return r == '=' || r == '<' || r == '>' })...)
 	}
 	return words
-}
-
-// holdsKeys is true for a file that exists to hold secrets, of any shape.
-func holdsKeys(file string) bool {
-	name := strings.ToLower(path.Base(file))
-	return text.HasAnyPrefix(name, ".env", "id_rsa", "id_ed25519", ".netrc", ".npmrc", ".pypirc", "credentials") ||
-		slices.Contains([]string{".env", ".pem", ".key"}, path.Ext(name))
 }
 
 // excerpt shows an edit from the first line that it changes.

@@ -63,9 +63,10 @@ func (w *Writer) erase(c *vault.Conclusion) error {
 	w.tx.record(vault.OpForgotten, c.ID, "", scopes...)
 	w.tx.record(vault.OpForgotten, vault.Fingerprint(c.Claim), "", scopes...)
 	w.tx.remove(w.project.TracePath(c.ID))
+	w.forgetVerified(c)
 	// The caches of checks hold what it named.
 	for _, name := range disk.Names(w.project.Path("cache")) {
-		if text.HasAnyPrefix(name, "survey", "searches") {
+		if text.HasAnyPrefix(name, "survey", "searches", "extents") {
 			w.tx.purge([]string{w.project.Path("cache", name)})
 		}
 	}

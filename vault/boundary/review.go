@@ -144,6 +144,9 @@ func (w *Writer) revise(old, revised *vault.Conclusion, confirmed bool) (string,
 	if old.Scope == vault.Shared || w.tx.State(old.ID).WasShared {
 		return w.supersedeShared(old, revised)
 	}
+	if err := w.resetBaseline(revised); err != nil {
+		return "", err
+	}
 	w.tx.record(vault.OpEdited, old.ID, "", w.tx.logsOf(true, old)...)
 	if err := w.tx.save(revised); err != nil {
 		return old.ID, err
@@ -163,6 +166,9 @@ func (w *Writer) supersedeShared(old, revised *vault.Conclusion) (string, error)
 	})
 	revised.Links = append(revised.Links, vault.Link{Rel: vault.Supersedes, To: old.ID})
 	revised.Trace = w.project.Trace(old.ID)
+	if err := w.resetBaseline(revised); err != nil {
+		return "", err
+	}
 	w.tx.undo.statuses = append(w.tx.undo.statuses, vault.Conclusion{Header: revised.Header, Status: vault.Dropped})
 	if old.Scope != vault.Shared {
 		return revised.ID, w.store(revised, Source{Keep: true})

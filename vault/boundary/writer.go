@@ -69,6 +69,9 @@ func Write(ctx context.Context, p *vault.Project, settings lean.Capture, change 
 	if err := w.citeStored(); err != nil {
 		return err
 	}
+	if err := w.saveBaselines(); err != nil {
+		return err
+	}
 	if err := tx.commit(); err != nil {
 		return fmt.Errorf("writing to the vault: %w", err)
 	}

@@ -25,6 +25,8 @@ const (
 func (j *Judge) Findings(cat *catalog.Catalog, limit int) []*vault.Conclusion {
 	surveys := j.loadSurveys()
 	suspects, waiting := surveys.unchanged(cat.Groups())
+	suspects = append(suspects, j.verifiedSuspects()...)
+	j.measureExtents(cat)
 	for slice := firstSlice; len(waiting) > 0; slice *= 2 {
 		var failing []string
 		failing, waiting = j.takeTurns(cat, surveys, waiting, slice)

@@ -39,6 +39,7 @@ type Judge struct {
 	gaveUp, unfinished map[string]bool
 	costly             map[string]*survey
 	arrivals           *arrivals
+	verification       verification
 
 	trees    *trees
 	searches *searches
@@ -117,6 +118,7 @@ func (j *Judge) Apply(c *vault.Conclusion) *vault.Conclusion {
 		c.Rejected[i].Reopened = slices.ContainsFunc(c.Rejected[i].Premises, isBroken)
 	}
 	j.judgeCitations(c)
+	j.applyVerified(c)
 	return c
 }
 

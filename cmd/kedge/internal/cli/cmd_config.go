@@ -19,6 +19,7 @@ const (
 	providerKey   = "distiller.provider"
 	baseURLKey    = "distiller.base_url"
 	modelKey      = "distiller.model"
+	excerptsKey   = "distiller.excerpts"
 	unreviewedKey = "recall.unreviewed"
 	pausedKey     = "capture.paused"
 )

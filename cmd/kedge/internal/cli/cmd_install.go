@@ -31,6 +31,8 @@ type installPlan struct {
 	options install.Options
 	// settings are kedge's own, by key. An empty value leaves a setting as it is.
 	settings map[string]string
+	// excerpts is the answer for distiller.excerpts, if it was asked.
+	excerpts string
 	// importHere and importAll ask for past sessions: this project's, or every project's.
 	importHere, importAll bool
 }
@@ -107,6 +109,12 @@ func (c *installCommand) apply(w *workspace.Workspace, plan *installPlan) error 
 		return err
 	}
 	changes, err := c.saveSettings(plan.settings)
+	if err != nil {
+		return err
+	}
+	receipt.Changes = append(receipt.Changes, changes...)
+	// Its default goes by the provider, so it is compared only once that is saved.
+	changes, err = c.saveSettings(map[string]string{excerptsKey: plan.excerpts})
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,9 @@ func (c *installCommand) interview(w *workspace.Workspace, plan *installPlan) er
 			return err
 		}
 	}
+	if err := c.askExcerpts(plan); err != nil {
+		return err
+	}
 	unreviewed, err := c.confirm("Recall notes that you have not reviewed yet, labelled as such?", w.Config.Recall.Unreviewed)
 	if err != nil {
 		return err
@@ -66,6 +69,21 @@ func (c *installCommand) askServer(current config.Distiller, plan *installPlan) 
 		return err
 	}
 	plan.settings[modelKey], err = c.ask("The model?", current.Model)
+	return err
+}
+
+func (c *installCommand) askExcerpts(plan *installPlan) error {
+	if plan.settings[providerKey] == config.Offline {
+		return nil
+	}
+	// What to suggest depends on the provider that was just chosen.
+	chosen, err := config.Load(plan.settings)
+	if err != nil {
+		return err
+	}
+	const question = "Show that model redacted diffs of tracked files, so that it can tell when a note has gone out of date?"
+	allowed, err := c.confirm(question, chosen.Distiller.Excerpts)
+	plan.excerpts = strconv.FormatBool(allowed)
 	return err
 }
 

@@ -54,6 +54,7 @@ var commands = []struct {
 	{groupRun, newDoctor},
 	{groupRun, newWatch},
 	{groupRun, newDistill},
+	{groupRun, newVerify},
 	{groupRun, newReindex},
 	{groupRun, newMCP},
 
