@@ -80,7 +80,9 @@ func noteLine(c *vault.Conclusion, brief bool) string {
 			line += " " + label + ": " + sentence(strings.Join(parts[:min(len(parts), maxAsides)], "; "))
 		}
 	}
-	add("Changed", text.Clip(c.Changed, maxAside))
+	if c.Changed != "" {
+		line += " " + sentence(text.Clip(c.Changed, maxAside))
+	}
 	if brief {
 		add("Why", text.Clip(c.FurtherReason(), maxAside))
 		add("Fix", text.Clip(c.Fix, maxAside*2))
