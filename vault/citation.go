@@ -14,11 +14,12 @@ import (
 // Citation is something in the repository that a note names, as code found it
 // when the note was written. It is no reason, so it never makes a note hold.
 type Citation struct {
-	// Kind is path, name, value, setting, task, tool, dependency or runtime.
+	// Kind is path, module, name, value, literal, setting, task, tool, dependency or runtime.
 	Kind string `json:"kind" yaml:"kind"`
 	// Name is what the note calls it.
 	Name string `json:"name" yaml:"name"`
-	// Value is the value or the version that the note gives, if it gives one.
+	// Value is the value or the version that the note gives, if it gives one. For
+	// a literal it is the name of the constant that holds it.
 	Value Loose `json:"value,omitempty" yaml:"value,omitempty"`
 	// File is where it was found. In a judged conclusion it is where it is now.
 	File string `json:"file" yaml:"file"`

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"kedge/vault"
+	"kedge/vault/internal/cite"
 )
 
 // citingTime bounds a write's search of the checkout. The watcher finishes what is left.
@@ -36,7 +37,7 @@ func (w *Writer) citeRevised(old, revised *vault.Conclusion, confirmed bool) {
 	w.judge.Apply(&judged)
 	w.judge.Cite(revised, time.Now().Add(citingTime))
 	for _, citation := range judged.Citations {
-		named := strings.Contains(revised.Wording(), citation.Name) && strings.Contains(revised.Wording(), string(citation.Value))
+		named := cite.Named(citation, revised.Wording())
 		outdated := slices.ContainsFunc(judged.Outdated, func(o vault.Outdated) bool { return o.Name == citation.Name })
 		valued := slices.ContainsFunc(revised.Citations, func(c vault.Citation) bool { return c.Name == citation.Name && c.Value != "" })
 		if named && outdated && !valued && !confirmed {

@@ -100,7 +100,7 @@ func (j *Judge) citeLater(c *vault.Conclusion) {
 		return
 	}
 	named := slices.DeleteFunc(slices.Clone(c.Citations), func(citation vault.Citation) bool {
-		return !strings.Contains(c.Wording(), citation.Name) || !strings.Contains(c.Wording(), string(citation.Value))
+		return !cite.Named(citation, c.Wording())
 	})
 	c.Citations = named
 	if j.hurried() || j.past {

@@ -78,7 +78,9 @@ var kinds = []kind{
 	{"dependency", findDependency, dependencyInPlace, searchDependency},
 	{"setting", findSetting, settingInPlace, searchSetting},
 	{"value", findValue, valueInPlace, searchValue},
+	{Literal, findLiteral, literalInPlace, searchLiteral},
 	{"name", findName, nameInPlace, searchName},
+	{"module", findModule, pathInPlace, searchModule},
 }
 
 func kindOf(c vault.Citation) *kind {
@@ -111,7 +113,10 @@ func (t *Tree) Cite(p Passage) (citations []vault.Citation) {
 	for len(mentions) > 0 && len(citations) < MaxCitations && !t.files.Late() {
 		m := mentions[0]
 		mentions = mentions[1:]
-		if m.rejected || lost[strings.ToLower(m.text)] {
+		cited := func(c vault.Citation) bool {
+			return c.Name == m.text && c.Value != "" || strings.HasSuffix(c.Name, " "+m.text)
+		}
+		if m.rejected || lost[strings.ToLower(m.text)] || slices.ContainsFunc(citations, cited) {
 			continue
 		}
 		c, found := s.cite(m)
@@ -142,6 +147,11 @@ func namesIn(texts []string) map[string]bool {
 	return names
 }
 
+// Named reports whether some words still name what a citation is of.
+func Named(c vault.Citation, words string) bool {
+	return strings.Contains(words, c.Name) && (c.Kind == Literal || strings.Contains(words, string(c.Value)))
+}
+
 // InPlace says whether a citation is still in its file as it was.
 func InPlace(files *source.Files, c vault.Citation) State {
 	k := kindOf(c)
@@ -163,6 +173,9 @@ func (t *Tree) Search(c vault.Citation) State {
 func (s State) of(c vault.Citation) State {
 	s.Name = c.Name
 	s.File = cmp.Or(s.File, c.File)
+	if s.Standing == Unknown && s.Found != "" {
+		s.Found = fmt.Sprintf("cannot tell what became of %s: %s", c.Name, s.Found)
+	}
 	return s
 }
 

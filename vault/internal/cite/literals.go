@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"kedge/internal/text"
 )
 
 // literal is a number, a truth value or a string.
@@ -93,8 +95,11 @@ func valuesIn(sentence string) (values []literal) {
 	return values
 }
 
-// isTurnedDown is true after "not" or "instead of", which stand just before a value.
+// isTurnedDown is true after "not", "instead of" or "e.g.", which stand just before a value that is not the one.
 func isTurnedDown(before string) bool {
+	if text.ContainsAny(strings.ToLower(before[max(0, len(before)-16):]), "e.g.", "example", "such as", "z. b.", "z.b.", "例") {
+		return true
+	}
 	words := wordsOf(clauseBefore(before))
 	return slices.ContainsFunc(words[max(0, len(words)-2):], func(w string) bool {
 		return among(w, negations) || among(w, "instead rather was statt lieu vez вместо")

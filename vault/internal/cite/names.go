@@ -63,7 +63,7 @@ var (
 	// modifiers are the words and types that may open a line that declares something.
 	modifiers   = pattern(`^[\s"'@$:-]*([\w.<>\[\],?*&:()]+\s+)*[*&$]*(self\.|this\.)?$`)
 	statement   = pattern(`\b(return|await|new|throw|raise|else|yield|go|defer|if|case|not|and|or|in|import|from|use|assert|with|echo)\s`)
-	assignment  = pattern(`^["'?!]?\s*(:=|\?=|=[^=]|=$|:([^:]|$))|^\s+[\w.*\[\]]+\s*(=[^=]|\x60)`)
+	assignment  = pattern(`^["'?!]?\s*(:=|\?=|=[^=]|=$|:([^:]|$))|^\s+[\w.*\[\]]+\s*(=[^=]|\x60|$)|^\s*\{\s*get\b`)
 	environment = pattern(`(?i)(\$\{?|env\.|secrets\.|vars\.)$`)
 	flagLine    = pattern(`(?i)flag|option|argument|\barg|switch|param`)
 )
@@ -73,12 +73,12 @@ func evidenceAt(content string, start int, name string) evidence {
 	opens := modifiers().MatchString(before) && !statement().MatchString(before)
 	typed := strings.TrimSpace(before) != "" && !strings.ContainsAny(before, "(:")
 	signature := strings.HasPrefix(after, "(") && !text.ContainsAny(after, "=>", "function", "func(") &&
-		(typed || strings.HasSuffix(strings.TrimSpace(after), ") {"))
+		(typed || strings.HasSuffix(strings.TrimSpace(after), "{"))
 	whole := before != "" && after != "" && before[len(before)-1] == after[0] && strings.Contains("\"'`", after[:1])
 	switch {
 	case declaration().MatchString(before), opens && signature, opens && strings.Contains(before, "export "):
 		return declared
-	case opens && assignment().MatchString(after), whole, environment().MatchString(before):
+	case opens && (assignment().MatchString(after) || typed && after == ";"), whole, environment().MatchString(before):
 		return assigned
 	}
 	return used
@@ -184,15 +184,7 @@ func findName(s *subject, m mention) (vault.Citation, bool) {
 			break
 		}
 	}
-	if best >= needed {
-		return c, true
-	}
-	// A module is named by its file.
-	if modules := s.byStem[c.Name]; len(modules) == 1 && isCompound(c.Name) && !s.Fenced {
-		c.File = modules[0]
-		return c, true
-	}
-	return c, false
+	return c, best >= needed
 }
 
 func nameInPlace(files *source.Files, c vault.Citation) State {
@@ -204,9 +196,6 @@ func nameInPlace(files *source.Files, c vault.Citation) State {
 		for range occurrences(content, spelling) {
 			return State{Standing: Stands}
 		}
-	}
-	if stemOf(c.File) == c.Name {
-		return State{Standing: Stands}
 	}
 	return State{Standing: Missing}
 }
@@ -230,7 +219,7 @@ func searchName(t *Tree, c vault.Citation) State {
 			state = movedTo(file)
 		}
 		read++
-		if best >= assigned || best > absent && read > maxRead {
+		if best == declared || best > absent && read > maxRead/4 {
 			break
 		}
 	}
@@ -243,11 +232,8 @@ func searchName(t *Tree, c vault.Citation) State {
 // goneUnlessTraced allows for a name that is still there in another form: as a
 // file's, as a field that a flag is derived from, or put together from parts.
 func (t *Tree) goneUnlessTraced(c vault.Citation) State {
-	t.list()
-	for _, file := range slices.Concat(t.byStem[c.Name], t.ending(c.Name)) {
-		if t.files.Stat(file) == nil {
-			return movedTo(file)
-		}
+	if files := t.ending(c.Name); len(files) > 0 {
+		return movedTo(files[0])
 	}
 	for _, form := range otherForms(c.Name) {
 		for file, class := range t.candidates(form) {
@@ -283,6 +269,9 @@ func otherForms(name string) []string {
 			return []string{strings.ToLower(name) + ":", rest + ":"}
 		}
 		return []string{strings.ToLower(name) + ":"}
+	case isCompound(name) && unicode.IsUpper(rune(name[0])):
+		// A product's name looks like a type's, and is also written in lower case.
+		return []string{strings.ToLower(name)}
 	}
 	return nil
 }

@@ -86,6 +86,8 @@ func findPath(s *subject, m mention) (vault.Citation, bool) {
 	file, placed := s.resolve(m.text)
 	// In prose, "client/server" is more often a pair of words than the end of a path.
 	doubtful := !placed && !m.quoted && !isFileName(path.Base(m.text)) && !strings.HasSuffix(m.text, "/")
+	// A folder that is named without a slash is a project or a package, wherever it lies.
+	doubtful = doubtful || file != "" && !strings.Contains(m.text, "/") && s.files.IsFolder(file)
 	if file == "" || file == "." || doubtful || vault.Covers(".kedge", file) {
 		return vault.Citation{}, false
 	}

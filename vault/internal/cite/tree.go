@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"kedge/internal/ecosystem"
+	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/internal/code"
 	"kedge/vault/internal/source"
@@ -37,7 +38,7 @@ type Tree struct {
 	entries []*entry
 	// byBase has every file and folder by the last part of its path. Folders end in a slash.
 	byBase map[string][]string
-	// byStem has the source files by their names without the extension.
+	// byStem has the source files by the letters of their names, without the extension.
 	byStem map[string][]string
 }
 
@@ -79,7 +80,8 @@ func (t *Tree) list() {
 		}
 		if class := classOf(name); class != notCode {
 			t.entries = append(t.entries, &entry{name: name, class: class})
-			t.byStem[stemOf(name)] = append(t.byStem[stemOf(name)], name)
+			stem := text.Letters(stemOf(name))
+			t.byStem[stem] = append(t.byStem[stem], name)
 		}
 	}
 	slices.SortStableFunc(t.entries, func(a, b *entry) int { return int(a.class - b.class) })

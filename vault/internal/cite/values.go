@@ -21,7 +21,7 @@ type definition struct {
 
 var (
 	// assigns matches from the end of a name to the start of its value, past any type.
-	assigns = pattern(`^["'\]]?\s*(?::\s*[\w.\[\]<>|&' ]+?\s*=|[\w.\[\]]+\s*=|:=|\?=|=>|=|:-?)(\s*)`)
+	assigns = pattern(`^["'\]]?\s*(?::\s*[\w.\[\]<>|&' ]+?\s*=|(?:[\w.\[\]]+|\{[\w\s;]+\})\s*=|:=|\?=|=>|=|:-?)(\s*)`)
 	// defaults matches where a value stands in for a variable that is not set.
 	defaults = pattern(`^["']\s*,\s*|^["']?[)\]]*\s*(?:\?\?|\|\||or\b)\s*`)
 	spaced   = pattern(`(?:#\s*define|^\s*ENV|^\s*ARG)\s+$`)
@@ -181,18 +181,16 @@ func (d definition) other(was literal, name string) (literal, bool) {
 	if computed().MatchString(d.expression) && !timed && was.numeric {
 		return literal{}, false
 	}
-	for _, l := range d.literals {
-		if l.numeric != was.numeric || l.plain == name {
-			continue
-		}
-		// It may be the same in another unit.
-		ratio := max(l.value()/was.value(), was.value()/l.value())
-		if timed && slices.Contains([]float64{60, 1000, 1024, 3600, 60_000}, ratio) {
-			break
-		}
-		return l, true
+	// Among several, such as a call's arguments, only the first can be taken for the value.
+	literals := slices.DeleteFunc(slices.Clone(d.literals), func(l literal) bool { return l.plain == name })
+	if len(literals) == 0 || strings.ContainsAny(d.expression[:1], "[{") || text.ContainsAny(d.expression, "None", "null", "nil", "=>", "?") && !was.numeric {
+		return literal{}, false
 	}
-	return literal{}, false
+	now := literals[0]
+	// It may be the same in another unit.
+	ratio := max(now.value()/was.value(), was.value()/now.value())
+	converted := timed && slices.Contains([]float64{60, 1000, 1024, 3600, 60_000}, ratio)
+	return now, now.numeric == was.numeric && !converted
 }
 
 func changedValue(c vault.Citation, file, expression, now string) State {
