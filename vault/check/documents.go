@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"path/filepath"
 	"strings"
@@ -54,7 +53,7 @@ func (j *Judge) staleInLine(citations []vault.Citation, branch, commit string) (
 		case citation.Name != citation.File && strings.HasSuffix("/"+state.File, "/"+citation.Name):
 			// The line gives only the end of the path, and that is still right.
 		case j.workHasReached(line, citation.Check()):
-			found := shown(fmt.Sprintf("%s has moved to %s", citation.File, state.File))
+			found := cmp.Or(state.Found, shown(citation.File+" has moved to "+state.File))
 			stale = append(stale, vault.Outdated{Name: citation.Name, Found: found, File: citation.File, Was: citation.File, Now: state.File})
 		}
 	}

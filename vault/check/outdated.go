@@ -104,16 +104,15 @@ func (j *Judge) search(citation vault.Citation) cite.State {
 	if citation.Kind != cite.Path {
 		return j.tree("").Search(citation)
 	}
+	// A file that git now ignores may be one that a build makes.
+	if j.history.Ignores(citation.File) || j.tree("").StillNames(citation.File) {
+		return cite.State{}
+	}
 	trail := j.history.Trail(citation.File)
 	if last := trail[len(trail)-1]; j.files.Stat(last) == nil {
 		return cite.State{Standing: cite.Moved, Outdated: vault.Outdated{Name: citation.Name, File: last}}
 	}
-	state = j.tree("").Search(citation)
-	// A file that git now ignores may be one that a build makes.
-	if state.Standing == cite.Gone && j.history.Ignores(citation.File) {
-		return cite.State{}
-	}
-	return state
+	return j.tree("").Search(citation)
 }
 
 // searches keeps what searching the tree has found, for hooks to read.

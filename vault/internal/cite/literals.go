@@ -87,7 +87,7 @@ func valuesIn(sentence string) (values []literal) {
 	}
 	for _, at := range word().FindAllStringIndex(sentence, -1) {
 		l := literalOf(trimmed(sentence, at[0], at[1]).text)
-		assigned := strings.HasSuffix(strings.TrimRight(sentence[:at[0]], ` "'`), "=") || strings.HasSuffix(sentence[:at[0]], ": ")
+		assigned := strings.HasSuffix(strings.TrimRight(sentence[:at[0]], ` "'`), "=") || strings.HasSuffix(sentence[:at[0]], ": ") && !strings.HasSuffix(sentence[:at[0]], "`: ")
 		if !l.numeric && l.plain != "" && (l.plain == "true" || l.plain == "false" || assigned) && !isTurnedDown(sentence[:at[0]]) {
 			values = append(values, l)
 		}
@@ -95,9 +95,14 @@ func valuesIn(sentence string) (values []literal) {
 	return values
 }
 
+// isExample is true for what follows "e.g." or the like.
+func isExample(before string) bool {
+	return text.ContainsAny(strings.ToLower(before[max(0, len(before)-20):]), "e.g.", "example", "such as", "z. b.", "z.b.", "例")
+}
+
 // isTurnedDown is true after "not", "instead of" or "e.g.", which stand just before a value that is not the one.
 func isTurnedDown(before string) bool {
-	if text.ContainsAny(strings.ToLower(before[max(0, len(before)-16):]), "e.g.", "example", "such as", "z. b.", "z.b.", "例") {
+	if isExample(before) {
 		return true
 	}
 	words := wordsOf(clauseBefore(before))

@@ -22,6 +22,8 @@ type mention struct {
 	called bool
 	// rejected is true if the text turns it down, or says that it is absent.
 	rejected bool
+	// example is true if it only illustrates a rule, which outlives it.
+	example bool
 	// start and end are its place in the text.
 	start, end int
 	// previous is the word before it, and next are those after it in its clause.
@@ -51,6 +53,7 @@ func mentionsIn(words string, fenced bool) (all []mention) {
 		}
 		m.quoted = fenced || slices.ContainsFunc(spans, func(span []int) bool { return span[0] < m.start && m.end < span[1] })
 		m.called = strings.HasPrefix(words[m.end:], "(")
+		m.example = isExample(words[:m.start])
 		all = append(all, m)
 	}
 	sentences := sentenceEnd().FindAllStringIndex(words, -1)

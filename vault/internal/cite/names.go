@@ -123,7 +123,7 @@ var literalName = pattern(`^[./]?[\w-]+([./:-][\w-]+)+$|^/[\w-]{3,}$`)
 // its passage is about. It is absent for one that cannot be a name.
 func (s *subject) neededFor(m mention) evidence {
 	switch {
-	case len(m.text) < 4:
+	case len(m.text) < 4 || m.example:
 		return absent
 	case isFlag(m.text):
 		return assigned
@@ -175,6 +175,10 @@ func findName(s *subject, m mention) (vault.Citation, bool) {
 		if found >= needed && slices.Contains(s.about, file) {
 			c.File = file
 			return c, true
+		}
+		// A test's strings may be anything, but for the variables that it reads.
+		if classOf(file) == inTests && found < declared && strings.ToUpper(c.Name) != c.Name && !isFlag(c.Name) {
+			continue
 		}
 		if found > best && (best < needed || classOf(file) == inSource) {
 			best = found

@@ -1,6 +1,7 @@
 package cite
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -8,6 +9,8 @@ import (
 
 	"kedge/internal/text"
 	"kedge/vault"
+	"kedge/vault/internal/code"
+	"kedge/vault/internal/keyfile"
 	"kedge/vault/internal/source"
 )
 
@@ -111,6 +114,21 @@ func pathInPlace(files *source.Files, c vault.Citation) State {
 // Names that many folders have, and so say nothing of where a file went.
 const commonNames = "index main mod lib init __init__ readme src app test tests utils types config package page route layout"
 
+// StillNames reports whether the code still spells out a file's path. Such a file is
+// one that the program makes or reads, whether or not it is tracked.
+func (t *Tree) StillNames(file string) bool {
+	if !strings.Contains(file, "/") || code.Known(file) && !keyfile.Reads(file) || path.Ext(file) == "" {
+		return false
+	}
+	for name, class := range t.candidates(file) {
+		content, _ := codeOf(t.files, name)
+		if class == inSource && !hasBareStrings(name) && strings.Contains(content, file) {
+			return true
+		}
+	}
+	return false
+}
+
 // searchPath takes a file of the same name for the one that moved. Git can tell
 // better, and its caller asks it first.
 func searchPath(t *Tree, c vault.Citation) State {
@@ -124,7 +142,7 @@ func searchPath(t *Tree, c vault.Citation) State {
 		name = path.Join(path.Base(path.Dir(c.File)), name)
 	}
 	if matches := t.ending(name); len(matches) == 1 {
-		return movedTo(matches[0])
+		return State{Moved, vault.Outdated{File: matches[0], Found: fmt.Sprintf("%s is gone, and may now be %s", c.File, matches[0])}}
 	}
 	return gone("%s is gone", c.File)
 }

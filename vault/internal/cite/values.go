@@ -141,7 +141,7 @@ func (d definition) given(values []literal, name string) (string, bool) {
 		return d.literals[0].plain, true
 	}
 	for _, l := range d.literals {
-		if at := says(l); at >= 0 && l.plain != name {
+		if at := says(l); at >= 0 && l.plain != name && strings.TrimSpace(l.plain) != "" {
 			return values[at].written, true
 		}
 	}
