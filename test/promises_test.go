@@ -14,6 +14,7 @@ import (
 	"kedge/config"
 	"kedge/hooks"
 	"kedge/internal/disk"
+	"kedge/vault"
 )
 
 // missing says where got lacks something of want. Fields may have been added.
@@ -80,6 +81,25 @@ func TestAFormatOneVaultOpensWholeAndGivesTheSameJSON(t *testing.T) {
 	// What it had read is still known to have been read.
 	transcript, _ := filepath.Abs(fixture + "/transcript.jsonl")
 	b.Has(b.kedge("import", transcript), "0 new anchors")
+}
+
+func TestAFormatOneVaultGainsItsCitationsAndLosesNothing(t *testing.T) {
+	b := formatOneBox(t)
+	b.Commit()
+	notes := func() string { return b.ReadAll(b.Project().Path("conclusions")) + b.ReadAll(b.Path(".kedge")) }
+	// Upkeep would let the fixture's unreviewed notes lapse, once they are old enough.
+	for _, c := range b.list() {
+		b.kedge("keep", c.ID)
+	}
+	before := notes()
+	b.kedge("watch", "--once")
+	b.Write("queue/retry.go", "package queue\n\nconst maxRetries = 9\n")
+	var c vault.Conclusion
+	b.json(&c, "show", "1wgw")
+	b.Has(fmt.Sprint(c.Outdated), "queue/retry.go now has maxRetries = 9")
+	if notes() != before {
+		t.Error("a note's file was rewritten")
+	}
 }
 
 // shellLines returns the commands in a page's sh blocks.

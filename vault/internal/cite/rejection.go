@@ -104,7 +104,9 @@ func rejectsNext(clause string) bool {
 	if has(negations) {
 		return !has(protections)
 	}
-	if has(rejections) || len(words) > 1 && words[len(words)-1] == "over" {
+	// "Over" turns a name down only after another name, or after a choice.
+	over := len(words) > 0 && words[len(words)-1] == "over" && (len(words) == 1 || has("chose choose prefer picked"))
+	if has(rejections) || over {
 		return true
 	}
 	tail := clause[max(0, len(clause)-30):]
