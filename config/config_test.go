@@ -129,9 +129,10 @@ func TestTheHighestLayerWinsAndHooksAgreeForEveryKey(t *testing.T) {
 				}
 				for _, other := range keys {
 					wanted := settings[other].byDefault
-					if other == key {
+					switch other {
+					case key:
 						wanted = want
-					} else if other == "distiller.excerpts" {
+					case "distiller.excerpts":
 						// Its default goes by the provider.
 						wanted = want == config.Claude && key == "distiller.provider"
 					}
