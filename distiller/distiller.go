@@ -171,15 +171,15 @@ func (j *job) byCode() error {
 	lessons := offline.Lessons(j.all, j.isFresh)
 	var picked []vault.Proposal
 	if j.config.Distiller.Provider == config.Offline {
-		picked = offline.Proposals(j.fresh, j.premisesAtStake())
+		picked = offline.Settled(j.all, j.isFresh, j.premisesAtStake())
 		for i := range picked {
 			j.deriver().Enrich(&picked[i])
 		}
 	}
 	return j.write(func(w *boundary.Writer) error {
 		j.propose(w, lessons, vault.ByTools, j.all)
-		j.propose(w, picked, vault.ByRules, j.fresh)
-		return errors.Join(j.retractAbandoned(w), j.tasks(w), j.handover(w))
+		j.propose(w, picked, vault.ByRules, j.all)
+		return errors.Join(j.retractAbandoned(w), j.retractDisproved(w), j.tasks(w), j.handover(w))
 	})
 }
 
@@ -225,6 +225,21 @@ func (j *job) premisesAtStake() (premises []string) {
 		}
 	}
 	return vault.Distinct(premises)
+}
+
+// retractDisproved takes back a cause that the person has since denied.
+func (j *job) retractDisproved(w *boundary.Writer) error {
+	disproved := offline.Disproved(j.all, j.isFresh)
+	for _, id := range j.own {
+		c := j.catalog.Get(id)
+		if c == nil || c.Origin != vault.ByRules || len(c.Evidence) == 0 || !slices.Contains(disproved, c.Evidence[0].Record) {
+			continue
+		}
+		if err := w.Retract(id, j.session); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // retractAbandoned takes back what was drawn from a branch before the user rewound it.

@@ -24,13 +24,13 @@ func (b box) distilled(script func(*testbox.Session)) []*vault.Conclusion {
 	return slices.DeleteFunc(b.list("--all"), func(c *vault.Conclusion) bool { return c.Session != s.ID })
 }
 
-func TestRulesKeepArgumentsAndSkipNarration(t *testing.T) {
+func TestRulesKeepWhatAPersonSettlesAndSkipNarration(t *testing.T) {
 	b := newBox(t)
 	for said, kind := range map[string]string{
 		"We decided to store prices in integer cents because floats lost a cent on refunds.":            vault.Decision,
 		"I'll use a mutex rather than a row lock, since only one worker runs.":                          vault.Decision,
 		"Let's go with Postgres over SQLite, because two services write at once.":                       vault.Decision,
-		"The root cause is that the pooler turns off prepared statements.":                              vault.Gotcha,
+		"Commit this and open a PR, because the release is today.":                                      "",
 		"The billing API silently returns 200 with an error in the body, so the status proves nothing.": vault.Gotcha,
 		"Sharding the sessions table won't work, because every report joins across tenants.":            vault.DeadEnd,
 		"我们决定使用互斥锁来保护任务队列，因为只有一个工作进程在运行。":                                                               vault.Decision,
@@ -44,7 +44,10 @@ func TestRulesKeepArgumentsAndSkipNarration(t *testing.T) {
 		"That is because of the second one.":                                                            "",
 		"```go\n// We decided to use a mutex because only one worker runs.\n```":                        "",
 	} {
-		got := b.distilled(func(s *testbox.Session) { s.User("Go on.").Agent(said) })
+		if got := b.distilled(func(s *testbox.Session) { s.User("Go on.").Agent(said) }); len(got) > 0 {
+			t.Errorf("%q is a note, though only the agent said it", said)
+		}
+		got := b.distilled(func(s *testbox.Session) { s.User(said) })
 		if kind == "" && len(got) > 0 || kind != "" && (len(got) != 1 || got[0].Kind != kind || !strings.Contains(said, got[0].Evidence[0].Quote)) {
 			t.Errorf("%q: want %q, got %d: %s", said, kind, len(got), b.kedge("list"))
 		}
@@ -57,9 +60,8 @@ func TestRulesKeepArgumentsAndSkipNarration(t *testing.T) {
 	}
 }
 
-func TestRulesSkipWhatIsPastedOrAboutToBeMended(t *testing.T) {
+func TestRulesSkipWhatIsPasted(t *testing.T) {
 	const warning = "Unlike the REST client, the Acme SDK silently retries writes, even if they timed out."
-	const diagnosis = "The problem is that `renderCart` never reads `Discount`, because the loop stops early."
 	for name, test := range map[string]struct {
 		script func(*testbox.Session)
 		want   int
@@ -68,11 +70,8 @@ func TestRulesSkipWhatIsPastedOrAboutToBeMended(t *testing.T) {
 		"a limit": {func(s *testbox.Session) {
 			s.User("A page must be 50 rows, because the phone app runs out of memory above that.")
 		}, 1},
-		"pasted": {func(s *testbox.Session) { s.User(strings.Repeat("A line of the vendor's page.\n", 40) + warning) }, 0},
-		"told":   {func(s *testbox.Session) { s.User("Why?").Agent(diagnosis).Open("cart.go") }, 1},
-		"mended": {func(s *testbox.Session) {
-			s.User("Why?").Agent(diagnosis).Tool("Edit", fields{"file_path": "/cart.go"}, "", false)
-		}, 0},
+		"pasted":   {func(s *testbox.Session) { s.User(strings.Repeat("A line of the vendor's page.\n", 40) + warning) }, 0},
+		"a review": {func(s *testbox.Session) { s.User("High: see sdk/client.go:42. " + warning) }, 0},
 	} {
 		if b := newBox(t); len(b.distilled(test.script)) != test.want {
 			t.Errorf("%s: want %d, got %s", name, test.want, b.kedge("list"))
@@ -104,7 +103,7 @@ func TestPremisesAreDerivedFromWhatAReasonNames(t *testing.T) {
 	}
 	for _, c := range cases {
 		got := b.distilled(func(s *testbox.Session) {
-			s.User("Go on.").Open("deploy/values.yaml").Open("queue/retry.go").Open(".env.example").Agent(c[0])
+			s.User(c[0]).Open("deploy/values.yaml").Open("queue/retry.go").Open(".env.example")
 		})
 		if len(got) != 1 {
 			t.Fatalf("%q gave %d conclusions", c[0], len(got))
@@ -130,7 +129,7 @@ func TestTheFifthSessionQuietlyContradictsTheFirst(t *testing.T) {
 		{"What if we had three workers?", "If three workers ran, the import would finish sooner."},
 		{"Rename Cart.", "I renamed it in two files."},
 	} {
-		b.distilled(func(s *testbox.Session) { s.User(said[0]).Agent(said[1]) })
+		b.distilled(func(s *testbox.Session) { s.User(said[0]).Agent(said[1]).User("Sounds good.") })
 	}
 	b.Lacks(b.start(), "CONTESTED")
 	b.distilled(func(s *testbox.Session) { s.User("The import is slow. Run three workers overnight.").Agent("Done.") })
@@ -145,7 +144,7 @@ func TestADecisionContestsAPremiseWhoseCheckStillHolds(t *testing.T) {
 	b := newBox(t)
 	b.Write("values.yaml", "worker:\n  replicas: 1\n")
 	first := b.distilled(func(s *testbox.Session) {
-		s.User("Go on.").Open("values.yaml").Agent("We'll use an in-process mutex to lock jobs, because only one worker runs.")
+		s.User("Go on.").Open("values.yaml").Agent("We'll use an in-process mutex to lock jobs, because only one worker runs.").User("Yes.")
 	})[0]
 	b.distilled(func(s *testbox.Session) { s.User("Let's add a second worker because the queue is backing up.") })
 	if c := b.Get(first.ID); c.Verdict != vault.Holds || !c.Contested {
@@ -186,7 +185,7 @@ func TestAnotherChoiceForTheSamePurpose(t *testing.T) {
 	b := newBox(t)
 	use := func(what string) string { return "We'll use " + what + " because it is fast enough for our load." }
 	both := b.distilled(func(s *testbox.Session) {
-		s.User("Go").Agent(use("Redis for the session store")).User("Ops will not run it.").Agent(use("Postgres for the session store instead"))
+		s.User(use("Redis for the session store")).Agent("Ops will not run it.").User(use("Postgres for the session store instead"))
 	})
 	if live := b.list(); len(both) != 2 || len(live) != 1 || !strings.Contains(live[0].Claim, "Postgres") {
 		t.Fatal(b.kedge("list", "--all"))
@@ -305,16 +304,6 @@ func TestWhatAPersonAddsAgainIsMergedAndCanContestAPremise(t *testing.T) {
 	if b.kedge("mark", "we now run three workers"); !b.Get(first).Contested {
 		t.Error("a mark that goes against the premise does not contest it")
 	}
-}
-
-func TestAGuessThatIsOverturnedIsNotStored(t *testing.T) {
-	b := newBox(t)
-	b.distilled(func(s *testbox.Session) {
-		s.User("Why are exports slow?").Agent("The root cause is a missing index on the orders table.").
-			User("It is still slow.").Agent("The missing index is ruled out, because exports of orders are fast on the direct port.")
-	})
-	b.Has(b.start(), "dead end", "is ruled out")
-	b.Lacks(b.kedge("list", "--all"), "The root cause is")
 }
 
 func TestWhatIsRetiredSupersedesNothing(t *testing.T) {

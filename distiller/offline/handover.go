@@ -51,11 +51,6 @@ func Handover(session []*vault.Anchor) vault.Handover {
 		}
 	}
 	closeWith(&h, lastWords)
-	for _, s := range statements(session[max(0, len(session)-2*nearbyTurns):]) {
-		if s.score > 0 && s.entry.Role != vault.RoleThinking && prose.RulesOut(s.claim) {
-			h.RuledOut = vault.Phrase(prose.Plain(s.claim))
-		}
-	}
 	return h
 }
 

@@ -60,6 +60,7 @@ func (f *filer) call(part host.Part) {
 		}
 	}
 	f.sayOnce(vault.RolePlan, action.Plan)
+	f.say(vault.RoleAssistant, action.Asked)
 	if waiting.Target != "" {
 		f.addCall(waiting, vault.NoResult, detail)
 		waiting.Anchor = f.open.ID

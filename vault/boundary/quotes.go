@@ -56,8 +56,11 @@ func locateQuotes(c *vault.Conclusion, from Source) (first *vault.Anchor, err er
 		return nil, errors.New("it has no quote long enough to show that it was said")
 	}
 	// A very short quote could be found anywhere, so it does not even show who spoke.
-	tooShort := func(e vault.Evidence) bool { return len(text.Letters(e.Quote)) < minQuote/2 }
-	c.Evidence = slices.DeleteFunc(c.Evidence, tooShort)
+	// The rules name the record of each, and a bare "2" is what the person said.
+	if from.Origin != vault.ByRules {
+		tooShort := func(e vault.Evidence) bool { return len(text.Letters(e.Quote)) < minQuote/2 }
+		c.Evidence = slices.DeleteFunc(c.Evidence, tooShort)
+	}
 	byUser := func(e vault.Evidence) bool { return e.Speaker == string(vault.RoleUser) }
 	if c.Basis == vault.Stated && !slices.ContainsFunc(c.Evidence, byUser) {
 		c.Basis = vault.Observed

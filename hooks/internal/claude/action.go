@@ -2,10 +2,13 @@ package claude
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"kedge/hooks/internal/host"
+	"kedge/internal/text"
 	"kedge/vault"
 )
 
@@ -32,6 +35,7 @@ func (Host) Action(tool string, input gjson.Result) host.Action {
 	case "AskUserQuestion":
 		for _, question := range input.Get("questions").Array() {
 			a.Target += question.Get("question").Str + " " + question.Get("options.#.label").Raw + " "
+			a.Asked += asked(question)
 		}
 	case "TodoWrite":
 		for _, todo := range input.Get("todos").Array() {
@@ -50,6 +54,15 @@ func (Host) Action(tool string, input gjson.Result) host.Action {
 		a.Files = []string{a.Target}
 	}
 	return a
+}
+
+// asked is a question and its options, as a numbered list.
+func asked(question gjson.Result) string {
+	lines := []string{text.Line(question.Get("question").Str)}
+	for i, option := range question.Get("options").Array() {
+		lines = append(lines, text.Line(fmt.Sprintf("%d. **%s**: %s", i+1, option.Get("label").Str, option.Get("description").Str)))
+	}
+	return strings.Join(lines, "\n") + "\n\n"
 }
 
 // likelyTarget tries the usual names of a tool's main argument, and then takes the whole input.

@@ -24,6 +24,9 @@ func (Host) Outcome(tool, target string, result host.Part) host.Outcome {
 	switch {
 	case result.Failed && refused:
 		return host.Outcome{Status: vault.Refused, Said: said}
+	case result.Failed && strings.Contains(output, "Cancelled: parallel tool call"):
+		// It never ran, because a call beside it failed.
+		return host.Outcome{Status: vault.NoResult}
 	case result.Failed:
 		return host.Outcome{Status: vault.Failed, Output: output}
 	case QuietFailure(tool, target, output):

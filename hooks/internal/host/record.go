@@ -88,6 +88,8 @@ type Action struct {
 	Files []string
 	// Searched is the file or folder that a search looks in.
 	Searched string
+	// Asked is what the call asks the person: each question, with its options as a numbered list.
+	Asked string
 	// Old and New are the two sides of an edit.
 	Old, New string
 	Plan     string

@@ -1,0 +1,118 @@
+package offline
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"kedge/distiller/internal/offer"
+	"kedge/internal/prose"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+// answer is one of those that a question tool returned.
+type answer struct{ question, given string }
+
+var (
+	// The result of a question tool is filed as "question"="answer", "question"="answer".
+	answerPattern = regexp.MustCompile(`(?s)^"(.+?)"="(.*?)"(?:, |\.?\s*$|( (?:selected preview|user notes):.*?)(?:, "|$))`)
+	adviceMark    = regexp.MustCompile(`(?i)\s*[(（](recommended|empfohlen|recommandé|recomendado|рекомендуется|推荐|推奨)[)）]`)
+	optionLabel   = regexp.MustCompile(`^(?i:option) \w\W+`)
+)
+
+// answersIn returns nil for words that are not the result of a question tool.
+func answersIn(words string) (answers []answer) {
+	for {
+		match := answerPattern.FindStringSubmatch(words)
+		if match == nil {
+			return answers
+		}
+		answers = append(answers, answer{match[1], match[2]})
+		words = words[len(match[0]):]
+		if match[3] != "" && words != "" {
+			words = `"` + words
+		}
+	}
+}
+
+func bareOption(title string) string {
+	return optionLabel.ReplaceAllString(adviceMark.ReplaceAllString(title, ""), "")
+}
+
+// answered makes a note of each answer to a question tool, unless it asks back or is about the work in hand.
+func (x *exchange) answered(answers []answer) (notes []vault.Proposal) {
+	lists := offer.Lists(x.offer.Text)
+	for _, a := range answers {
+		given := statedPart(bareOption(a.given))
+		if given == "" || aboutTheSession(a.question) || isChore(given) {
+			continue
+		}
+		subject := a.question
+		if dangles(subject) && !prose.Names(subject) && x.topic() != "" {
+			subject = joined(x.topic(), subject)
+		}
+		p := x.note(joined(subject, given), a.question+`"="`+a.given)
+		if at := slices.IndexFunc(lists, func(l *offer.List) bool { return l.Lead == prose.Plain(a.question) }); at >= 0 {
+			addOptions(&p, lists[at], titlesIn(lists[at], a.given))
+		}
+		notes = append(notes, p)
+	}
+	return notes
+}
+
+// titlesIn finds the options of an answer, which has several if the question allowed that.
+func titlesIn(l *offer.List, given string) (chosen []int) {
+	for i, option := range l.Options {
+		if option.Title != "" && strings.Contains(", "+bareOption(prose.Plain(given)), ", "+bareOption(option.Title)) {
+			chosen = append(chosen, i)
+		}
+	}
+	return chosen
+}
+
+// answeredInTurn reads a numbered reply to a numbered list of questions.
+func (x *exchange) answeredInTurn() (notes []vault.Proposal) {
+	replies := offer.Lists(x.reply.Text)
+	if len(replies) != 1 || replies[0].Style == offer.Bullets {
+		return nil
+	}
+	for _, asked := range slices.Backward(offer.Lists(x.offer.Text)) {
+		if asked.Style != replies[0].Style || len(asked.Options) < len(replies[0].Options) {
+			continue
+		}
+		for i, given := range replies[0].Options {
+			question := firstQuestion(asked.Options[i].Title + ": " + asked.Options[i].Detail)
+			words := statedPart(given.Title + ". " + given.Detail)
+			if namesSubject(question) && !aboutTheSession(question) && words != "" {
+				p := x.note(joined(question, words), given.Line)
+				p.Evidence = append(p.Evidence, x.offer.quote(asked.Options[i].Line))
+				notes = append(notes, p)
+			}
+		}
+		break
+	}
+	return notes
+}
+
+func firstQuestion(words string) string {
+	if end := strings.IndexAny(words, "?？"); end >= 0 {
+		return words[:end]
+	}
+	return ""
+}
+
+// statedPart is some words without the questions among them.
+func statedPart(words string) string {
+	var kept []string
+	for _, s := range prose.Sentences(words) {
+		if said := beforeQuestion(s); said != "" {
+			kept = append(kept, prose.Plain(said))
+		}
+	}
+	stated := strings.Join(kept, " ")
+	if len(kept) < len(prose.Sentences(words)) && !namesSubject(stated) {
+		return ""
+	}
+	return text.Clip(stated, claimLength)
+}

@@ -1,0 +1,124 @@
+// Package offline distills by code alone: what a person settled, causes whose fix
+// then worked, lessons from failed tool calls, premises from what a reason names,
+// and a handover. Everything that it proposes rests on verbatim quotes.
+package offline
+
+import (
+	"slices"
+	"strings"
+
+	"kedge/internal/prose"
+	"kedge/vault"
+)
+
+const (
+	// A longer prompt is mostly pasted.
+	typedLength = 900
+	maxFiles    = 5
+)
+
+// spoken is an entry and its anchor.
+type spoken struct {
+	vault.Entry
+	anchor *vault.Anchor
+}
+
+func (s spoken) quote(words string) vault.Evidence { return s.anchor.Quote(s.Entry, words) }
+
+// exchange is one thing that a person said, what it answers, and what came of it.
+type exchange struct {
+	// earlier is the exchange before this one, or nil.
+	earlier *exchange
+	// offer is the agent's last message or plan before the reply. It may be empty.
+	offer spoken
+	// refused is the call that the reply turned down. It may be empty.
+	refused attempt
+	reply   spoken
+	// work is what the agent said and did until the person spoke again.
+	work []attempt
+}
+
+// exchanges splits the live conversation at each of the person's turns.
+func exchanges(session []*vault.Anchor) (all []*exchange) {
+	next := &exchange{}
+	for _, a := range session {
+		if a.Source != vault.FromLive || a.Abandoned || a.Mark {
+			continue
+		}
+		for _, e := range a.Entries {
+			if e.Role == vault.RoleUser && a.Agent == "" {
+				next.reply = spoken{e, a}
+				all = append(all, next)
+				next = &exchange{earlier: next}
+				continue
+			}
+			if next.earlier != nil {
+				next.earlier.work = append(next.earlier.work, attempt{e, a})
+			}
+			switch {
+			case a.Agent != "":
+			case e.Role == vault.RoleAssistant || e.Role == vault.RolePlan:
+				next.offer = spoken{e, a}
+				next.refused = attempt{}
+			case e.Outcome == vault.Refused:
+				next.refused = attempt{e, a}
+			}
+		}
+	}
+	return all
+}
+
+// touches reports whether any of the exchange is in a fresh anchor.
+func (x *exchange) touches(fresh func(*vault.Anchor) bool) bool {
+	return fresh(x.reply.anchor) || slices.ContainsFunc(x.work, func(a attempt) bool { return fresh(a.anchor) })
+}
+
+// typed is false for a slash command, and for a reply that is mostly a pasted page, log or review.
+func (x *exchange) typed() bool {
+	words := x.reply.Text
+	return len(words) < typedLength && !pasted.MatchString(words) && !strings.HasPrefix(words, "/")
+}
+
+// edited lists the project's files that were changed to carry the reply out.
+func (x *exchange) edited() (files []string) {
+	for _, a := range x.work {
+		if a.is(vault.ToolEdit) && a.Outcome == vault.Succeeded && slices.Contains(a.anchor.Files, a.Text) {
+			files = append(files, a.Text)
+		}
+	}
+	return vault.Distinct(files)
+}
+
+// question is the one with which the agent ended its message, or "".
+func (x *exchange) question() string {
+	sentences := prose.Sentences(x.offer.Text)
+	last := ""
+	for _, s := range slices.Backward(sentences[max(0, len(sentences)-3):]) {
+		if !s.Cues.Has(prose.Asks) {
+			continue
+		}
+		// "Thoughts?" only hands over the question before it.
+		if namesSubject(proposed(s.Text)) {
+			return s.Text
+		}
+		if last == "" {
+			last = s.Text
+		}
+	}
+	return last
+}
+
+// topic is what the person last raised in words that name a subject, or "".
+func (x *exchange) topic() string {
+	for n, e := 0, x.earlier; n < nearby && e != nil; n, e = n+1, e.earlier {
+		if !e.typed() || answersIn(e.reply.Text) != nil {
+			return ""
+		}
+		for _, s := range prose.Sentences(e.reply.Text) {
+			if words := withoutOpener(prose.Plain(s.Text)); namesSubject(words) && !dangles(words) && !isChore(words) && !isRequest(words) && s.Words <= 25 {
+				return words
+			}
+		}
+	}
+	return ""
+}

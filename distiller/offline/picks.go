@@ -1,0 +1,210 @@
+package offline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"kedge/distiller/internal/offer"
+	"kedge/internal/prose"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+// picked resolves a reply against the options that it answers.
+func (x *exchange) picked() []vault.Proposal {
+	pick, found := x.pick()
+	if !found || len(pick.Chosen) == 0 {
+		return nil
+	}
+	var titles []string
+	for _, i := range pick.Chosen {
+		titles = append(titles, titleOf(pick.Options[i]))
+	}
+	chosen := strings.Join(titles, "; ")
+	// An item that asks is answered, not picked.
+	first := pick.Options[pick.Chosen[0]]
+	if isChore(chosen) || isRequest(first.Title) || isRequest(first.Detail) {
+		return nil
+	}
+	subject := x.subjectOf(pick.List)
+	if subject == "" && !(standsAlone(chosen) && prose.Names(chosen)) {
+		subject = x.topic()
+	}
+	if subject == "" && !namesSubject(chosen) || isChore(subject) {
+		return nil
+	}
+	p := x.note(joined(subject, chosen), x.reply.Text)
+	p.Evidence = append(p.Evidence, x.offer.quote(first.Line))
+	addOptions(&p, pick.List, pick.Chosen)
+	// The person's own reason outranks the one that came with the option.
+	if own := statedPart(x.reply.Text); len(prose.Subject(own)) >= 4 && !isChore(withoutOpener(own)) && !strings.Contains(own, chosen) {
+		p.Why = text.Line(sentence(withoutOpener(own)) + " " + p.Why)
+	}
+	addPremise(&p, p.Why)
+	return []vault.Proposal{p}
+}
+
+// pick finds the choice that a reply makes: by label, by name, or by a yes to the agent's advice.
+func (x *exchange) pick() (offer.Pick, bool) {
+	lists := offer.Lists(x.offer.Text)
+	reply := beforeAsking(x.reply.Text)
+	if pick, found := offer.ByLabel(lists, reply); found {
+		// In any language, a bare label after a question is a choice.
+		return pick, x.areAlternatives(pick.List) || pick.Bare && x.question() != ""
+	}
+	for _, l := range slices.Backward(lists) {
+		if l.Style == offer.Bullets || !x.areAlternatives(l) {
+			continue
+		}
+		if pick := l.ByName(reply); len(pick.Chosen) == 1 && len(prose.Subject(reply)) <= 4 {
+			return pick, true
+		}
+		if assents(x.reply.Text) {
+			return x.advised(l)
+		}
+	}
+	return offer.Pick{}, false
+}
+
+// beforeAsking is a reply up to the clause in which it first asks something.
+func beforeAsking(reply string) string {
+	end := strings.IndexAny(reply, "?？")
+	if end < 0 {
+		return reply
+	}
+	if isRequest(reply) {
+		return ""
+	}
+	return reply[:max(0, strings.LastIndexAny(reply[:end], ",.;\n，。"))]
+}
+
+// areAlternatives tells a choice of ways from a list of steps or findings.
+func (x *exchange) areAlternatives(l *offer.List) bool {
+	around := strings.ToLower(l.Word + " " + l.Lead + " " + l.Heading + " " + x.question())
+	return l.Style == offer.Letters || choiceWords.MatchString(around) || prose.CuesIn(l.Lead).Has(prose.Asks)
+}
+
+// advised is the one option that the agent spoke for after its list.
+func (x *exchange) advised(l *offer.List) (offer.Pick, bool) {
+	for i, option := range l.Options {
+		if adviceMark.MatchString(option.Line) {
+			return offer.Pick{List: l, Chosen: []int{i}}, true
+		}
+	}
+	_, after, _ := strings.Cut(x.offer.Text, l.Options[len(l.Options)-1].Line)
+	for _, s := range prose.Sentences(after) {
+		words := prose.Plain(s.Text)
+		if !adviceWords.MatchString(words) {
+			continue
+		}
+		pick, found := offer.ByLabel([]*offer.List{l}, words)
+		if !found {
+			pick = l.ByName(words)
+		}
+		if len(pick.Chosen) == 1 {
+			return pick, true
+		}
+	}
+	return offer.Pick{}, false
+}
+
+// subjectOf says what a list of options is for, or is "".
+func (x *exchange) subjectOf(l *offer.List) string {
+	lead := prose.Sentences(l.Lead)
+	var candidates []string
+	if len(lead) > 0 {
+		candidates = append(candidates, lead[len(lead)-1].Text)
+	}
+	for _, words := range append(candidates, l.Heading) {
+		if rest := choiceWords.ReplaceAllString(strings.ToLower(words), ""); namesSubject(rest) && !dangles(words) && !prose.CuesIn(words).Has(prose.Narrates) && len(words) < claimLength/2 {
+			return prose.Plain(words)
+		}
+	}
+	return ""
+}
+
+// titleOf adds an option's detail where its title alone says too little.
+func titleOf(option offer.Option) string {
+	title := strings.TrimRight(bareOption(option.Title), "?")
+	if len(prose.Subject(title)) < 2 && option.Detail != "" && !prose.Names(" a "+title) {
+		return title + " (" + text.Clip(option.Detail, claimLength/3) + ")"
+	}
+	return title
+}
+
+// addOptions gives a note the reason that came with its option, and the others as rejected.
+func addOptions(p *vault.Proposal, l *offer.List, chosen []int) {
+	if len(chosen) == 0 {
+		// An answer in the person's own words may well agree with one of them.
+		return
+	}
+	for i, option := range l.Options {
+		detail := text.Clip(option.Detail, claimLength)
+		switch {
+		case option.Title == "":
+		case !slices.Contains(chosen, i):
+			p.Rejected = append(p.Rejected, vault.Rejected{Option: bareOption(option.Title), Because: detail})
+		case !strings.Contains(p.Claim, detail):
+			p.Why = cmp.Or(p.Why, sentence(detail))
+		}
+	}
+}
+
+// agreed resolves a yes against the proposal that it answers. A yes to work for
+// which no reason was given settles nothing that the diff does not show.
+func (x *exchange) agreed() []vault.Proposal {
+	if !assents(x.reply.Text) {
+		return nil
+	}
+	question := x.question()
+	sentences := prose.Sentences(x.offer.Text)
+	asked := proposed(question)
+	if isChore(asked) || strings.Contains(asked, ", or ") {
+		return nil
+	}
+	said, claim := question, asked
+	if advice := lastAdvice(sentences); !standsAlone(claim) || advice < 0 && reasonFor(sentences, claim) == "" {
+		if advice < 0 {
+			return nil
+		}
+		said = sentences[advice].Text
+		claim = recommends.ReplaceAllString(withoutOpener(prose.Plain(said)), "")
+	}
+	p := x.note(sentence(claim), x.reply.Text)
+	p.Evidence = append(p.Evidence, x.offer.quote(said))
+	if _, p.Why = prose.Reason(claim); p.Why == "" {
+		if reason := reasonFor(sentences, claim); reason != "" && reason != said {
+			p.Why = prose.Plain(reason)
+			p.Evidence = append(p.Evidence, x.offer.quote(reason))
+		}
+	}
+	addConditions(&p, claim, p.Why)
+	return []vault.Proposal{p}
+}
+
+// reasonFor is the last sentence that argues about a claim's subject, or "".
+func reasonFor(sentences []prose.Sentence, claim string) string {
+	subject := prose.Subject(claim)
+	for _, s := range slices.Backward(sentences) {
+		argues := s.Cues.Has(prose.Explains|prose.Rejects|prose.Diagnoses) && !s.Cues.Has(prose.Asks)
+		if argues && s.Words <= maxWords && prose.Subject(s.Text).Shared(subject) >= 2 {
+			return s.Text
+		}
+	}
+	return ""
+}
+
+// lastAdvice finds, near the end of a message, a sentence that speaks for a way and stands alone.
+func lastAdvice(sentences []prose.Sentence) int {
+	for i := len(sentences) - 1; i >= max(0, len(sentences)-8); i-- {
+		s := sentences[i]
+		words := withoutOpener(prose.Plain(s.Text))
+		advises := s.Cues.Has(prose.Decides|prose.Settles) || prose.RulesOut(words) || recommends.MatchString(words)
+		headed := proposing.MatchString(s.Heading) && (i == 0 || sentences[i-1].Heading != s.Heading)
+		if (headed || advises && !strings.HasSuffix(words, ":")) && !s.Cues.Has(prose.Asks) && standsAlone(words) && !isChore(words) {
+			return i
+		}
+	}
+	return -1
+}
