@@ -44,7 +44,9 @@ var (
 	// pasted finds a code block, a shell's prompt, a file and line, or a terminal's indented wrapping.
 	pasted = regexp.MustCompile("```" + `|(?m)^[❯$>] |\w\.\w+:\d+|^ {2,}\pL`)
 	// reports finds words on how the work is going.
-	reports = wording(`\b(still (fail|broken|not)|fail(s|ed|ing)|error|works|worked|i (just|already|did|ran|see|get|got|mean|meant)|not sure|understand|wonder|curious)\b`)
+	reports = wording(`\b(still (fail|broken|not)|fail(s|ed|ing)|error|works|worked|i (just|already|did|ran|see|get|got|mean|meant)|should now|i need to|not sure|understand|wonder|curious)\b`)
+	// warns finds a trap that a person points out.
+	warns = wording(`\b(silently|gotcha|caveat|pitfall|beware|watch out|be careful|known (issue|bug)|only works|(doesn't|does not) support|the hard way)\b`)
 	// discards finds a change of mind in everyday words.
 	discards = wording(`\b(scrap|ditch|abandon|move off|no more|change (of|in) plan)\b`)
 	// ruling finds "always" and "never" said as an order.
@@ -70,7 +72,7 @@ var (
 	session = wording(`\b(prs?|pull request|(the|this|a|formal|implementation) plan|ready to|anything else|any other|proceed|next step|do you (have|believe|see)|had in mind|did (you|the|it)|(look|sound)s? (right|good))\b`)
 
 	// pointer finds a word that stands for something said before.
-	pointer = wording(`^(this|that|it|they|these|those|so|which|both|but|and|or|also|then|same|otherwise)\b|` +
+	pointer = wording(`^(this|that|it|they|these|those|so|which (is|means)|both|but|and|or|also|then|same|otherwise)\b|` +
 		`\b(do|add|apply|make|fix|use|leave|keep|move|put|try|implement|set|change|handle|remove|drop|like|want|with|to|for|that) (this|that|it|them|these|those)\b|` +
 		`\b(this|that|the (first|second|other|same)) (approach|option|one|way|change|fix|idea)\b|\boption \w\b|\b(above|below)\b`)
 	wholeProject = wording(`\bthis (project|repo|repository|codebase|service|team|app)\b`)
@@ -92,10 +94,11 @@ func corrects(reply string) bool { return correction.MatchString(reply) }
 func settles(words string) bool {
 	main, why := prose.Reason(words)
 	cues := prose.CuesIn(words)
-	if cues.Has(prose.Hedges) || reports.MatchString(main) && !cues.Has(prose.Decides|prose.Settles|prose.Warns) && !ruling.MatchString(words) {
+	firm := ruling.MatchString(words) || warns.MatchString(words) || prose.CuesIn(main).Has(prose.Decides|prose.Settles)
+	if cues.Has(prose.Hedges) || reports.MatchString(main) && !firm {
 		return false
 	}
-	return cues.Has(prose.Decides|prose.Settles|prose.Amends|prose.Warns) || ruling.MatchString(words) || discards.MatchString(words) ||
+	return firm || cues.Has(prose.Decides|prose.Amends) || discards.MatchString(words) ||
 		why != "" && (cues.Has(prose.Rejects|prose.Prescribes) || prefers.MatchString(main))
 }
 
