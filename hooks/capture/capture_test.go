@@ -80,7 +80,7 @@ func TestWhatIsKeptAndWhatIsLeftOut(t *testing.T) {
 func TestBadLinesAreCountedAndTheRestIsKept(t *testing.T) {
 	s := testbox.New(t).Session()
 	s.Raw("\uFEFF" + strings.Replace(s.Line(testbox.Message("user", "one")), "\n", "\r\n", 1)).
-		Raw("{\"type\":\"user\",\"mess\n").Raw("{\"type\":\"hologram\"}\n\n").Raw(strings.Repeat("[", 1<<20) + "\n").Raw(strings.Repeat("x", 33<<20) + "\n").
+		Raw("{\"type\":\"user\",\"mess\n").Raw("{\"type\":\"hologram\",\"message\":{}}\n\n").Raw(strings.Repeat("[", 1<<20) + "\n").Raw(strings.Repeat("x", 33<<20) + "\n").
 		Raw(strings.TrimSpace(s.Line(testbox.Message("user", "two"))) + s.Line(testbox.Message("user", "three"))).
 		Raw(strings.TrimSpace(s.Line(testbox.Message("user", "four"))))
 	if stats := read(s); stats.Skipped != 4 || !strings.Contains(stats.FirstSkip, "line 2") {

@@ -64,7 +64,12 @@ type call struct {
 	Task string `json:",omitempty"`
 }
 
-type queued struct{ Record, Text string }
+// queued is a prompt that waits for its turn.
+type queued struct {
+	Record, Text string
+	// From is empty unless another agent is known to have sent it.
+	From vault.Role `json:",omitempty"`
+}
 
 // turn is a prompt's place in the tree of records, and the anchors that followed.
 type turn struct {

@@ -20,8 +20,7 @@ const (
 	anchorSize = 24 << 10
 	// maxWords bounds one entry, in characters; only a pasted log is longer.
 	maxWords = 200_000
-	// Words this long that come twice in a session are one text stored twice: a
-	// plan, or a subagent's brief or report.
+	// A plan this long that comes twice in a session is one text stored twice.
 	repeatedLength = 120
 )
 
@@ -101,7 +100,7 @@ func (f *filer) take(record host.Record) {
 		return
 	}
 	// A queue record is judged when its prompt is filed; until then it only moves the queue.
-	if first := record.Parts[0]; record.Conversation || first.Kind == host.Interjected {
+	if first := record.Parts[0]; record.Conversation || first.Kind == host.Interjected || first.Kind == host.Report {
 		isNew, by := f.seen.first(f.cursor.Session, record.ID, first.CallID, first.Text)
 		if !isNew && by != sessionHash(f.cursor.Session) {
 			f.inherited = by
@@ -149,7 +148,7 @@ func (f *filer) takePart(part host.Part) {
 			f.say(vault.RoleThinking, part.Text)
 		}
 	case host.Report:
-		f.sayOnce(vault.RoleReport, part.Text)
+		f.report(part)
 	case host.Summary:
 		f.summary(part.Text)
 	case host.Call:
@@ -233,9 +232,10 @@ func (f *filer) say(role vault.Role, words string) {
 	}
 }
 
+// sayOnce is for words that stand in two places, such as a parent's transcript and its subagent's.
 func (f *filer) sayOnce(role vault.Role, words string) {
 	words = strings.TrimSpace(words)
-	if len(words) >= repeatedLength {
+	if len(words) >= repeatedLength || words != "" && role != vault.RolePlan {
 		isNew, _ := f.seen.first(f.cursor.Session, f.cursor.Session, words)
 		if !isNew {
 			return

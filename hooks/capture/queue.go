@@ -1,7 +1,9 @@
 package capture
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"kedge/hooks/internal/host"
 	"kedge/internal/ident"
@@ -16,7 +18,7 @@ func (f *filer) moveQueue(part host.Part) {
 	at := max(0, slices.IndexFunc(c.Queued, func(q queued) bool { return q.Text == words }))
 	switch {
 	case part.Kind == host.Enqueued:
-		c.Queued = latest(append(c.Queued, queued{f.record.ID, words}))
+		c.Queued = latest(append(c.Queued, queued{Record: f.record.ID, Text: words, From: part.From}))
 	case part.Kind == host.Withdrawn:
 		c.Queued = nil
 	case part.Kind == host.Interjected:
@@ -36,11 +38,53 @@ func (f *filer) moveQueue(part host.Part) {
 
 func (f *filer) fileQueued(q queued) {
 	isNew, _ := f.seen.first(f.cursor.Session, q.Record)
-	if isNew && q.Text != "" && !f.forgotten[q.Record] {
-		f.record.ID = q.Record
-		f.say(vault.RoleUser, q.Text)
-		f.cursor.Echoes = latest(append(f.cursor.Echoes, ident.Of(q.Text)))
+	if !isNew || q.Text == "" || f.forgotten[q.Record] {
+		return
 	}
+	f.record.ID = q.Record
+	if q.From != "" {
+		f.sayOnce(q.From, q.Text)
+		return
+	}
+	f.say(vault.RoleUser, q.Text)
+	f.cursor.Echoes = latest(append(f.cursor.Echoes, ident.Of(q.Text)))
+}
+
+// report files another agent's words. If they came through the queue without a
+// frame, they were taken for the user's until this record said whose they are.
+func (f *filer) report(part host.Part) {
+	role := cmp.Or(part.From, vault.RoleReport)
+	if part.From == "" {
+		f.sayOnce(role, part.Text)
+		return
+	}
+	words := f.redactor.Text(part.Text)
+	// The twin keeps its place, since a later record of the queue may take out the first in line.
+	for i, q := range f.cursor.Queued {
+		if q.Text == words {
+			f.cursor.Queued[i].Text = ""
+			break
+		}
+	}
+	if !f.echoed(words) || !f.reassign(words, role) {
+		f.sayOnce(role, words)
+	}
+}
+
+// reassign gives the user's latest entry with these words to another role, and
+// reports whether the open anchor had one.
+func (f *filer) reassign(words string, role vault.Role) bool {
+	if f.open == nil {
+		return false
+	}
+	for i, e := range slices.Backward(f.open.Entries) {
+		if e.Role == vault.RoleUser && e.Text == strings.TrimSpace(words) {
+			f.open.Entries[i].Role = role
+			f.changed[f.open.ID] = f.open
+			return true
+		}
+	}
+	return false
 }
 
 func (f *filer) flushQueue() {

@@ -78,6 +78,10 @@ func recordOf(r host.Record) Record {
 	}
 	for _, p := range r.Parts {
 		part := Part{Kind: Kind(p.Kind), Text: p.Text, CallID: p.CallID, Tool: p.Tool, Input: p.Input, Failed: p.Failed}
+		// This package's queue records hold only what the user typed.
+		if p.From != "" && p.Kind != host.Report {
+			part.Text = ""
+		}
 		record.Parts = append(record.Parts, part)
 	}
 	return record

@@ -93,7 +93,7 @@ func TestParseSaysWhyItSkips(t *testing.T) {
 		{"[1]", "", "not a JSON object"},
 		{user("a") + `{"type":`, "prompt a", "not a JSON object"},
 		{`{"type":"user","message":"x"}`, "", "a user record without a valid message"},
-		{`{"type":"novel"}` + user("a"), "prompt a", `a record of the unknown type "novel"`},
+		{`{"type":"novel","message":{}}` + user("a"), "prompt a", `a record of the unknown type "novel"`},
 		{`{}`, "", `a record of the unknown type ""`},
 	}
 	for _, test := range tests {

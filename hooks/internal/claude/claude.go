@@ -26,6 +26,7 @@ func (Host) Profile() host.Profile {
 		Histories:        HistoriesDir(),
 		TranscriptHint:   "the .jsonl files under ~/.claude/projects",
 		ScratchFolders:   []string{"tool-results"},
+		ScratchFiles:     []string{workflowJournal},
 		MainInstructions: []string{mainFile, hiddenMainFile},
 		MemoryFolder:     memoryFolder,
 		MemoryIndex:      "MEMORY.md",

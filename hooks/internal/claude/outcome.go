@@ -110,7 +110,7 @@ func AgentReport(tool, output string) string {
 		return ""
 	}
 	output, _, _ = strings.Cut(without(output, "usage"), "\nagentId: ")
-	return strings.TrimSpace(output)
+	return handedBack(output)
 }
 
 // CreatedTask returns the id in the result of a call that created a task.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"kedge/internal/ident"
 	"kedge/internal/jsonscan"
 	"kedge/internal/text"
+	"kedge/vault"
 )
 
 // bookkeeping has the prefixes of the record types that say nothing of the conversation.
@@ -20,6 +22,10 @@ var bookkeeping = []string{
 	"progress", "file-history", "summary", "last-prompt", "mode", "permission-mode", "tools-used", "cost-state",
 	"atis-latch", "api-request", "ai-title", "custom-title", "agent-", "pr-link", "tag", "worktree-state",
 }
+
+// errStray is for a line that has no message and names no session. It is no
+// fault in a transcript, but neither does it show that a file is one.
+var errStray = errors.New("not a record")
 
 // Parse implements host.Transcripts. Each record stands alone, so it needs no
 // state. A line nearly always has one.
@@ -38,10 +44,10 @@ func (Host) Parse(line string, _ host.State) (records []host.Record, skipped err
 			return records, errors.New("not a JSON object")
 		}
 		record, err := parseRecord(value)
-		if err != nil {
-			skipped = err
-		} else {
+		if err == nil {
 			records = append(records, record)
+		} else if !errors.Is(err, errStray) {
+			skipped = err
 		}
 		line = rest
 	}
@@ -52,6 +58,8 @@ type fields struct {
 	kind, subtype, operation     string
 	message, content, attachment gjson.Result
 	meta, summary                bool
+	// origin is empty unless something other than the user sent the prompt.
+	origin string
 }
 
 func parseRecord(raw string) (host.Record, error) {
@@ -69,11 +77,18 @@ func parseRecord(raw string) (host.Record, error) {
 		r.Parts = f.queueParts()
 	case "attachment":
 		if f.attachment.Get("type").Str == "queued_command" {
-			r.Parts = []host.Part{{Kind: host.Interjected, Text: Typed(plainText(f.attachment.Get("prompt")))}}
+			r.Parts = f.interjectedParts(r.Sidechain)
 		}
 	default:
-		if !text.HasAnyPrefix(f.kind, bookkeeping...) {
+		if text.HasAnyPrefix(f.kind, bookkeeping...) {
+			break
+		}
+		// Each version of the client adds types. Only one with a message may hold words.
+		if f.kind == "" || f.message.Exists() {
 			return r, fmt.Errorf("a record of the unknown type %q", text.Clip(f.kind, 40))
+		}
+		if r.ID == "" && r.Session == "" {
+			return r, errStray
 		}
 	}
 	if r.ID == "" && len(r.Parts) > 0 {
@@ -86,6 +101,10 @@ func parseRecord(raw string) (host.Record, error) {
 	if r.Sidechain && r.Agent != "" {
 		for i, part := range r.Parts {
 			r.Parts[i].Warmup = part.Text == "Warmup"
+			// What a subagent is sent is part of its brief.
+			if part.From != "" {
+				r.Parts[i].From = vault.RoleBrief
+			}
 		}
 	}
 	return r, nil
@@ -108,6 +127,8 @@ func readFields(raw string) (r host.Record, f fields) {
 			f.content = value
 		case "attachment":
 			f.attachment = value
+		case "origin":
+			f.origin = originOf(value)
 		case "isMeta", "isApiErrorMessage":
 			f.meta = f.meta || value.Bool()
 		case "isCompactSummary":
@@ -150,11 +171,46 @@ func (f *fields) queueParts() []host.Part {
 	if !known {
 		return nil
 	}
-	return []host.Part{{Kind: kind, Text: Typed(plainText(f.content))}}
+	// A queue record has no origin, so only a frame shows that an agent sent it.
+	prompt := withoutInjected(plainText(f.content))
+	words, from := relayed(prompt)
+	if from == "" {
+		words = Typed(prompt)
+	}
+	return []host.Part{{Kind: kind, Text: words, From: from}}
+}
+
+// interjectedParts reads a prompt that the running turn absorbed. Inside a
+// subagent it is the parent's, unless its origin says otherwise.
+func (f *fields) interjectedParts(sidechain bool) []host.Part {
+	prompt := withoutInjected(plainText(f.attachment.Get("prompt")))
+	origin := f.attachment.Get("origin")
+	foreign := f.origin != "" || originOf(origin) != ""
+	if !origin.Exists() {
+		foreign = foreign || sidechain || f.attachment.Get("isMeta").Bool()
+	}
+	if parts, ok := untypedParts(prompt, foreign); ok {
+		return parts
+	}
+	return []host.Part{{Kind: host.Interjected, Text: Typed(prompt)}}
+}
+
+// hiddenParts reads a record that the user is not shown. It is the client's own
+// unless it is a message from another agent.
+func (f *fields) hiddenParts() []host.Part {
+	if f.kind != "user" {
+		return nil
+	}
+	prompt := withoutInjected(plainText(f.message.Get("content")))
+	parts, _ := untypedParts(prompt, slices.Contains(agentOrigins, f.origin))
+	return parts
 }
 
 func (f *fields) messageParts() (parts []host.Part) {
-	if f.meta || f.message.Get("model").Str == "<synthetic>" {
+	if f.meta {
+		return f.hiddenParts()
+	}
+	if f.message.Get("model").Str == "<synthetic>" {
 		return nil
 	}
 	content := f.message.Get("content")
@@ -167,7 +223,7 @@ func (f *fields) messageParts() (parts []host.Part) {
 		parts = modelParts(content.Str)
 	}
 	if f.kind == "user" {
-		parts = append(parts, userParts(plainText(content), f.summary)...)
+		parts = append(parts, userParts(plainText(content), f.summary, f.origin != "")...)
 	}
 	return parts
 }

@@ -53,17 +53,37 @@ func (Host) SessionOf(transcript string, first host.Record) string {
 	return cmp.Or(first.Session, name)
 }
 
+// workflowJournal lies among the transcripts of a workflow's agents, and is none.
+const workflowJournal = "journal.jsonl"
+
+// agentDirs lists the folder of a session's subagents, and then one for each run of a workflow.
+func agentDirs(transcript string) []string {
+	dirs := []string{SubagentDir(transcript)}
+	workflows := filepath.Join(dirs[0], "workflows")
+	for _, name := range disk.Names(workflows) {
+		dirs = append(dirs, filepath.Join(workflows, name))
+	}
+	return dirs
+}
+
 // Subagent implements host.Files.
 func (Host) Subagent(transcript, agent string) string {
-	return filepath.Join(SubagentDir(transcript), "agent-"+agent+".jsonl")
+	name := "agent-" + agent + ".jsonl"
+	for _, dir := range agentDirs(transcript) {
+		if path := filepath.Join(dir, name); disk.Exists(path) {
+			return path
+		}
+	}
+	return filepath.Join(SubagentDir(transcript), name)
 }
 
 // Subagents implements host.Files.
 func (Host) Subagents(transcript string) (paths []string) {
-	dir := SubagentDir(transcript)
-	for _, name := range disk.Names(dir) {
-		if strings.HasSuffix(name, ".jsonl") {
-			paths = append(paths, filepath.Join(dir, name))
+	for _, dir := range agentDirs(transcript) {
+		for _, name := range disk.Names(dir) {
+			if strings.HasSuffix(name, ".jsonl") && name != workflowJournal {
+				paths = append(paths, filepath.Join(dir, name))
+			}
 		}
 	}
 	return paths

@@ -18,7 +18,7 @@ var (
 	}
 	// machineOpenings begin a prompt that nobody typed.
 	machineOpenings = []string{
-		"<local-command-", "<task-notification>", "<teammate-message", "<bash-", "[Request interrupted by user",
+		"<local-command-", "<task-notification>", "<bash-", "[Request interrupted by user",
 		"Caveat: The messages below were generated", "Base directory for this skill:", `{"task_id"`,
 		"Stop hook feedback:",
 	}
@@ -32,13 +32,15 @@ var (
 	}
 )
 
-// Typed returns what the user typed of a prompt, which is empty if a machine made it.
+// Typed returns what the user typed of a prompt, which is empty if a machine
+// or another agent made it.
 func Typed(prompt string) string {
 	s := without(withoutInjected(prompt), contextTags...)
+	_, from := relayed(s)
 	switch {
 	case text.HasAnyPrefix(s, "<command-name>", "<command-message>"):
 		return typedCommand(s)
-	case text.HasAnyPrefix(s, machineOpenings...):
+	case from != "" || text.HasAnyPrefix(s, machineOpenings...):
 		return ""
 	}
 	return s
@@ -66,18 +68,20 @@ func modelParts(s string) (parts []host.Part) {
 	return parts
 }
 
-func userParts(s string, summary bool) []host.Part {
+// userParts reads a user's record. foreign says that its origin is not the user.
+func userParts(s string, summary, foreign bool) []host.Part {
 	s = withoutInjected(s)
 	switch {
 	case summary || strings.HasPrefix(s, "This session is being continued from a previous conversation"):
 		return []host.Part{{Kind: host.Summary, Text: summaryBody(s)}}
-	case strings.HasPrefix(s, "<task-notification>") && strings.Contains(s, "<result>"):
-		return []host.Part{{Kind: host.Report, Text: between(s, "result")}}
 	case strings.HasPrefix(s, "<bash-input>"):
 		return []host.Part{{Kind: host.Call, CallID: userShellCall, Tool: "Bash", Text: between(s, "bash-input")}}
 	case strings.HasPrefix(s, "<bash-stdout>"):
 		output := between(s, "bash-stdout") + "\n" + between(s, "bash-stderr")
 		return []host.Part{{Kind: host.Result, CallID: userShellCall, Text: output}}
+	}
+	if parts, ok := untypedParts(s, foreign); ok {
+		return parts
 	}
 	prompt := host.Part{Kind: host.Prompt, Text: Typed(s)}
 	if prompt.Text == "" {
@@ -104,7 +108,9 @@ func summaryBody(s string) string {
 
 // withoutInjected removes what a hook or the client put into the conversation,
 // so that recalled notes are never captured and concluded again.
-func withoutInjected(s string) string { return without(s, "system-reminder", "kedge") }
+func withoutInjected(s string) string {
+	return without(s, "system-reminder", "kedge", "tools-used-before-summary")
+}
 
 // between returns what the first pair of a tag encloses.
 func between(s, tag string) string {

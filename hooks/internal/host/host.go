@@ -78,6 +78,8 @@ type Profile struct {
 	Histories, TranscriptHint string
 	// ScratchFolders name the folders among transcripts that hold nothing to import.
 	ScratchFolders []string
+	// ScratchFiles name the files there that look like transcripts and are none.
+	ScratchFiles []string
 	// MainInstructions are a project's chief instruction files, from its root.
 	// The first is the usual one.
 	MainInstructions []string

@@ -47,7 +47,7 @@ const (
 	Call
 	Result
 	Summary
-	// Report is a background agent's answer.
+	// Report is a background agent's answer or, with From, another agent's message.
 	Report
 	// Enqueued is a prompt typed during a turn. It is then Dequeued as a prompt
 	// of its own, Absorbed into the running turn, or Withdrawn to the editor.
@@ -63,6 +63,9 @@ const (
 type Part struct {
 	Kind Kind
 	Text string
+	// From is vault.RoleReport or RoleBrief for another agent's words that came
+	// the way the user's do, as a prompt or through the queue.
+	From vault.Role
 	// CallID ties a Result to its Call.
 	CallID string
 	Tool   string

@@ -3,6 +3,7 @@ package host
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"kedge/hooks/internal/jsonl"
 )
@@ -29,6 +30,9 @@ func Sniff(h Host, path string) (Record, error) {
 				return record, nil
 			}
 			hasRecords = true
+		}
+		if err == nil && len(records) == 0 && strings.TrimSpace(line) != "" {
+			err = errors.New("not a record of a session")
 		}
 		if firstErr == nil && err != nil {
 			firstErr = fmt.Errorf("line %d: %w", number, err)

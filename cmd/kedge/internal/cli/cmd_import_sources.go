@@ -24,6 +24,13 @@ func isSkipped(folder string) bool {
 	return slices.Contains(skipped, folder)
 }
 
+// isScratch is true for a file that a host keeps among its transcripts, and that is none.
+func isScratch(path string) bool {
+	return slices.ContainsFunc(hooks.Hosts(), func(host hooks.Host) bool {
+		return slices.Contains(host.ScratchFiles, filepath.Base(path))
+	})
+}
+
 // importSources collects what the paths given to import hold.
 type importSources struct {
 	warn func(format string, args ...any)
@@ -76,7 +83,7 @@ func (s *importSources) addFile(path string, named bool) {
 		if err := s.addTranscript(path); err != nil {
 			s.refused = append(s.refused, err)
 		}
-	case extension == ".jsonl":
+	case extension == ".jsonl" && !isScratch(path):
 		if err := s.addTranscript(path); err != nil {
 			s.warn("skipped %v", err)
 		}
