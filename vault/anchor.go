@@ -43,6 +43,8 @@ const (
 	FromAbandoned = "abandoned"
 	// FromNowhere is for a quote that an agent gave, and that is in no anchor.
 	FromNowhere = "unverified"
+	// FromEdit is for a quote that an edit has changed, so that it is no longer its speaker's words.
+	FromEdit = "edited"
 )
 
 // Anchor is a verbatim, redacted stretch of one session, about one turn long.

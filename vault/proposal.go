@@ -152,7 +152,8 @@ type Evidence struct {
 	Speaker string `json:"speaker" yaml:"speaker,omitempty"`
 	Anchor  string `json:"anchor" yaml:"anchor,omitempty"`
 	Record  string `json:"record" yaml:"record,omitempty"`
-	// Source is set when the quote is from a summary or an abandoned branch.
+	// Source is set when the quote is from a summary or an abandoned branch, is in
+	// no anchor, or has been edited.
 	Source string `json:"source,omitempty" yaml:"source,omitempty"`
 
 	Unknown Unknown `json:"-" yaml:",inline"`

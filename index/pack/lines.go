@@ -45,6 +45,12 @@ func clause(s string) string {
 
 func tag(c *vault.Conclusion) string { return "[" + ident.Short(c.ID) + "]" }
 
+var sourceLabels = map[string]string{
+	vault.FromSummary:   "from a summary",
+	vault.FromAbandoned: "from a rewound branch",
+	vault.FromEdit:      "quote edited",
+}
+
 // standing lists what a reader must know to weigh a claim.
 func standing(c *vault.Conclusion) (labels []string) {
 	if c.Status == vault.Unreviewed {
@@ -56,8 +62,8 @@ func standing(c *vault.Conclusion) (labels []string) {
 	if c.Kind != vault.Decision && c.Kind != vault.Gotcha && c.Kind != vault.Convention {
 		labels = append(labels, strings.ReplaceAll(c.Kind, "-", " "))
 	}
-	if len(c.Evidence) > 0 && c.Evidence[0].Source != "" {
-		labels = append(labels, map[string]string{vault.FromSummary: "from a summary", vault.FromAbandoned: "from a rewound branch"}[c.Evidence[0].Source])
+	if len(c.Evidence) > 0 && sourceLabels[c.Evidence[0].Source] != "" {
+		labels = append(labels, sourceLabels[c.Evidence[0].Source])
 	}
 	if c.Due() {
 		labels = append(labels, "due for review")

@@ -13,7 +13,7 @@ import (
 	"kedge/vault"
 )
 
-const forgottenWords = "[forgotten]"
+const forgottenWords = vault.ForgottenWords
 
 // Forget removes a conclusion, its trace and its quotes from every file, and
 // logs fingerprints so that it is not drawn again.

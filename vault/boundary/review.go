@@ -123,6 +123,7 @@ func (w *Writer) Edit(c *vault.Conclusion, markdown []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	w.markEdited(c.Evidence, edited.Evidence)
 	return w.revise(c, edited, false)
 }
 

@@ -43,6 +43,8 @@ func (w *Writer) Share(c *vault.Conclusion) error {
 }
 
 func (w *Writer) publishConclusion(public *vault.Conclusion, logs ...vault.Scope) error {
+	// The copy names no anchors, so this is the last chance to compare its quotes with them.
+	w.project.MarkAllEditedQuotes(public)
 	public.Session = ""
 	public.Project = ""
 	public.Branch = ""

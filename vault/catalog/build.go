@@ -114,7 +114,7 @@ func notesAmong(sources []source) []source {
 
 // build encodes a table of some notes, and fills in its summary. It closes old.
 func build(ctx context.Context, p *vault.Project, summary Summary, sources, notes []source, old *Catalog) ([]byte, Summary, error) {
-	parsed, unreadable := parseAll(ctx, notes, old)
+	parsed, unreadable := parseAll(ctx, p, notes, old)
 	old.Close()
 	if ctx.Err() != nil {
 		return nil, summary, context.Cause(ctx)
@@ -158,7 +158,7 @@ func newest(notes []source, limit int) []source {
 }
 
 // parseAll returns each file's conclusion, or nil, reusing what old has parsed.
-func parseAll(ctx context.Context, notes []source, old *Catalog) ([]*vault.Conclusion, []error) {
+func parseAll(ctx context.Context, p *vault.Project, notes []source, old *Catalog) ([]*vault.Conclusion, []error) {
 	parsed := make([]*vault.Conclusion, len(notes))
 	problems := make([]error, len(notes))
 	var group errgroup.Group
@@ -169,7 +169,7 @@ func parseAll(ctx context.Context, notes []source, old *Catalog) ([]*vault.Concl
 				if err := ctx.Err(); err != nil {
 					return err
 				}
-				parsed[i], problems[i] = parseGuarded(notes[i], old)
+				parsed[i], problems[i] = parseGuarded(p, notes[i], old)
 			}
 			return nil
 		})
@@ -181,10 +181,10 @@ func parseAll(ctx context.Context, notes []source, old *Catalog) ([]*vault.Concl
 }
 
 // parseGuarded reports a file that makes the parser panic as unreadable.
-func parseGuarded(note source, old *Catalog) (*vault.Conclusion, error) {
+func parseGuarded(p *vault.Project, note source, old *Catalog) (*vault.Conclusion, error) {
 	var c *vault.Conclusion
 	err := guard.Run(func() (err error) {
-		c, err = parse(note, old)
+		c, err = parse(p, note, old)
 		return err
 	})
 	if caught, ok := errors.AsType[*guard.PanicError](err); ok {
@@ -193,13 +193,18 @@ func parseGuarded(note source, old *Catalog) (*vault.Conclusion, error) {
 	return c, err
 }
 
-func parse(note source, old *Catalog) (*vault.Conclusion, error) {
+func parse(p *vault.Project, note source, old *Catalog) (*vault.Conclusion, error) {
 	var s stored
 	id := old.raw(keyParsed + note.Path)
 	if id != nil && old.get(keyConclusion+string(id), &s) && s.Stamp == note.Stamp {
 		return s.Conclusion, nil
 	}
-	return vault.ReadConclusion(note.Path)
+	c, err := vault.ReadConclusion(note.Path)
+	if err != nil {
+		return nil, err
+	}
+	p.MarkEditedQuotes(c)
+	return c, nil
 }
 
 // Events returns the events of all the project's shelves.

@@ -23,7 +23,7 @@ import (
 )
 
 // Raise version when a key or a value of the table changes its meaning.
-const version = 3
+const version = 4
 
 // The keys of the table. Those that end in a slash are followed by a name.
 const (
@@ -195,6 +195,7 @@ func (c *Catalog) Get(id string) *vault.Conclusion {
 	if err != nil {
 		return nil
 	}
+	c.Project.MarkEditedQuotes(edited)
 	cached.Proposal = edited.Proposal
 	if edited.Cited != "" {
 		cached.Citations = edited.Citations

@@ -78,6 +78,9 @@ func (v *visit) place(evidence vault.Evidence, session string) quote {
 		return q
 	}
 	q.Session = anchor.Session
+	if evidence.DiffersFrom(anchor.Entries) {
+		q.Source = vault.FromEdit
+	}
 	for _, entry := range anchor.Entries {
 		for _, said := range []string{entry.Text, entry.Detail} {
 			start, end := boundary.FindQuote(said, evidence.Quote)

@@ -152,6 +152,7 @@ func (v *View) Show(prefix string) (*vault.Conclusion, error) {
 		return nil, err
 	}
 	c.Trace = v.Project.Trace(c.ID)
+	v.Project.MarkAllEditedQuotes(c)
 	v.judge(c)
 	return c, nil
 }
