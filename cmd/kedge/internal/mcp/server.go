@@ -71,14 +71,15 @@ type call struct {
 func add[In any](s server, name, description string, readOnly bool, run func(call, In) (string, error)) {
 	tool := &sdk.Tool{Name: name, Description: description, InputSchema: inputSchema[In](), Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly}}
 	sdk.AddTool(s.Server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
-		w, err := workspace.Open(s.dir, nil)
+		caller := hooks.FindCaller(request.Params.Meta)
+		w, err := workspace.Open(workspace.CallerDir(s.dir, caller), nil)
 		if err != nil {
 			return nil, nil, err
 		}
 		if !readOnly && (w.Config.Capture.Paused || w.Config.Capture.Excludes(w.Project.Checkout.Root)) {
 			return nil, nil, errors.New("the user has paused kedge or excluded this project, so nothing was stored")
 		}
-		answer, err := run(call{w, ctx, hooks.FindCaller(request.Params.Meta)}, in)
+		answer, err := run(call{w, ctx, caller}, in)
 		if err != nil {
 			return nil, nil, err
 		}
