@@ -217,5 +217,5 @@ func (j *job) store(w *boundary.Writer, r reply, b batch) (refused int, err erro
 		return refused, nil
 	}
 	h.Stopped, h.Origin = r.handover, vault.ByModel
-	return refused, w.Handover(h)
+	return refused, j.writeHandover(w, h)
 }

@@ -258,32 +258,6 @@ func (j *job) retractAbandoned(w *boundary.Writer) error {
 	return nil
 }
 
-func (j *job) tasks(w *boundary.Writer) error {
-	latest := map[string]vault.WorkItem{}
-	for _, a := range j.fresh {
-		for _, e := range a.Entries {
-			if e.Role == vault.RoleTask && !a.Abandoned && a.Agent == "" {
-				latest[e.Text] = vault.WorkItem{Title: e.Text, Status: e.Outcome, Source: vault.WorkFromTask, Session: j.session, Created: a.Time}
-			}
-		}
-	}
-	for _, item := range latest {
-		if _, err := w.AddWork(item); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// handover writes one by rules, unless the agent has just written its own.
-func (j *job) handover(w *boundary.Writer) error {
-	h := offline.Handover(j.all)
-	if old := j.project.HandoverOf(j.session); h.ID == "" || old != nil && old.Origin != vault.ByRules && !old.Time.Before(h.Time.Time) {
-		return nil
-	}
-	return w.Handover(h)
-}
-
 // complete clears the anchors that have not grown since they were read.
 func (j *job) complete(ids []string) error {
 	unlock, err := j.project.Lock(j.ctx)

@@ -20,8 +20,28 @@ type Stopped struct {
 	Next       Phrase `json:"next,omitempty" jsonschema:"the next step"`
 }
 
-// Phrase is a line that a model may also give as a list.
+// Phrase is a line that a model may also give as a list. One that holds several
+// steps has a line for each.
 type Phrase string
+
+// PhraseOf makes one phrase of some steps.
+func PhraseOf(steps []string) Phrase {
+	lines := make([]string, len(steps))
+	for i, step := range steps {
+		lines[i] = text.Line(step)
+	}
+	return Phrase(strings.Join(lines, "\n"))
+}
+
+// Steps returns the phrase's lines that are not blank.
+func (p Phrase) Steps() (steps []string) {
+	for line := range strings.SplitSeq(string(p), "\n") {
+		if step := text.Line(line); step != "" {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
 
 // UnmarshalJSON joins a list with semicolons.
 func (p *Phrase) UnmarshalJSON(data []byte) error {
@@ -55,12 +75,53 @@ type Handover struct {
 	Origin  Origin   `json:"origin" yaml:"origin"`
 	Files   []string `json:"files,omitempty" yaml:"files,omitempty"`
 	Stopped `yaml:"-"`
+
+	// Filed is when it was written, which after an import is long after Time. Early releases left it out.
+	Filed Time `json:"-" yaml:"filed,omitempty"`
+	// Said is the person's own word on what is left, and Failing the tests that last
+	// failed. They are not in Stopped, so that no model or agent can supply them.
+	Said    Phrase `json:"said,omitempty" yaml:"-"`
+	Failing Phrase `json:"failing,omitempty" yaml:"-"`
+}
+
+// Parts lists all the lines in the order in which they are told.
+func (h *Handover) Parts() []Part {
+	return append([]Part{{"The user said", &h.Said}, {"Left failing", &h.Failing}}, h.Stopped.Parts()...)
+}
+
+// Empty is true if the handover has no line to tell.
+func (h *Handover) Empty() bool { return h.Stopped == Stopped{} && h.Said == "" && h.Failing == "" }
+
+// Steps lists what is left to do, the person's word first.
+func (h *Handover) Steps() []string {
+	return slices.Concat(h.Said.Steps(), h.Failing.Steps(), h.Next.Steps())
+}
+
+// StepID is the id of the work item for one of the handover's steps.
+func (h *Handover) StepID(step string) string { return ident.Of(WorkFromHandover, "", h.ID, step) }
+
+// BranchGone is true once the handover's branch has been deleted, as it is after a
+// merge, even if a new branch has taken its name. It reads refs and asks no more of git.
+func (p *Project) BranchGone(h *Handover) bool {
+	if h.Branch == "" || h.Branch == "HEAD" || p.Checkout.Common == "" {
+		return false
+	}
+	if p.Checkout.Tip(h.Branch) == "" {
+		// A branch has no tip before its first commit.
+		current, _ := p.Checkout.Head()
+		return current != h.Branch
+	}
+	return !h.Filed.IsZero() && p.Checkout.BranchStarted(h.Branch).After(h.Filed.Time)
 }
 
 // Handovers are filed by branch and named by time, so that the one a session
 // needs is the last name in one folder.
 func (p *Project) handoverDir(branch string) string {
 	return p.Path("handovers", text.Slug(branch)+"-"+ident.Short(ident.Of(branch)))
+}
+
+func handoverName(h *Handover) string {
+	return h.Time.UTC().Format("20060102-150405") + "." + ident.Safe(h.ID) + ".md"
 }
 
 // HandoverPaths lists the files of a session's handover, or of all for "".
@@ -79,14 +140,15 @@ func (p *Project) HandoverPaths(session string) (paths []string) {
 // An empty one is written too: it says that nothing was left open.
 func (p *Project) WriteHandover(h Handover) error {
 	h.Format = Format
+	h.Filed = Now()
 	body := ""
 	for _, part := range h.Parts() {
-		if words := text.Line(string(*part.Text)); words != "" {
-			body += "- **" + part.Label + "**: " + words + "\n"
+		for _, step := range part.Text.Steps() {
+			body += "- **" + part.Label + "**: " + step + "\n"
 		}
 	}
 	older := p.HandoverPaths(h.ID)
-	path := filepath.Join(p.handoverDir(h.Branch), h.Time.UTC().Format("20060102-150405")+"."+ident.Safe(h.ID)+".md")
+	path := filepath.Join(p.handoverDir(h.Branch), handoverName(&h))
 	if err := writeNote(path, &h, body); err != nil {
 		return err
 	}
@@ -109,7 +171,7 @@ func readHandover(path string) *Handover {
 	for line := range strings.SplitSeq(body, "\n") {
 		for _, part := range h.Parts() {
 			if words, ok := strings.CutPrefix(line, "- **"+part.Label+"**: "); ok {
-				*part.Text = Phrase(words)
+				*part.Text = PhraseOf(append(part.Text.Steps(), words))
 			}
 		}
 	}
@@ -137,12 +199,32 @@ func (p *Project) LastHandovers() (all []*Handover) {
 	return all
 }
 
+// HandoversAround returns up to count handovers from before h on its branch, and as many from after it.
+func (p *Project) HandoversAround(h *Handover, count int) (before, after []*Handover) {
+	dir := p.handoverDir(h.Branch)
+	names := disk.Names(dir)
+	at, found := slices.BinarySearch(names, handoverName(h))
+	read := func(names []string) (all []*Handover) {
+		for _, name := range names {
+			if other := readHandover(filepath.Join(dir, name)); other != nil {
+				all = append(all, other)
+			}
+		}
+		return all
+	}
+	before = read(names[max(0, at-count):at])
+	if found {
+		at++
+	}
+	return before, read(names[at:min(len(names), at+count)])
+}
+
 // lastHandover looks past a few sessions that had nothing to hand over, such
 // as a quick question asked between two stretches of work.
 func lastHandover(dir string) *Handover {
 	names := disk.Names(dir)
 	for _, name := range slices.Backward(names[max(0, len(names)-3):]) {
-		if h := readHandover(filepath.Join(dir, name)); h != nil && (h.Stopped != Stopped{} || len(h.Files) > 0) {
+		if h := readHandover(filepath.Join(dir, name)); h != nil && (!h.Empty() || len(h.Files) > 0) {
 			return h
 		}
 	}

@@ -1,6 +1,19 @@
 package vault
 
-import "kedge/internal/front"
+import (
+	"time"
+
+	"kedge/internal/front"
+	"kedge/internal/ident"
+	"kedge/internal/text"
+)
+
+const (
+	// TaskLifetime is how long an agent's task, or a handover's step, counts as work to do.
+	TaskLifetime = 30 * text.Day
+	// MaxWorkTitle is the length at which a work item's title is cut.
+	MaxWorkTitle = 300
+)
 
 // Where a work item comes from.
 const (
@@ -24,6 +37,15 @@ type WorkItem struct {
 	Status string `json:"status" yaml:"-"`
 	Scope  Scope  `json:"scope" yaml:"-"`
 	Path   string `json:"path,omitempty" yaml:"-"`
+}
+
+// TaskID is the id of the work item for a task, the same whenever its session names it.
+func TaskID(session, title string) string { return ident.Of(session, text.Clip(title, MaxWorkTitle)) }
+
+// Expired is true for an agent's task that has outlived its use, counted from when
+// the session named it. One that was shared is the team's, and stays.
+func (w *WorkItem) Expired(now time.Time) bool {
+	return w.Source == WorkFromTask && w.Scope != Shared && !w.Created.IsZero() && now.Sub(w.Created.Time) > TaskLifetime
 }
 
 // Markdown is the item's file.

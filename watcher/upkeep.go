@@ -22,7 +22,7 @@ import (
 const (
 	// An unreviewed conclusion lapses after vault.Lifetime unused, or this long broken.
 	brokenLifetime = 30 * text.Day
-	// A worktree's caches, and an agent's tasks, go when they are this old.
+	// A worktree's caches go when they are this old.
 	cacheLifetime = 30 * text.Day
 	// After a longer gap since the last upkeep, the clock is not trusted for a day.
 	longestGap = 14 * text.Day
@@ -172,6 +172,12 @@ func expireFiles(p *vault.Project, now time.Time) error {
 		if err != nil || entry.IsDir() {
 			return nil //nolint:nilerr // A file that went meanwhile needs no removing.
 		}
+		if filepath.Dir(path) == p.Path(vault.WorkDir) {
+			// After an import, a task is much older than its file.
+			if item, err := vault.ReadWorkItem(path); err == nil && item.Expired(now) {
+				return disk.Remove(path)
+			}
+		}
 		lifetime := lifetimeOf(p, path)
 		if lifetime == 0 {
 			return nil
@@ -194,10 +200,6 @@ func lifetimeOf(p *vault.Project, path string) time.Duration {
 		return cacheLifetime
 	case dir == p.InjectionsDir() || filepath.Dir(dir) == p.Path("handovers"):
 		return vault.Lifetime
-	case dir == p.Path(vault.WorkDir):
-		if item, err := vault.ReadWorkItem(path); err == nil && item.Source == vault.WorkFromTask {
-			return cacheLifetime
-		}
 	}
 	return 0
 }

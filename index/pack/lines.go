@@ -160,16 +160,3 @@ func contestedLine(a, b *vault.Conclusion) string {
 	}
 	return fmt.Sprintf("%s %s Against: %s Nobody has settled this.", labelContested, side(a, b), side(b, a))
 }
-
-func handoverLine(h *vault.Handover) string {
-	line := "Last time (" + text.Ago(h.Time.Time) + "):"
-	if h.Branch != "" {
-		line = fmt.Sprintf("Last time (branch %s, %s):", h.Branch, text.Ago(h.Time.Time))
-	}
-	for _, part := range h.Parts() {
-		if *part.Text != "" {
-			line += " " + part.Label + ": " + sentence(string(*part.Text))
-		}
-	}
-	return line
-}

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"kedge/internal/terms"
 	"kedge/internal/text"
 	"kedge/vault"
 )
@@ -23,7 +21,6 @@ const (
 	maxFindings   = 200
 	startNotes    = 24
 	subagentNotes = 6
-	handoverLife  = 30 * text.Day
 )
 
 // Start is the pack of a new session. changed lists the branch's changed files,
@@ -38,25 +35,14 @@ func (b *Builder) Start(changed func() []string, told func(key string) int) Pack
 	b.offerFront(startNotes)
 	branch, _ := b.Judge.Head()
 	var roots []root
-	if h := b.Catalog.Project.LastHandover(branch); h != nil && h.ID != b.Session && time.Since(h.Time.Time) < handoverLife {
-		b.offerHandover(h)
+	if h := b.Catalog.Project.LastHandover(branch); h != nil && b.stillApplies(h) {
+		b.offerHandover(h, b.Settings.Recall.StartBudget)
 		roots = b.onFiles(h.Files, 2, "the last session edited ")
 	}
 	b.spread(append(b.onFiles(changed(), 4, "this branch changes "), roots...), 1)
 	b.hush(told)
 	b.offerInstructions(told)
 	return b.finish(startIntro, b.Settings.Recall.StartBudget, maxFindings)
-}
-
-func (b *Builder) offerHandover(h *vault.Handover) {
-	// What a note in this pack says, or takes back, is not repeated as of last time.
-	ruledOut := terms.SetOf(string(h.RuledOut))
-	if len(ruledOut) > 0 && slices.ContainsFunc(b.items, func(item *Item) bool { return ruledOut.Within(terms.SetOf(item.Text)) >= 0.6 }) {
-		h.RuledOut = ""
-	}
-	if h.Stopped != (vault.Stopped{}) {
-		b.barIfUnreviewed(b.offer(&Item{Key: "handover!" + h.ID, Text: handoverLine(h), Rank: urgent + 50, Why: "the last handover on this branch", section: closing}))
-	}
 }
 
 // Late offers, to the pack that is made next, what a session left that was still
@@ -68,7 +54,7 @@ func (b *Builder) Late(session string) {
 		}
 	}
 	if h := b.Catalog.Project.HandoverOf(session); h != nil {
-		b.offerHandover(h)
+		b.offerHandover(h, b.Settings.Recall.PromptBudget)
 	}
 }
 

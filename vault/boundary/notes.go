@@ -63,13 +63,11 @@ func workLogs(item *vault.WorkItem) []vault.Scope {
 	return slices.Compact([]vault.Scope{vault.InProject, item.Scope})
 }
 
-const maxTitle = 300
-
 // AddWork stores a work item. An agent's task is the same item whenever its
 // session names it again.
 func (w *Writer) AddWork(item vault.WorkItem) (*vault.WorkItem, error) {
 	w.redactor.All(&item)
-	item.Title = text.Clip(text.Line(item.Title), maxTitle)
+	item.Title = text.Clip(text.Line(item.Title), vault.MaxWorkTitle)
 	if item.Title == "" {
 		return nil, errors.New("a work item needs a title")
 	}
@@ -77,7 +75,7 @@ func (w *Writer) AddWork(item vault.WorkItem) (*vault.WorkItem, error) {
 	item.Scope = vault.InProject
 	item.Created = cmp.Or(item.Created, vault.Now())
 	if item.Source == vault.WorkFromTask {
-		item.ID = ident.Of(item.Session, item.Title)
+		item.ID = vault.TaskID(item.Session, item.Title)
 	}
 	item.Path = w.project.Path(vault.WorkDir, item.ID+".md")
 	if !disk.Exists(item.Path) && !w.tx.State(item.ID).Forgotten {
@@ -99,16 +97,37 @@ func (w *Writer) SetWork(item *vault.WorkItem, status string) {
 	}
 }
 
-const maxHandoverLine = 400
+const (
+	maxHandoverLine  = 400
+	maxHandoverSteps = 40
+)
 
 // Handover replaces a session's handover.
 func (w *Writer) Handover(h vault.Handover) error {
 	w.redactor.All(&h)
 	for _, part := range h.Parts() {
-		*part.Text = vault.Phrase(text.Clip(text.Line(string(*part.Text)), maxHandoverLine))
+		steps := part.Text.Steps()
+		steps = steps[:min(len(steps), maxHandoverSteps)]
+		for i, step := range steps {
+			steps[i] = text.Clip(step, maxHandoverLine)
+		}
+		*part.Text = vault.PhraseOf(steps)
 	}
 	h.ID = ident.Safe(h.ID)
 	return w.project.WriteHandover(h)
+}
+
+// CloseStep records that a later session did a handover's step. A step that is an
+// agent's task becomes done; any other is no longer listed.
+func (w *Writer) CloseStep(h *vault.Handover, step string) {
+	task := &vault.WorkItem{Header: vault.Header{ID: vault.TaskID(h.ID, step)}, Scope: vault.InProject}
+	if w.tx.State(task.ID).Work != "" {
+		w.SetWork(task, catalog.WorkDone)
+		return
+	}
+	if state := w.tx.State(h.StepID(step)); !state.Forgotten && state.Work != vault.OpWorkDone {
+		w.tx.record(vault.OpForgotten, h.StepID(step), "", vault.InProject)
+	}
 }
 
 // ForgetConcept removes a concept's files, and the links to it from the concepts

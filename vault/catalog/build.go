@@ -278,6 +278,7 @@ func encode(
 	}
 	gone := func(id string) bool { return byID[id] == nil || !byID[id].Status.Live() }
 	values := make(map[string][]byte, 2*len(all))
+	addClosedWork(values, ledger)
 	for _, c := range all {
 		c.Contests = slices.DeleteFunc(ledger[c.ID].Contests, gone)
 		c.Contested = c.Status.Live() && len(c.Contests) > 0

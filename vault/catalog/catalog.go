@@ -44,6 +44,7 @@ const (
 	keyChecked    = "checked/"
 	keyInto       = "into/"
 	keyRecord     = "record/"
+	keyClosed     = "closed/"
 )
 
 // Summary describes a catalog as a whole.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"kedge/internal/ident"
 	"kedge/vault"
@@ -20,7 +21,7 @@ const (
 var workStatus = map[vault.Op]string{vault.OpWorkBegun: WorkDoing, vault.OpWorkDone: WorkDone}
 
 // Work returns every work item, oldest first, with its status from the log. Open
-// questions and each branch's next step are items without a file of their own.
+// questions and each branch's next steps are items without a file of their own.
 func (c *Catalog) Work(all []*vault.Conclusion) []*vault.WorkItem {
 	byID := map[string]*vault.WorkItem{}
 	derive := func(item vault.WorkItem) {
@@ -46,30 +47,11 @@ func (c *Catalog) Work(all []*vault.Conclusion) []*vault.WorkItem {
 			})
 		}
 	}
-	for _, h := range c.Project.LastHandovers() {
-		if h.Next != "" {
-			derive(vault.WorkItem{
-				Title:   string(h.Next),
-				Source:  vault.WorkFromHandover,
-				Created: h.Time,
-				Session: h.ID,
-				Scope:   vault.InProject,
-			})
-		}
-	}
-	for _, shelf := range c.Project.Shelves() {
-		files, _ := shelf.Files(vault.WorkDir)
-		for _, file := range files {
-			if item, err := vault.ReadWorkItem(file.Path); err == nil {
-				item.Scope = shelf.Scope
-				byID[item.ID] = item
-				// A handover's next step is often an open task of the same session.
-				delete(byID, ident.Of(vault.WorkFromHandover, "", item.Session, item.Title))
-			}
-		}
-	}
 	events, _ := Events(c.Project)
 	ledger := vault.Fold(events)
+	for _, item := range slices.Concat(c.handedOver(ledger), c.filedWork()) {
+		byID[item.ID] = item
+	}
 	maps.DeleteFunc(byID, func(id string, _ *vault.WorkItem) bool { return ledger[id].Forgotten })
 	for id, item := range byID {
 		item.Status = cmp.Or(workStatus[ledger[id].Work], WorkOpen)
@@ -77,6 +59,74 @@ func (c *Catalog) Work(all []*vault.Conclusion) []*vault.WorkItem {
 	return slices.SortedFunc(maps.Values(byID), func(a, b *vault.WorkItem) int {
 		return cmp.Or(a.Created.Compare(b.Created.Time), cmp.Compare(a.ID, b.ID))
 	})
+}
+
+// handedOver returns the steps of each living branch's latest handover.
+func (c *Catalog) handedOver(ledger vault.Ledger) (items []*vault.WorkItem) {
+	for _, h := range c.Project.LastHandovers() {
+		// The handover of an early release keeps its step for as long as it has a file.
+		expired := !h.Filed.IsZero() && time.Since(h.Time.Time) > vault.TaskLifetime
+		if expired || c.Project.BranchGone(h) {
+			continue
+		}
+		for _, step := range h.Steps() {
+			// A step that is a task of the same session is listed, and expires, as that task.
+			if ledger[vault.TaskID(h.ID, step)].Work != "" {
+				continue
+			}
+			items = append(items, &vault.WorkItem{
+				Header:  vault.Header{Format: vault.Format, ID: h.StepID(step)},
+				Title:   step,
+				Source:  vault.WorkFromHandover,
+				Created: h.Time,
+				Session: h.ID,
+				Scope:   vault.InProject,
+			})
+		}
+	}
+	return items
+}
+
+// filedWork returns the items that have a file, less the tasks that expired or went with their branch.
+func (c *Catalog) filedWork() (items []*vault.WorkItem) {
+	gone := map[string]bool{}
+	branchGone := func(session string) bool {
+		if _, known := gone[session]; !known {
+			h := c.Project.HandoverOf(session)
+			gone[session] = h != nil && c.Project.BranchGone(h)
+		}
+		return gone[session]
+	}
+	for _, shelf := range c.Project.Shelves() {
+		files, _ := shelf.Files(vault.WorkDir)
+		for _, file := range files {
+			item, err := vault.ReadWorkItem(file.Path)
+			if err != nil {
+				continue
+			}
+			item.Scope = shelf.Scope
+			privateTask := item.Source == vault.WorkFromTask && item.Scope != vault.Shared
+			if item.Expired(time.Now()) || privateTask && branchGone(item.Session) {
+				continue
+			}
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+// addClosedWork notes the ids that are done or forgotten, so that a hook need not read the log.
+func addClosedWork(values map[string][]byte, ledger vault.Ledger) {
+	for id, state := range ledger {
+		if state.Forgotten || state.Work == vault.OpWorkDone {
+			values[keyClosed+id] = []byte{1}
+		}
+	}
+}
+
+// StepClosed reports whether a handover's step has been done or forgotten.
+func (c *Catalog) StepClosed(h *vault.Handover, step string) bool {
+	return c.raw(keyClosed+h.StepID(step)) != nil || c.raw(keyClosed+vault.TaskID(h.ID, step)) != nil
 }
 
 // History returns the events that name a conclusion, in order.

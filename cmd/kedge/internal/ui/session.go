@@ -97,8 +97,8 @@ func session(v *visit) (page, error) {
 	slices.SortStableFunc(data.Moments, func(a, b moment) int { return a.time.Compare(b.time) })
 	if h := p.HandoverOf(id); h != nil {
 		for _, part := range h.Parts() {
-			if *part.Text != "" {
-				data.Handover = append(data.Handover, fact{part.Label, string(*part.Text)})
+			for _, step := range part.Text.Steps() {
+				data.Handover = append(data.Handover, fact{part.Label, step})
 			}
 		}
 	}
