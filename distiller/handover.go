@@ -6,6 +6,7 @@ import (
 	"kedge/distiller/offline"
 	"kedge/vault"
 	"kedge/vault/boundary"
+	"kedge/vault/catalog"
 )
 
 // nearbySessions is how many sessions of a branch, on each side of one, are compared with it.
@@ -18,6 +19,15 @@ func (j *job) tasks(w *boundary.Writer) error {
 			if e.Role == vault.RoleTask && !a.Abandoned && a.Agent == "" {
 				latest[e.Text] = vault.WorkItem{Title: e.Text, Status: e.Outcome, Source: vault.WorkFromTask, Session: j.session, Created: a.Time}
 			}
+		}
+	}
+	// A task from an earlier pass is stored already, and needs only its status.
+	for _, title := range offline.UntickedTasks(j.all) {
+		if item, fresh := latest[title]; fresh {
+			item.Status = catalog.WorkDone
+			latest[title] = item
+		} else {
+			w.FinishTask(j.session, title)
 		}
 	}
 	for _, item := range latest {

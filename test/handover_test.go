@@ -72,6 +72,17 @@ func TestALaterSessionFinishesAnEarlierOnesTask(t *testing.T) {
 	b.Has(b.kedge("work"), "0 open, 1 done")
 }
 
+func TestATaskThatItsSessionDidIsDoneThoughNeverTicked(t *testing.T) {
+	b := newBox(t)
+	s := b.Session()
+	leaveTask(s)
+	b.end(s)
+	b.Has(b.kedge("work"), "1 open")
+	b.end(editReadme(s.User("Go on")).Agent("The ledger table is indexed."))
+	b.Has(b.kedge("work"), "0 open, 1 done")
+	b.Lacks(b.start(), "Next:")
+}
+
 func TestStepsGoWithTheirBranch(t *testing.T) {
 	b := newBox(t)
 	b.Git("checkout", "-qb", "cards")

@@ -34,14 +34,14 @@ func Handover(session []*vault.Anchor) vault.Handover {
 	for _, r := range rounds {
 		left.follow(r)
 	}
-	doing, open := taskList(rounds)
+	list := taskList(rounds)
 	h.Said = vault.PhraseOf(left.said)
 	h.Failing = vault.PhraseOf(failingTests(rounds))
-	h.InFlight = vault.PhraseOf(doing)
+	h.InFlight = vault.PhraseOf(list.doing)
 	h.RuledOut = lastRuledOut(rounds)
 	h.LeftBehind = stashLeft(rounds)
 	h.Waiting = vault.Phrase(left.question)
-	h.Next = vault.PhraseOf(withSteps(open, left.steps))
+	h.Next = vault.PhraseOf(withSteps(list.open, left.steps))
 	h.Files = editedFiles(rounds)
 	return h
 }
@@ -56,7 +56,7 @@ type round struct {
 	replies []string
 	closing string
 	calls   []attempt
-	tasks   []vault.Entry
+	tasks   []task
 	edits   bool
 }
 
@@ -76,7 +76,7 @@ func roundsOf(session []*vault.Anchor) []*round {
 				r.replies = append(r.replies, e.Text)
 				r.closing = e.Text
 			case vault.RoleTask:
-				r.tasks = append(r.tasks, e)
+				r.tasks = append(r.tasks, task{e, len(r.calls)})
 			case vault.RoleTool:
 				call := attempt{e, a}
 				r.calls = append(r.calls, call)
@@ -145,26 +145,49 @@ func withSteps(first, further []string) []string {
 	return all
 }
 
-// taskList returns the agent's unfinished tasks, in the order in which it first named them.
-func taskList(rounds []*round) (doing, open []string) {
-	status := map[string]string{}
+// task is an item of the agent's task list, and how many calls of its round came before it.
+type task struct {
+	vault.Entry
+	after int
+}
+
+// tasks are the titles of those that the agent did not tick off, in the order in
+// which it first named them. The unticked ones were done all the same.
+type tasks struct{ doing, open, unticked []string }
+
+func taskList(rounds []*round) (list tasks) {
+	latest := map[string]task{}
+	namedIn := map[string]int{}
 	var order []string
-	for _, r := range rounds {
-		for _, task := range r.tasks {
-			status[task.Text] = task.Outcome
-			order = append(order, task.Text)
+	for i, r := range rounds {
+		for _, t := range r.tasks {
+			latest[t.Text] = t
+			namedIn[t.Text] = i
+			order = append(order, t.Text)
 		}
 	}
 	for _, title := range vault.Distinct(order) {
-		switch status[title] {
-		case catalog.WorkDoing:
-			doing = append(doing, title)
-		case catalog.WorkOpen:
-			open = append(open, title)
+		t := latest[title]
+		if t.Outcome != catalog.WorkDoing && t.Outcome != catalog.WorkOpen {
+			continue
+		}
+		own := rounds[namedIn[title]]
+		rest := &round{calls: own.calls[t.after:], closing: own.closing}
+		rest.edits = slices.ContainsFunc(rest.calls, func(call attempt) bool { return call.is(vault.ToolEdit) })
+		switch {
+		case rest.did(title) || (Progress{rounds[namedIn[title]+1:]}).Did(title):
+			list.unticked = append(list.unticked, title)
+		case t.Outcome == catalog.WorkDoing:
+			list.doing = append(list.doing, title)
+		default:
+			list.open = append(list.open, title)
 		}
 	}
-	return doing, open
+	return list
 }
+
+// UntickedTasks returns the titles of the tasks that a session did and left open in its list.
+func UntickedTasks(session []*vault.Anchor) []string { return taskList(roundsOf(session)).unticked }
 
 // editedFiles lists the files that were edited, latest first.
 func editedFiles(rounds []*round) (files []string) {
@@ -200,7 +223,10 @@ func lastRuledOut(rounds []*round) (last vault.Phrase) {
 		for _, words := range append([]string{r.prompt}, r.replies...) {
 			for _, s := range prose.Sentences(words) {
 				plain := prose.Plain(s.Text)
-				if s.Words >= 6 && s.Words <= 70 && prose.RulesOut(plain) && !s.Cues.Has(prose.Narrates) && namesItsSubject(plain) {
+				// A line of a list of changes is "file: what was done".
+				_, change, _ := strings.Cut(plain, ": ")
+				narrates := (s.Cues | prose.CuesIn(change)).Has(prose.Narrates)
+				if s.Words >= 6 && s.Words <= 70 && prose.RulesOut(plain) && !narrates && namesItsSubject(plain) {
 					last = vault.Phrase(plain)
 				}
 			}
@@ -211,6 +237,7 @@ func lastRuledOut(rounds []*round) (last vault.Phrase) {
 
 // namesItsSubject is false for a sentence that leans on the one before it or leads into the next.
 func namesItsSubject(sentence string) bool {
-	leans := opensWith(sentence, "this", "that", "it", "they", "these", "those", "which", "both", "but", "and", "so", "also")
+	leans := opensWith(sentence,
+		"this", "that", "that's", "it", "it's", "they", "these", "those", "which", "both", "but", "and", "so", "also", "not")
 	return !leans && !strings.HasSuffix(sentence, ":")
 }

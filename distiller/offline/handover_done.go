@@ -19,6 +19,8 @@ var (
 	// stepFiller says that a step is one, and when, but not which.
 	stepFiller = terms.SetOf(`next step todo tomorrow later session remaining left finish continue add write fix make implement
 		please let against first then`)
+	// anyTests are the words of a step that asks for the tests and names none.
+	anyTests = terms.SetOf("rerun re tests unit full whole suite again verify check confirm changes lint format fmt build")
 	// notYet marks a sentence that speaks of a step without having done it.
 	notYet = []string{
 		"not", "never", "yet", "still", "will", "i'll", "we'll", "would", "could", "should", "need", "needs", "next", "todo", "remaining",
@@ -71,11 +73,12 @@ func (r *round) did(step string) bool {
 	acted := r.edits
 	command := quotedCommand(step)
 	onlyCommand := strings.Contains(command, " ") && opensWith(step, "run", "rerun", "re run")
+	onlyTests := subject["test"] && subject.Within(anyTests) == 1 && opensWith(step, "run", "rerun", "re run")
 	for _, call := range r.calls {
 		if !call.is(vault.ToolShell) || call.Outcome != vault.Succeeded || shell.OnlyReads(call.Text) {
 			continue
 		}
-		if onlyCommand && strings.Contains(call.Text, command) {
+		if onlyCommand && strings.Contains(call.Text, command) || onlyTests && testRunIn(call.Text).command != "" {
 			return true
 		}
 		acted = true

@@ -80,6 +80,16 @@ func (run testRun) covers(other testRun) bool {
 	return true
 }
 
+// failureLine prefers the line of a run's output that names what failed.
+func failureLine(call attempt) string {
+	for line := range strings.SplitSeq(call.Detail, "\n") {
+		if strings.Contains(line, "FAIL") && len(strings.Fields(line)) > 1 {
+			return line
+		}
+	}
+	return call.cause()
+}
+
 // failingTests lists the latest runs of tests that failed and have not passed since.
 func failingTests(rounds []*round) (lines []string) {
 	type failure struct {
@@ -103,7 +113,7 @@ func failingTests(rounds []*round) (lines []string) {
 			failures = slices.DeleteFunc(failures, func(f failure) bool { return run.covers(f.run) })
 			passedSince = !call.failed()
 			if call.failed() && !text.ContainsAny(call.Detail, "command not found", "Missing script", "No rule to make") {
-				failures = append(failures, failure{run: run, cause: call.cause()})
+				failures = append(failures, failure{run: run, cause: failureLine(call)})
 			}
 		}
 		// A fix is often proved by a narrower run than the one that showed the fault.

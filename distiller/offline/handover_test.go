@@ -9,7 +9,7 @@ import (
 )
 
 // scripted makes a session of lines that start with who acts: U for the person,
-// A for the agent, E for an edit, and $ or ! for a command that works or fails.
+// A for the agent, T for a task, E for an edit, and $ or ! for a command that works or fails.
 func scripted(lines ...string) []*vault.Anchor {
 	a := &vault.Anchor{Session: "s", Time: vault.Now()}
 	for _, line := range lines {
@@ -17,6 +17,7 @@ func scripted(lines ...string) []*vault.Anchor {
 		a.Entries = append(a.Entries, map[string]vault.Entry{
 			"U": {Role: vault.RoleUser, Text: words},
 			"A": {Role: vault.RoleAssistant, Text: words},
+			"T": {Role: vault.RoleTask, Text: words, Outcome: "open"},
 			"E": {Role: vault.RoleTool, Tool: "Edit", Text: "shop.go", Outcome: vault.Succeeded},
 			"$": {Role: vault.RoleTool, Tool: "Bash", Text: words, Outcome: vault.Succeeded},
 			"!": {Role: vault.RoleTool, Tool: "Bash", Text: words, Outcome: vault.Failed},
@@ -40,6 +41,9 @@ func TestHandoverSaysWhatIsLeft(t *testing.T) {
 		{"one step done", []string{list, "U the first", "E", "A The balances are backfilled."}, "Next: Translate the receipt"},
 		{"other work", []string{list, "U restyle the cart", "E", "A The cart is blue."}, ""},
 		{"sub-items", []string{"A **Next steps**\n1. Deploy:\n   - staging\n   - production\n2. Tell support"}, "Next: Deploy: staging, production | Next: Tell support"},
+		{"a qualified heading", []string{"A **Remaining work, by priority:**\n- Check the postcode"}, "Next: Check the postcode"},
+		{"a task", []string{"$ go test ./...", "T Run the tests", "T Check the postcode"}, "Next: Run the tests | Next: Check the postcode"},
+		{"a task done and not ticked", []string{"T Run the tests", "T Check the postcode", "$ go test ./..."}, "Next: Check the postcode"},
 		{"boxes", []string{"A - [x] Add the form\n- [ ] Check the postcode"}, "Next: Check the postcode"},
 		{"a label", []string{"A The form is in. Next: check the postcode."}, "Next: check the postcode."},
 		{"no step", []string{"A Remaining warnings are harmless. Next steps: none."}, ""},

@@ -11,8 +11,12 @@ import (
 	"kedge/vault"
 )
 
-// A prompt that is longer than this was pasted, and its plans are somebody else's.
-const longestPartingWord = 1500
+const (
+	// A prompt of more bytes than this was pasted, and its plans are somebody else's.
+	longestPartingWord = 1500
+	// In an order, a sentence of more words than this only happens to name a later time.
+	longestAside = 20
+)
 
 var (
 	// leftLabels head what is left, in a heading or before a colon.
@@ -27,7 +31,7 @@ var (
 		for you us one two three few thing things`)
 	// leftOpeners start a sentence that is a step.
 	leftOpeners = []string{
-		"the next step is", "next step is", "the next steps are", "what's left is", "what remains is", "all that's left is",
+		"the next step is", "next step is", "the next steps are", "what's left is", "the only remaining task", "the only remaining step", "all that's left is",
 		"the only thing left", "still to do", "still need to", "i still need to", "we still need to", "you still need to",
 		"we still have to", "i still have to", "you'll still need to",
 	}
@@ -85,7 +89,11 @@ func isFarewell(prompt string) bool {
 }
 
 func isLeftLabel(label string) bool {
+	// A heading may go on to qualify itself, as in "Remaining work, by priority".
 	label, _, _ = strings.Cut(label, "(")
+	if head, _, qualified := strings.Cut(label, ", "); qualified && strings.HasSuffix(label, ":") && len(strings.Fields(head)) > 1 {
+		label = head
+	}
 	words := slices.DeleteFunc(strings.Fields(spaced(label)), func(word string) bool { return slices.Contains(labelPadding, word) })
 	return slices.Contains(leftLabels, strings.Join(words, " "))
 }
@@ -177,7 +185,7 @@ func listedSteps(markdown string) (steps []string) {
 // introducesSteps looks at the last sentence of a line that leads into a list.
 func introducesSteps(line string) bool {
 	last := line[strings.LastIndexAny(line, ".!")+1:]
-	return isLeftLabel(last) || opensWith(last, leftOpeners...) || hasPhrase(last, "left to do", "still to do", "next steps")
+	return isLeftLabel(last) || opensWith(last, leftOpeners...) || hasPhrase(last, "left to do", "still to do", "next steps", "not done")
 }
 
 func withDetail(step, detail string, code bool) string {
@@ -237,5 +245,6 @@ func putsOff(sentence string, idle bool) bool {
 	if !hasPhrase(sentence, nextSitting...) || hasPhrase(sentence, "guten morgen") {
 		return false
 	}
-	return idle || opensWith(sentence, nextSitting...) || hasPhrase(sentence, postponing...)
+	brief := len(strings.Fields(sentence)) <= longestAside
+	return idle || opensWith(sentence, nextSitting...) || brief && hasPhrase(sentence, postponing...)
 }

@@ -117,12 +117,22 @@ func (w *Writer) Handover(h vault.Handover) error {
 	return w.project.WriteHandover(h)
 }
 
+// FinishTask logs a session's task as done, and reports whether there is such a task.
+func (w *Writer) FinishTask(session, title string) bool {
+	task := &vault.WorkItem{Title: text.Line(title), Scope: vault.InProject}
+	w.redactor.All(task)
+	task.ID = vault.TaskID(session, task.Title)
+	if w.tx.State(task.ID).Work == "" {
+		return false
+	}
+	w.SetWork(task, catalog.WorkDone)
+	return true
+}
+
 // CloseStep records that a later session did a handover's step. A step that is an
 // agent's task becomes done; any other is no longer listed.
 func (w *Writer) CloseStep(h *vault.Handover, step string) {
-	task := &vault.WorkItem{Header: vault.Header{ID: vault.TaskID(h.ID, step)}, Scope: vault.InProject}
-	if w.tx.State(task.ID).Work != "" {
-		w.SetWork(task, catalog.WorkDone)
+	if w.FinishTask(h.ID, step) {
 		return
 	}
 	if state := w.tx.State(h.StepID(step)); !state.Forgotten && state.Work != vault.OpWorkDone {
