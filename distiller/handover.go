@@ -1,9 +1,11 @@
 package distiller
 
 import (
+	"cmp"
 	"slices"
 
 	"kedge/distiller/offline"
+	"kedge/internal/disk"
 	"kedge/vault"
 	"kedge/vault/boundary"
 	"kedge/vault/catalog"
@@ -49,8 +51,39 @@ func (j *job) handover(w *boundary.Writer) error {
 		old.Said = h.Said
 		old.Failing = h.Failing
 		h = *old
+	} else {
+		j.carryOver(&h)
 	}
 	return j.writeHandover(w, h)
+}
+
+// carryOver adds the rest of the previous handover's steps to that of a session that
+// did some of them and named none of its own, since the newer one takes its place.
+func (j *job) carryOver(h *vault.Handover) {
+	if h.Next != "" || h.Empty() && len(h.Files) == 0 {
+		return
+	}
+	before, _ := j.project.HandoversAround(h, nearbySessions)
+	before = slices.DeleteFunc(before, func(other *vault.Handover) bool {
+		return other.ID == h.ID || other.Empty() && len(other.Files) == 0
+	})
+	if len(before) == 0 {
+		return
+	}
+	previous := before[len(before)-1]
+	progress := offline.ProgressAfter(j.all, previous.Time)
+	if h.Time.Sub(previous.Time.Time) > vault.TaskLifetime || !slices.ContainsFunc(previous.Steps(), progress.Did) {
+		return
+	}
+	rest := func(steps vault.Phrase) vault.Phrase {
+		return vault.PhraseOf(slices.DeleteFunc(steps.Steps(), func(step string) bool {
+			// A task stays a work item of its own session.
+			isTask := disk.Exists(j.project.Path(vault.WorkDir, vault.TaskID(previous.ID, step)+".md"))
+			return isTask || j.catalog.StepClosed(previous, step) || progress.Did(step)
+		}))
+	}
+	h.Said = cmp.Or(h.Said, rest(previous.Said))
+	h.Next = rest(previous.Next)
 }
 
 // writeHandover also closes the steps that one session left and another did.

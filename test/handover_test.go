@@ -59,6 +59,17 @@ func TestAStepGoesWhicheverSessionIsDistilledFirst(t *testing.T) {
 	b.Lacks(b.start()+b.kedge("work"), "Backfill")
 }
 
+func TestTheRestOfAListOutlastsASessionThatDidPartOfIt(t *testing.T) {
+	b := newBox(t)
+	b.distilled(leaveSteps)
+	b.distilled(func(s *testbox.Session) {
+		editReadme(s.User("Go on")).Agent("The receipt mail is translated.")
+	})
+	b.Has(b.start(), "Next: (1) Backfill the voucher balances. (2) Run `make smoke`.")
+	b.Has(b.kedge("work"), "2 open")
+	b.Lacks(b.start()+b.kedge("work"), "Translate")
+}
+
 func leaveTask(s *testbox.Session) {
 	s.User("Plan it").Tool("TodoWrite", fields{"todos": []fields{{"content": "Index the ledger table", "status": "pending"}}}, "", false)
 }

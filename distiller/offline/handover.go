@@ -58,6 +58,8 @@ type round struct {
 	calls   []attempt
 	tasks   []task
 	edits   bool
+	// read caches the result of account.
+	read *account
 }
 
 func roundsOf(session []*vault.Anchor) []*round {
@@ -223,9 +225,8 @@ func lastRuledOut(rounds []*round) (last vault.Phrase) {
 		for _, words := range append([]string{r.prompt}, r.replies...) {
 			for _, s := range prose.Sentences(words) {
 				plain := prose.Plain(s.Text)
-				// A line of a list of changes is "file: what was done".
-				_, change, _ := strings.Cut(plain, ": ")
-				narrates := (s.Cues | prose.CuesIn(change)).Has(prose.Narrates)
+				// A line of a list of changes is "`file`: what was done".
+				narrates := s.Cues.Has(prose.Narrates) || s.Item && strings.Contains(plain, "`: ")
 				if s.Words >= 6 && s.Words <= 70 && prose.RulesOut(plain) && !narrates && namesItsSubject(plain) {
 					last = vault.Phrase(plain)
 				}

@@ -27,6 +27,7 @@ var (
 		"remains", "left", "leave", "leaving", "later", "tomorrow", "let me", "let's", "going to", "if", "unable", "cannot", "failed",
 		"fails", "failing", "skipped", "pending", "before", "can", "started", "starting",
 	}
+	clauseBreaks  = strings.NewReplacer(", ", "\n", ". ", "\n", " (", "\n", " — ", "\n", " - ", "\n", " so ", "\n", " because ", "\n")
 	finishedWords = []string{"done", "finished", "did", "already", "merged", "landed", "fixed", "shipped"}
 )
 
@@ -57,57 +58,90 @@ func (p Progress) Passed(failing string) bool {
 	return false
 }
 
-// did reports whether the round ticked a step off, ran its command, or says that it is done.
-func (r *round) did(step string) bool {
-	for _, task := range r.tasks {
-		if task.Outcome == catalog.WorkDone && sameStep(step, task.Text) {
-			return true
+// account is a round as terms, read once, since every open step is held against it.
+type account struct {
+	// ticked are the tasks that were finished, and commands those that worked and did more than look.
+	ticked   []string
+	commands []string
+	tested   bool
+	// Each of these has the terms of one sentence or step: what the person says is done,
+	// what they asked for and got, what the agent says is done, and what it says is left.
+	vouched  []terms.Set
+	obeyed   []terms.Set
+	reported []terms.Set
+	open     []terms.Set
+}
+
+func (r *round) account() *account {
+	if r.read != nil {
+		return r.read
+	}
+	a := &account{}
+	r.read = a
+	for _, t := range r.tasks {
+		if t.Outcome == catalog.WorkDone {
+			a.ticked = append(a.ticked, t.Text)
 		}
 	}
-	subject := stepSubject(step)
-	for _, s := range prose.Sentences(r.prompt) {
-		if hasPhrase(s.Text, finishedWords...) && !s.Cues.Has(prose.Asks) && !isPending(s.Text) && namesStep(s.Text, subject) {
-			return true
-		}
-	}
-	acted := r.edits
-	command := quotedCommand(step)
-	onlyCommand := strings.Contains(command, " ") && opensWith(step, "run", "rerun", "re run")
-	onlyTests := subject["test"] && subject.Within(anyTests) == 1 && opensWith(step, "run", "rerun", "re run")
 	for _, call := range r.calls {
-		if !call.is(vault.ToolShell) || call.Outcome != vault.Succeeded || shell.OnlyReads(call.Text) {
-			continue
+		if call.is(vault.ToolShell) && call.Outcome == vault.Succeeded && !shell.OnlyReads(call.Text) {
+			a.commands = append(a.commands, call.Text)
+			a.tested = a.tested || testRunIn(call.Text).command != ""
 		}
-		if onlyCommand && strings.Contains(call.Text, command) || onlyTests && testRunIn(call.Text).command != "" {
-			return true
-		}
-		acted = true
 	}
-	return acted && (r.reports(step) || r.obeyed(subject))
+	if len(r.prompt) <= longestPartingWord {
+		unreserved := r.closing != "" && !isPending(r.closing) && !strings.Contains(r.closing, "?")
+		a.readPrompt(r.prompt, unreserved)
+	}
+	for _, s := range prose.Sentences(r.closing) {
+		if !s.Cues.Has(prose.Asks) && !isPending(s.Text) {
+			a.reported = append(a.reported, terms.SetOf(s.Text))
+		}
+	}
+	for _, step := range readReply(r.closing).steps {
+		a.open = append(a.open, terms.SetOf(step))
+	}
+	return a
+}
+
+// readPrompt takes what was asked for as done if the agent closed with no reservation.
+func (a *account) readPrompt(prompt string, unreserved bool) {
+	for _, s := range prose.Sentences(prompt) {
+		switch {
+		case s.Cues.Has(prose.Asks | prose.Negates):
+		case hasPhrase(s.Text, nextSitting...) || hasPhrase(s.Text, "leave", "skip", "before"):
+		case hasPhrase(s.Text, finishedWords...) && !isPending(s.Text):
+			a.vouched = append(a.vouched, terms.SetOf(s.Text))
+		case unreserved:
+			a.obeyed = append(a.obeyed, terms.SetOf(s.Text))
+		}
+	}
 }
 
 // reports is true if the agent's closing words tell of a step as done.
-func (r *round) reports(step string) bool {
+func (a *account) reports(subject terms.Set) bool {
+	return anyNames(a.reported, subject) && !anyNames(a.open, subject)
+}
+
+// did reports whether the round ticked a step off, ran its command, or says that it is done.
+func (r *round) did(step string) bool {
+	a := r.account()
 	subject := stepSubject(step)
-	if r.leavesOpen(subject) {
-		return false
+	if anyNames(a.vouched, subject) || slices.ContainsFunc(a.ticked, func(title string) bool { return sameStep(step, title) }) {
+		return true
 	}
-	return slices.ContainsFunc(prose.Sentences(r.closing), func(s prose.Sentence) bool {
-		return !s.Cues.Has(prose.Asks) && !isPending(s.Text) && namesStep(s.Text, subject)
-	})
-}
-
-// obeyed is true if the person asked for a step, and the agent closed with no reservation.
-func (r *round) obeyed(subject terms.Set) bool {
-	asked := len(r.prompt) <= longestPartingWord && slices.ContainsFunc(prose.Sentences(r.prompt), func(s prose.Sentence) bool {
-		deferred := s.Cues.Has(prose.Negates|prose.Asks) || hasPhrase(s.Text, nextSitting...) || hasPhrase(s.Text, "leave", "skip", "before")
-		return !deferred && namesStep(s.Text, subject)
-	})
-	return asked && r.closing != "" && !isPending(r.closing) && !strings.Contains(r.closing, "?") && !r.leavesOpen(subject)
-}
-
-func (r *round) leavesOpen(subject terms.Set) bool {
-	return slices.ContainsFunc(readReply(r.closing).steps, func(step string) bool { return namesStep(step, subject) })
+	if opensWith(step, "run", "rerun", "re run") {
+		command := quotedCommand(step)
+		ran := func(line string) bool { return strings.Contains(line, command) }
+		if strings.Contains(command, " ") && slices.ContainsFunc(a.commands, ran) {
+			return true
+		}
+		if a.tested && subject["test"] && subject.Within(anyTests) == 1 {
+			return true
+		}
+	}
+	acted := r.edits || len(a.commands) > 0
+	return acted && (a.reports(subject) || anyNames(a.obeyed, subject) && !anyNames(a.open, subject))
 }
 
 func isPending(words string) bool {
@@ -117,11 +151,16 @@ func isPending(words string) bool {
 // stepSubject is the terms of a step's first clause. Later clauses give reasons and asides.
 func stepSubject(step string) terms.Set {
 	var subject terms.Set
-	clauses := strings.NewReplacer(", ", "\n", ". ", "\n", " (", "\n", " — ", "\n", " - ", "\n", " so ", "\n", " because ", "\n").Replace(step)
 	read := ""
-	for clause := range strings.SplitSeq(clauses, "\n") {
+	for clause := range strings.SplitSeq(clauseBreaks.Replace(step), "\n") {
 		read += " " + clause
 		subject = prose.Subject(read)
+		// A number may be all that tells "review batch 1" from "review batch 2".
+		for _, term := range terms.Of(read) {
+			if strings.Trim(term, "0123456789") == "" {
+				subject[term] = true
+			}
+		}
 		maps.DeleteFunc(subject, func(term string, _ bool) bool { return stepFiller[term] })
 		if len(subject) >= 2 {
 			break
@@ -130,14 +169,26 @@ func stepSubject(step string) terms.Set {
 	return subject
 }
 
-func namesStep(words string, subject terms.Set) bool {
-	share := subject.Within(terms.SetOf(words))
+func namesStep(words, subject terms.Set) bool {
+	for term := range subject {
+		if !words[term] && strings.Trim(term, "0123456789") == "" {
+			return false
+		}
+	}
+	share := subject.Within(words)
 	// With few terms, the one that is missing is what tells two steps apart.
 	return share == 1 || len(subject) > 3 && share >= stepShare
 }
 
+func anyNames(sentences []terms.Set, subject terms.Set) bool {
+	return slices.ContainsFunc(sentences, func(words terms.Set) bool { return namesStep(words, subject) })
+}
+
 func sameStep(a, b string) bool {
-	return a == b || namesStep(a, stepSubject(b)) && namesStep(b, stepSubject(a))
+	if a == b {
+		return true
+	}
+	return namesStep(terms.SetOf(a), stepSubject(b)) && namesStep(terms.SetOf(b), stepSubject(a))
 }
 
 // quotedCommand returns the first code span of a line.

@@ -44,6 +44,7 @@ func TestHandoverSaysWhatIsLeft(t *testing.T) {
 		{"a qualified heading", []string{"A **Remaining work, by priority:**\n- Check the postcode"}, "Next: Check the postcode"},
 		{"a task", []string{"$ go test ./...", "T Run the tests", "T Check the postcode"}, "Next: Run the tests | Next: Check the postcode"},
 		{"a task done and not ticked", []string{"T Run the tests", "T Check the postcode", "$ go test ./..."}, "Next: Check the postcode"},
+		{"numbered steps", []string{"A Todo:\n- Load the archive of shard 1\n- Load the archive of shard 2", "U go", "E", "A Loaded the archive of shard 1."}, "Next: Load the archive of shard 2"},
 		{"boxes", []string{"A - [x] Add the form\n- [ ] Check the postcode"}, "Next: Check the postcode"},
 		{"a label", []string{"A The form is in. Next: check the postcode."}, "Next: check the postcode."},
 		{"no step", []string{"A Remaining warnings are harmless. Next steps: none."}, ""},

@@ -14,7 +14,7 @@ import (
 const (
 	// A prompt of more bytes than this was pasted, and its plans are somebody else's.
 	longestPartingWord = 1500
-	// In an order, a sentence of more words than this only happens to name a later time.
+	// A sentence of more words than this only happens to name a later time.
 	longestAside = 20
 )
 
@@ -234,7 +234,7 @@ func personsWord(r *round) (said []string) {
 			said = append(said, plain)
 		}
 	}
-	return slices.DeleteFunc(vault.Distinct(said), func(step string) bool { return r.edits && r.reports(step) })
+	return slices.DeleteFunc(vault.Distinct(said), func(step string) bool { return r.edits && r.account().reports(stepSubject(step)) })
 }
 
 // putsOff is true for a sentence that leaves something for another sitting.
@@ -246,5 +246,5 @@ func putsOff(sentence string, idle bool) bool {
 		return false
 	}
 	brief := len(strings.Fields(sentence)) <= longestAside
-	return idle || opensWith(sentence, nextSitting...) || brief && hasPhrase(sentence, postponing...)
+	return opensWith(sentence, nextSitting...) || brief && (idle || hasPhrase(sentence, postponing...))
 }
