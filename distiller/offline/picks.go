@@ -118,7 +118,7 @@ func (x *exchange) subjectOf(l *offer.List) string {
 	}
 	for _, words := range append(candidates, l.Heading) {
 		if rest := choiceWords.ReplaceAllString(strings.ToLower(words), ""); namesSubject(rest) && !dangles(words) && !prose.CuesIn(words).Has(prose.Narrates) && len(words) < claimLength/2 {
-			return prose.Plain(words)
+			return counting.ReplaceAllString(prose.Plain(words), "")
 		}
 	}
 	return ""

@@ -34,6 +34,8 @@ var (
 	// offering is the frame around what an agent proposes to do.
 	offering = wording(`^((do you |would you )?(want|like) (me )?to|(shall|should|can) (i|we)) ((also|go ahead and|now) )*`)
 
+	// counting is the start of a lead that only says how many options follow.
+	counting = wording(`^(\S+ ){0,4}(options|ways|approaches|alternatives) (for|to) `)
 	// leadsOn is the end of a lead that each item of a list completes.
 	leadsOn = wording(`,? (should|shall|could) (we|i)$`)
 

@@ -88,7 +88,7 @@ func (w *Workspace) Search(ctx context.Context, words string, limit int) (result
 func (v *View) Search(finder corpus.Finder, words string, limit int) []Result {
 	_, hits := finder.Find(words, "", 2*limit+10)
 	results, seen := []Result{}, map[string]bool{}
-	for _, hit := range hits {
+	for _, hit := range varied(hits) {
 		if p := hit.Passage; p != nil {
 			// One long message, or a conclusion and its source, should not fill the page.
 			if !slices.ContainsFunc(p.Records(), func(record string) bool { return !seen[record] }) {
@@ -125,6 +125,23 @@ func (v *View) Search(finder corpus.Finder, words string, limit int) []Result {
 		v.Mask(&results[i].Text)
 	}
 	return results[:min(len(results), limit)]
+}
+
+// varied puts a turn's third and later passages last, so that one turn does not fill the page.
+func varied(hits []corpus.Hit) []corpus.Hit {
+	var first, rest []corpus.Hit
+	inTurn := map[string]int{}
+	for _, hit := range hits {
+		if hit.Passage != nil {
+			inTurn[hit.Passage.Anchor]++
+			if inTurn[hit.Passage.Anchor] > 2 {
+				rest = append(rest, hit)
+				continue
+			}
+		}
+		first = append(first, hit)
+	}
+	return append(first, rest...)
 }
 
 // PackRequest asks for the pack of a session's start, of a prompt, or around one thing.
