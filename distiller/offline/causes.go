@@ -29,7 +29,7 @@ func provenCause(turns []*exchange) (vault.Proposal, bool) {
 		Kind: vault.Gotcha, Basis: vault.Observed, Claim: withoutOpener(prose.Plain(cause)),
 		Files: x.edited()[:min(len(x.edited()), maxFiles)], Evidence: []vault.Evidence{said.quote(cause)},
 	}
-	_, p.Why = prose.Reason(p.Claim)
+	p.Why = reasonIn(p.Claim)
 	if run, passed := x.lastTest(); passed {
 		p.Evidence = append(p.Evidence, spoken(run).quote(run.Text))
 	} else if len(turns) > 1 && turns[1].typed() && confirms.MatchString(turns[1].reply.Text) {

@@ -173,7 +173,7 @@ func (x *exchange) agreed() []vault.Proposal {
 	}
 	p := x.note(sentence(claim), x.reply.Text)
 	p.Evidence = append(p.Evidence, x.offer.quote(said))
-	if _, p.Why = prose.Reason(claim); p.Why == "" {
+	if p.Why = reasonIn(claim); p.Why == "" {
 		if reason := reasonFor(sentences, claim); reason != "" && reason != said {
 			p.Why = prose.Plain(reason)
 			p.Evidence = append(p.Evidence, x.offer.quote(reason))

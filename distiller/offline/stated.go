@@ -35,12 +35,12 @@ func (x *exchange) stated() (notes []vault.Proposal) {
 		}
 		p := x.note(sentence(claim), said)
 		p.Kind = kindOf(words)
-		_, p.Why = prose.Reason(words)
+		p.Why = reasonIn(words)
 		sequel := ""
 		if i+1 < len(sentences) && continues(sentences[i], sentences[i+1]) {
 			i++
 			sequel = prose.Plain(sentences[i].Text)
-			p.Why = text.Line(sentence(p.Why) + " " + sequel)
+			p.Why = text.Line(p.Why + " " + sequel)
 			p.Evidence[0] = x.reply.quote(said + " " + sentences[i].Text)
 		}
 		if !strings.HasPrefix(claim, words) && x.question() != "" {
@@ -103,6 +103,14 @@ func (x *exchange) addOverruled(p *vault.Proposal) {
 	advice, _ := prose.Reason(prose.Plain(sentences[at].Text))
 	p.Rejected = []vault.Rejected{{Option: text.Clip(recommends.ReplaceAllString(advice, ""), claimLength/2), Because: p.Why}}
 	p.Evidence = append(p.Evidence, x.offer.quote(sentences[at].Text))
+}
+
+// reasonIn is the reason that a sentence gives, as it was said, or "".
+func reasonIn(words string) string {
+	if _, why := prose.Reason(words); why != "" {
+		return why + "."
+	}
+	return ""
 }
 
 // continues is true if the next sentence gives the reason for a statement, or goes on with it.
