@@ -20,6 +20,7 @@ type Mark struct {
 	Uncertain  string `json:"uncertain,omitempty" jsonschema:"what is still unsure"`
 	Concept    string `json:"concept,omitempty" jsonschema:"the service, table, job or term that it concerns"`
 	Supersedes string `json:"supersedes,omitempty" jsonschema:"the id of the note that it replaces"`
+	Kind       string `json:"kind,omitempty" jsonschema:"if it is no decision: convention, gotcha, dead-end, assumption or question"`
 }
 
 const (
@@ -58,10 +59,36 @@ func (w *Writer) Mark(m Mark, from Source) (Result, error) {
 	return result, err
 }
 
-// proposal is the decision that a mark states. said is m.Decided on one line.
+// Opposed is a live conclusion that another seems to go against.
+type Opposed struct {
+	ID, Claim string
+	// Premise is set if it is this that is contradicted, and not the claim.
+	Premise string
+}
+
+// Opposes lists the live conclusions that the one with an id contradicts, unless
+// a person has settled that.
+func (w *Writer) Opposes(id string) (opposed []Opposed) {
+	c := w.tx.Get(id)
+	if c == nil {
+		return nil
+	}
+	// The contests of a conclusion that this write has made are not yet folded.
+	isNew := w.tx.catalog.Get(id) == nil
+	for _, target := range c.Linked(vault.Contradicts) {
+		other := w.tx.Get(target)
+		open := isNew || slices.Contains(w.tx.State(id).Contests, target)
+		if open && other != nil && other.Status.Live() {
+			opposed = append(opposed, Opposed{ID: other.ID, Claim: other.Claim, Premise: c.DoubtedPremise(other.ID)})
+		}
+	}
+	return opposed
+}
+
+// proposal is the conclusion that a mark states. said is m.Decided on one line.
 func (m Mark) proposal(said string) vault.Proposal {
 	proposal := vault.Proposal{
-		Kind:  vault.Decision,
+		Kind:  cmp.Or(m.Kind, vault.Decision),
 		Claim: said,
 		Why:   m.Why,
 		Basis: vault.Stated,

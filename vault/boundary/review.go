@@ -68,7 +68,8 @@ func (w *Writer) Tidy(id string) error {
 // Settle ends a conclusion's contests. It wins, and supersedes its opponents,
 // unless both are to stand.
 func (w *Writer) Settle(c *vault.Conclusion, both bool) error {
-	if !c.Contested {
+	opponents := w.opponents(c)
+	if !c.Status.Live() || len(opponents) == 0 {
 		return fmt.Errorf("%s is not contested: `kedge check` shows what is", c.ID)
 	}
 	if c.Status != vault.Kept {
@@ -76,13 +77,8 @@ func (w *Writer) Settle(c *vault.Conclusion, both bool) error {
 			return err
 		}
 	}
-	for _, id := range c.Contests {
-		opponent := w.tx.Get(id)
-		if opponent == nil {
-			continue
-		}
-		w.tx.record(vault.OpSettled, c.ID, id, w.tx.logsOf(true, c, opponent)...)
-		w.tx.undo.settled = append(w.tx.undo.settled, [2]*vault.Conclusion{c, opponent})
+	for _, opponent := range opponents {
+		w.endContest(c, opponent)
 		if !both {
 			if err := w.tx.setStatus(opponent, vault.OpSuperseded, c, true); err != nil {
 				return err
@@ -92,29 +88,21 @@ func (w *Writer) Settle(c *vault.Conclusion, both bool) error {
 	return nil
 }
 
-// Reaffirm says that a claim stands although something under it changed. The
-// premises that broke or fell due are taken away and the given ones added, and a
-// cited value that changed is replaced in its words. It returns the conclusion's id, which is new if the old one was shared.
-func (w *Writer) Reaffirm(c *vault.Conclusion, premises []vault.Premise) (string, error) {
-	if !c.Status.Live() {
-		return "", fmt.Errorf("%s is %s: `kedge keep` brings it back first", c.ID, c.Status)
+// opponents returns the live conclusions in a contest with c. Unlike c.Contests,
+// it includes those whose premise c puts in doubt.
+func (w *Writer) opponents(c *vault.Conclusion) (found []*vault.Conclusion) {
+	for _, id := range vault.Distinct(slices.Concat(c.Contests, w.tx.State(c.ID).Contests)) {
+		opponent := w.tx.Get(id)
+		if opponent != nil && opponent.Status.Live() {
+			found = append(found, opponent)
+		}
 	}
-	whole, err := vault.ReadConclusion(c.Path)
-	if err != nil {
-		return "", err
-	}
-	whole.Scope = c.Scope
-	whole.Status = c.Status
-	whole.Citations = c.Citations
-	whole.Cited = c.Cited
-	w.judge.Apply(whole)
-	confirm(whole)
-	failed := func(p vault.Premise) bool { return p.Verdict == vault.Broken || p.Due }
-	whole.Premises = append(slices.DeleteFunc(whole.Premises, failed), premises...)
-	for i := range whole.Rejected {
-		whole.Rejected[i].Premises = slices.DeleteFunc(whole.Rejected[i].Premises, failed)
-	}
-	return w.revise(c, whole, true)
+	return found
+}
+
+func (w *Writer) endContest(c, opponent *vault.Conclusion) {
+	w.tx.record(vault.OpSettled, c.ID, opponent.ID, w.tx.logsOf(true, c, opponent)...)
+	w.tx.undo.settled = append(w.tx.undo.settled, [2]*vault.Conclusion{c, opponent})
 }
 
 // Edit replaces a conclusion with the Markdown that a person wrote, and keeps it.

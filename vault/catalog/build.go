@@ -281,6 +281,8 @@ func encode(
 	addClosedWork(values, ledger)
 	for _, c := range all {
 		c.Contests = slices.DeleteFunc(ledger[c.ID].Contests, gone)
+		// News is not in doubt for going against another's premise.
+		c.Contests = slices.DeleteFunc(c.Contests, func(id string) bool { return c.DoubtedPremise(id) != "" })
 		c.Contested = c.Status.Live() && len(c.Contests) > 0
 		values[keyConclusion+c.ID], _ = json.Marshal(stored{from[c.ID].Stamp, c})
 		values[keyParsed+c.Path] = []byte(c.ID)

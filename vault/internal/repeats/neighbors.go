@@ -52,8 +52,8 @@ func placeKeys(c *vault.Conclusion) (keys []string) {
 }
 
 func wordKeys(c *vault.Conclusion) []string {
-	words := []string{c.Claim}
-	for _, premise := range c.Premises {
+	words := append(rejectedOptions(c), c.Claim)
+	for _, premise := range assumed(c) {
 		words = append(words, premise.Text)
 	}
 	return slices.Sorted(maps.Keys(prose.Subject(words...)))
@@ -71,7 +71,7 @@ func (n *neighbors) add(c *vault.Conclusion) {
 			}
 		}
 	}
-	words := vault.Proposal{Claim: c.Claim, Premises: c.Premises}
+	words := vault.Proposal{Claim: c.Claim, Why: c.Why, Premises: c.Premises, Rejected: c.Rejected}
 	n.unsplit = append(n.unsplit, &vault.Conclusion{Header: c.Header, Proposal: words})
 }
 

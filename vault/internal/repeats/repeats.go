@@ -37,11 +37,12 @@ type Detector struct {
 	judge *check.Judge
 	// neighbors is built on first use, since it reads every conclusion.
 	neighbors *neighbors
+	stances   map[string]prose.Stance
 }
 
 // New returns a detector. The judge tells it which premises are already broken.
 func New(known Known, judge *check.Judge) *Detector {
-	return &Detector{known: known, judge: judge}
+	return &Detector{known: known, judge: judge, stances: map[string]prose.Stance{}}
 }
 
 // Add makes a newly stored conclusion known to later comparisons.
@@ -135,7 +136,7 @@ func (d *Detector) liveWithSameClaim(c *vault.Conclusion) *vault.Conclusion {
 // mark it adds every close conclusion.
 func (d *Detector) mayContradict(c *vault.Conclusion) []*vault.Conclusion {
 	ids := d.nearby().assuming(c)
-	if slices.Contains(c.Tags, vault.MarkTag) {
+	if isMark(c) {
 		ids = vault.Distinct(append(ids, d.nearby().around(c)...))
 	}
 	return slices.DeleteFunc(d.getAll(ids), retired)
@@ -167,9 +168,13 @@ func (d *Detector) paraphrased(c *vault.Conclusion, others []*vault.Conclusion) 
 	claim := gist(c)
 	subject := prose.Subject(claim)
 	for _, other := range others {
+		if other.Status.Live() && d.reversal(c, other) == prose.Certain {
+			continue
+		}
 		otherClaim := gist(other)
 		likeness := subject.Likeness(prose.Subject(otherClaim))
-		agrees := likeness >= sameSubject && prose.Agree(claim, otherClaim)
+		agrees := likeness >= sameSubject && prose.Agree(claim, otherClaim) &&
+			!d.stance(c).Differs(d.stance(other)) && d.reversal(c, other) < prose.Likely
 		saysSame := agrees && likeness >= sameClaim
 		// One write may draw several conclusions from one sentence.
 		sameWords := !d.known.Changed(other.ID) && sharesQuote(c, other)

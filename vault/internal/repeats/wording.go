@@ -15,31 +15,39 @@ func addLink(c *vault.Conclusion, rel string, to *vault.Conclusion, note string)
 
 // linkByWording links c to the one conclusion that it amends, and to those that it contradicts.
 func (d *Detector) linkByWording(c *vault.Conclusion, others []*vault.Conclusion) {
-	amended := findAmended(c, others)
+	d.linkReversals(c, others)
+	amended := d.findAmended(c, others)
+	if amended != nil {
+		c.Links = slices.DeleteFunc(c.Links, func(l vault.Link) bool { return l.To == amended.ID })
+		addLink(c, vault.Supersedes, amended, "a stated amendment")
+	}
 	for _, other := range others {
-		if other == amended {
-			addLink(c, vault.Supersedes, other, "a stated amendment")
+		if linksTo(c, other) || c.Origin == vault.ByTools || sharesRecord(c, other) {
 			continue
 		}
-		note := d.conflict(c, other)
-		linked := slices.ContainsFunc(c.Links, func(l vault.Link) bool { return l.To == other.ID })
-		if note != "" && !linked {
-			addLink(c, vault.Contradicts, other, note)
+		if premise := d.deniedPremise(c, other); premise != nil {
+			c.Links = append(c.Links, vault.DoubtLink(other.ID, premise.Text))
+		} else if d.conflicts(c, other) {
+			addLink(c, vault.Contradicts, other, "the same subject with another answer")
 		}
 	}
 }
 
 // findAmended returns the earlier conclusion that c most surely replaces, or nil.
 // Only the offline rules need this guess: everyone else names what they supersede.
-func findAmended(c *vault.Conclusion, others []*vault.Conclusion) *vault.Conclusion {
-	if c.Origin != vault.ByRules {
+func (d *Detector) findAmended(c *vault.Conclusion, others []*vault.Conclusion) *vault.Conclusion {
+	if c.Origin != vault.ByRules || d.stance(c).IsPick() || len(c.Linked(vault.Supersedes)) > 0 {
 		return nil
 	}
 	var amended *vault.Conclusion
 	best := 0.0
 	for _, other := range others {
 		fit := amendment(c, other)
-		if fit > best && !other.Created.After(c.Created.Time) {
+		if fit <= best || other.Created.After(c.Created.Time) || d.stance(c).Apart(d.stance(other)) {
+			continue
+		}
+		// News about a premise shares words with a claim without replacing it.
+		if d.deniedPremise(c, other) == nil || prose.Denies(gist(c), bareClaim(other)) {
 			amended = other
 			best = fit
 		}
@@ -53,8 +61,9 @@ func amendment(c, other *vault.Conclusion) float64 {
 	for _, e := range c.Evidence {
 		said += "\n" + e.Quote
 	}
-	cues, _ := prose.Weigh(said)
-	old := prose.Subject(gist(other))
+	// These words open a new rule as often as they change an old one.
+	cues, _ := prose.Weigh(strings.ReplaceAll(strings.ToLower(said), "from now on", ""))
+	old := prose.Subject(bareClaim(other))
 	subject := prose.Subject(gist(c))
 	overlap := max(old.Within(subject), subject.Within(old))
 	reversed := strings.Contains(c.Claim, " instead") && prose.Reverses(c.Claim, other.Claim)
@@ -64,30 +73,49 @@ func amendment(c, other *vault.Conclusion) float64 {
 	return 0
 }
 
+// bareClaim is the gist of a claim without its condition.
+func bareClaim(c *vault.Conclusion) string {
+	bare, _ := prose.Grounds(c.Claim)
+	if len(prose.Subject(bare)) >= 2 {
+		return bare
+	}
+	return gist(c)
+}
+
 func sharesRecord(a, b *vault.Conclusion) bool {
 	return len(a.Evidence) > 0 && Quotes(b, a.Evidence[0])
 }
 
-// conflict says how c goes against other, or is empty.
-func (d *Detector) conflict(c, other *vault.Conclusion) string {
-	if c.Origin == vault.ByTools || sharesRecord(c, other) {
-		return ""
+// conflicts reports whether c gives another answer on the subject of other.
+func (d *Detector) conflicts(c, other *vault.Conclusion) bool {
+	if !readByRules(c) || c.Kind == vault.Gotcha || c.Kind == vault.Question {
+		return false
 	}
-	if premise := d.deniedPremise(c, other); premise != nil {
-		return "it goes against the premise that " + premise.Text
-	}
-	if c.Origin != vault.ByRules || c.Kind == vault.Gotcha {
-		return ""
+	// The words of a question say nothing of its answer, so picks are compared by their parts alone.
+	if d.stance(c).IsPick() || d.stance(other).IsPick() || d.stance(c).Apart(d.stance(other)) {
+		return false
 	}
 	claim := gist(c)
 	old := gist(other)
 	if prose.Subject(claim).Likeness(prose.Subject(old)) < sameSubject {
-		return ""
+		return false
 	}
-	if prose.Denies(claim, old) || swapped(claim, old) || prose.Reverses(c.Claim, other.Claim) {
-		return "the same subject with another answer"
+	return prose.Denies(claim, old) || swapped(claim, old) || prose.Reverses(c.Claim, other.Claim)
+}
+
+// assumed returns a conclusion's premises, or if it lists none, the condition that its words give.
+func assumed(c *vault.Conclusion) []vault.Premise {
+	if len(c.Premises) > 0 {
+		return c.Premises
 	}
-	return ""
+	condition := prose.Condition(c.Claim)
+	if condition == "" && c.Why != "" {
+		condition = prose.Condition("so because " + c.Why)
+	}
+	if condition == "" {
+		return nil
+	}
+	return []vault.Premise{{Text: condition}}
 }
 
 // deniedPremise returns the first premise of other that c's words deny, or nil.
@@ -95,15 +123,18 @@ func (d *Detector) conflict(c, other *vault.Conclusion) string {
 // would break the check. One that is already broken is reported as that.
 func (d *Detector) deniedPremise(c, other *vault.Conclusion) *vault.Premise {
 	said := c.Claim + "\n" + c.Why
+	if d.stance(c).IsPick() {
+		// "How many workers?: 3" counts workers as "workers is 3" does.
+		said = strings.Replace(said, ": ", " is ", 1)
+	}
 	subject := prose.Subject(said)
-	for i, premise := range other.Premises {
+	for i, premise := range assumed(other) {
 		within := prose.Subject(premise.Text).Within(subject)
 		touched := within == 1 || within >= 0.5 && premise.Check == nil
 		if !premise.Worded() || !touched || !prose.Denies(said, premise.Text) {
 			continue
 		}
-		judged := d.judge.Apply(other)
-		if judged.Premises[i].Verdict != vault.Broken {
+		if len(other.Premises) == 0 || d.judge.Apply(other).Premises[i].Verdict != vault.Broken {
 			return &premise
 		}
 	}

@@ -7,8 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kedge/cmd/kedge/internal/render"
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/hooks"
+	"kedge/internal/ident"
 	"kedge/vault"
 	"kedge/vault/boundary"
 )
@@ -27,6 +29,7 @@ func newMark(e *env) *cobra.Command {
 		Example: examples(
 			`kedge mark "chose Postgres over SQLite because two services write"`,
 			`kedge mark --supersedes 7k3m "jobs take a database lock because three workers run"`,
+			`kedge mark --kind convention "migrations are never edited once merged"`,
 		),
 		Args: cobra.ArbitraryArgs,
 		RunE: withProject(c.run),
@@ -35,8 +38,10 @@ func newMark(e *env) *cobra.Command {
 	cmd.Flags().StringVar(&c.mark.Uncertain, "uncertain", "", "what is still in doubt")
 	cmd.Flags().StringVar(&c.mark.Concept, "concept", "", "the concept that it is about")
 	cmd.Flags().StringVar(&c.mark.Supersedes, "supersedes", "", "the conclusion that it replaces")
+	cmd.Flags().StringVar(&c.mark.Kind, "kind", vault.Decision, "one of "+strings.Join(vault.Kinds, ", "))
 	cmd.Flags().StringVar(&c.file, "file", "", "read the mark from a JSON file, or - for standard input")
 	_ = cmd.RegisterFlagCompletionFunc("supersedes", completeIDs(e))
+	_ = cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(vault.Kinds, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
@@ -57,12 +62,22 @@ func (c *markCommand) run(w *workspace.Workspace, args []string) error {
 		return err
 	}
 	var result boundary.Result
+	var opposed []boundary.Opposed
 	err = w.Write(c.ctx, func(writer *boundary.Writer) (err error) {
 		result, err = writer.Mark(c.mark, from)
+		opposed = writer.Opposes(result.ID)
 		return err
 	})
 	if err != nil {
 		return err
+	}
+	for _, other := range opposed {
+		c.note("%s", render.Opposed(other.ID, other.Claim, other.Premise))
+		if other.Premise != "" {
+			c.note("Next: kedge reaffirm %[1]s --why TEXT if it still stands, or kedge drop %[1]s", ident.Short(other.ID))
+		} else {
+			c.note("Next: kedge settle %[1]s if the mark replaces it, or kedge settle %[1]s --both", ident.Short(result.ID))
+		}
 	}
 	return reportIDs(c.env, result.ID)
 }

@@ -172,6 +172,13 @@ func mark(c call, in boundary.Mark) (answer string, err error) {
 	err = c.write(func(w *boundary.Writer, from boundary.Source) error {
 		result, err := w.Mark(in, from)
 		answer = "Marked as " + result.ID + "."
+		opposed := w.Opposes(result.ID)
+		for _, other := range opposed {
+			answer += "\n" + render.Opposed(other.ID, other.Claim, other.Premise)
+		}
+		if len(opposed) > 0 {
+			answer += "\nTell the user, who can settle it with `kedge review`."
+		}
 		return err
 	})
 	return answer, err

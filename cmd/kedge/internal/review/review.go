@@ -111,9 +111,13 @@ type Action struct {
 	// Markdown is the new file, for Edit; Premises are the new ones, for Reaffirm.
 	Markdown []byte
 	Premises []vault.Premise
+	// Why is the new reason, for Reaffirm.
+	Why string
 
 	// outdated is what Reaffirm is about to confirm.
 	outdated []vault.Outdated
+	// losesReason is true if Reaffirm leaves the old reason without its premise.
+	losesReason bool
 }
 
 // Done is an action that has been carried out.
@@ -130,6 +134,7 @@ type Done struct {
 func Do(ctx context.Context, w *workspace.Workspace, actions ...Action) (done []Done, err error) {
 	for i, action := range actions {
 		actions[i].outdated = outdatedBefore(ctx, w, action)
+		actions[i].losesReason = LostReason(ctx, w, action) != ""
 	}
 	err = w.Write(ctx, func(writer *boundary.Writer) error {
 		undo := writer.Undoable()
@@ -180,7 +185,10 @@ func (a Action) apply(w *boundary.Writer, c *vault.Conclusion, d *Done) (err err
 		d.ID, err = w.Edit(c, a.Markdown)
 	case Reaffirm:
 		d.Said = reaffirmed(a.outdated)
-		d.ID, err = w.Reaffirm(c, a.Premises)
+		if a.losesReason {
+			d.Said += "; its reason lost a premise and is labelled as a former one"
+		}
+		d.ID, err = w.ReaffirmWith(c, boundary.Reaffirmation{Premises: a.Premises, Why: a.Why})
 	default:
 		err = fmt.Errorf("%q is nothing that can be done with a conclusion", a.Verb)
 	}

@@ -36,6 +36,10 @@ type screen struct {
 	scroll        int
 	width, height int
 	err           error
+	// inDoubt is true if news goes against a premise of the item.
+	inDoubt bool
+	// prompt is nil unless a new reason is being typed.
+	prompt *reasonPrompt
 }
 
 type step struct {
@@ -94,12 +98,14 @@ func (s *screen) advance(id string) {
 		s.item = queue[i]
 	}
 	s.scroll = 0
+	s.inDoubt = false
 	s.item.Trace = s.workspace.Project.Trace(s.item.ID)
 	s.body = render.Conclusion(s.item)
 	for _, id := range s.item.Contests {
 		opponent, err := view.Show(id)
 		if err == nil {
 			s.body += "\n" + render.Warn("Against") + "\n" + render.Conclusion(opponent)
+			s.inDoubt = s.inDoubt || opponent.DoubtedPremise(s.item.ID) != ""
 		}
 	}
 }
@@ -121,7 +127,14 @@ func (s *screen) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		} else {
 			s.showError(message.draft.Finish(s.act))
 		}
+	case tea.PasteMsg:
+		if s.prompt != nil {
+			s.prompt.add(message.Content)
+		}
 	case tea.KeyPressMsg:
+		if s.prompt != nil {
+			return s, s.typeReason(message)
+		}
 		return s, s.press(message.String())
 	}
 	return s, nil
@@ -146,6 +159,8 @@ func (s *screen) press(key string) tea.Cmd {
 		if err == nil {
 			return tea.ExecProcess(draft.Editor(), func(err error) tea.Msg { return edited{draft, err} })
 		}
+	case verb == Reaffirm && LostReason(s.ctx, s.workspace, Action{Verb: verb, ID: s.item.ID}) != "":
+		s.prompt = &reasonPrompt{}
 	case verb != "":
 		s.showError(s.act(Action{Verb: verb, ID: s.item.ID}))
 	}
@@ -197,7 +212,11 @@ func (s *screen) View() tea.View {
 	for i, key := range keys {
 		keys[i] = strings.ReplaceAll(key, " ", "\u00a0")
 	}
-	footer := ansi.Wrap(s.message+"\n"+render.Faint(strings.Join(keys, "   ")), s.width, "")
+	message := s.message
+	if s.prompt != nil {
+		message = s.prompt.String()
+	}
+	footer := ansi.Wrap(message+"\n"+render.Faint(strings.Join(keys, "   ")), s.width, "")
 
 	lines := strings.Split(ansi.Wrap(s.body, s.width, ""), "\n")
 	room := max(1, s.height-3-strings.Count(footer, "\n"))
@@ -231,10 +250,16 @@ func (s *screen) keyHelp() []string {
 	if s.item == nil {
 		return []string{"u undo", "q quit"}
 	}
+	if s.prompt != nil {
+		return []string{"enter reaffirm", "esc go back"}
+	}
 	var keys []string
 	switch ReasonFor(s.item) {
 	case Contested:
 		keys = []string{"w this one wins", "b both stand"}
+		if s.inDoubt {
+			keys = append([]string{"r reaffirm without the premise in doubt"}, keys...)
+		}
 	case Outdated:
 		keys = []string{"r " + Confirmation(s.item)}
 	case Unreviewed:

@@ -29,6 +29,8 @@ type argument struct {
 	Resting    int
 	Related    []sentence
 	Buttons    []button
+	// LosesReason is true if reaffirming it calls for a new reason.
+	LosesReason bool
 }
 
 // quote is evidence in its place. Session is empty if the anchor is gone.
@@ -59,6 +61,7 @@ func (v *visit) argument(c *vault.Conclusion) argument {
 		Resting:    len(resting),
 		Buttons:    buttonsFor(c),
 	}
+	a.LosesReason = c.Status.Live() && boundary.LostReason(c, a.Opponents, nil) != ""
 	for _, s := range net.sentences(c.ID) {
 		if !s.Carries() && len(a.Related) < dependentsShown {
 			a.Related = append(a.Related, s)

@@ -101,7 +101,7 @@ func decide(v *visit) (next string, err error) {
 			v.sitting.tell(notice{Text: "Undone."})
 		}
 	default:
-		id, err = v.act(review.Action{Verb: review.Verb(verb), ID: id})
+		id, err = v.act(review.Action{Verb: review.Verb(verb), ID: id, Why: v.form.Get("why")})
 	}
 	if err != nil {
 		v.sitting.tell(notice{Text: err.Error(), Failed: true})
