@@ -28,10 +28,14 @@ const sharedPurpose = 0.6
 
 // Overturns says how clearly s, the later stance, goes back on old.
 func (s Stance) Overturns(old Stance) Certainty {
+	purpose, stated := s.samePurpose(old)
 	if len(s.chosen) > 0 && maps.Equal(s.chosen, old.chosen) {
+		// Options of one name may differ in the rest: "Yes, once" and "Yes, always".
+		if !maps.Equal(s.picked, old.picked) && (among(s.offered, old.picked) || among(old.offered, s.picked)) {
+			return purpose
+		}
 		return Unrelated
 	}
-	purpose, stated := s.samePurpose(old)
 	best := Unrelated
 	for _, option := range s.abandoned {
 		match := old.holds(option)
@@ -76,7 +80,7 @@ func (s Stance) Differs(other Stance) bool {
 		return false
 	}
 	sameSubject := contains(s.purpose, other.purpose) || contains(other.purpose, s.purpose)
-	return !sameSubject || !maps.Equal(s.chosen, other.chosen)
+	return !sameSubject || !maps.Equal(s.chosen, other.chosen) || !maps.Equal(s.picked, other.picked)
 }
 
 // Apart reports whether two stances each name a purpose, and not the same one.
@@ -120,9 +124,11 @@ func (s Stance) holds(option terms.Set) Certainty {
 	return Unrelated
 }
 
-func (s Stance) refuses(option terms.Set) bool {
+func (s Stance) refuses(option terms.Set) bool { return among(s.turnedDown(), option) }
+
+func among(options []terms.Set, option terms.Set) bool {
 	same := func(other terms.Set) bool { return maps.Equal(option, other) }
-	return len(option) > 0 && slices.ContainsFunc(s.turnedDown(), same)
+	return len(option) > 0 && slices.ContainsFunc(options, same)
 }
 
 // choosesWithin reports whether s is a sentence whose choice is part of what old chose.

@@ -21,6 +21,9 @@ type Stance struct {
 	asserted terms.Set
 	// rejected lost to the choice; abandoned was in use and is given up.
 	rejected, abandoned []terms.Set
+	// picked and offered are a pick's option and its rivals in full, with their descriptions.
+	picked  terms.Set
+	offered []terms.Set
 	// turns is true if the wording announces a change.
 	turns bool
 }
@@ -31,9 +34,10 @@ const denial = "¬"
 
 // stancePatterns match lower-case text.
 type stancePatterns struct {
-	pick, label, clauseEnd, opening, turn            *regexp.Regexp
-	abandons, abandonedLast, removes, refuses        *regexp.Regexp
-	chooses, replacement, loser, purpose, notPurpose *regexp.Regexp
+	pick, label, clauseEnd, opening, turn, adds *regexp.Regexp
+	abandons, abandonedLast, limited, described *regexp.Regexp
+	removes, refuses, chooses, keeps            *regexp.Regexp
+	replacement, loser, purpose, notPurpose     *regexp.Regexp
 }
 
 var stanceWording = sync.OnceValue(func() stancePatterns {
@@ -42,13 +46,18 @@ var stanceWording = sync.OnceValue(func() stancePatterns {
 		label:     regexp.MustCompile(`^(actually|update|ok|okay|yes|no|also|reminder|fyi|todo)$`),
 		clauseEnd: regexp.MustCompile(`[,;:.!](\s+|$)|\s[-–—]+\s|—|\s(and|but|so|then)\s`),
 		opening: regexp.MustCompile(`^((actually|ok|okay|yes|yeah|and|but|so|then|now|please|just|also|always|let's|lets|let us|` +
-			`we|we're|we'll|we've|i|i'm|i'd|are|will|have|should|want to|need to|going to|decided to|time to|from now on)\s+)+`),
+			`we|we're|we'll|we've|i|i'm|i'd|i've|are|will|have|should|want to|need to|going to|decided to|time to|from now on)\s+)+`),
 		turn: regexp.MustCompile(`\b(actually|instead|after all|back to|switch(ed|ing)?|changed (my|our) mind|change of plan|` +
 			`on second thoughts?|scratch that)\b`),
 		abandons: regexp.MustCompile(`^(?:scrap(?:ped|ping)?|(?:ditch|abandon)(?:ed|ing)?|scratch|forget(?: about)?|never mind|` +
+			`changed (?:my|our) minds? (?:about|on)|` +
 			`no more|done with|(?:get|getting|got) rid of|(?:give|giving|gave) up(?: on)?|(?:stop(?:ped)?|quit) using|` +
 			`no longer (?:use|using|want)|(?:mov(?:e|ed|ing)|migrat(?:e|ed|ing)|switch(?:ed|ing)?) (?:off(?: of)?|away from|from)) (.+)$` +
 			`|^(?:don't|do not|not|won't) (?:use|using|want) (.+) any ?more$`),
+		adds:          regexp.MustCompile(`\b(also|as well)\b`),
+		limited:       regexp.MustCompile(`\b(for now|for the moment|here|there)\b`),
+		described:     regexp.MustCompile(`^(.+?) (?:is|isn't|are|was|keeps|has) `),
+		keeps:         regexp.MustCompile(`^(?:keep|(?:stick|stay) with) (.+)$`),
 		abandonedLast: regexp.MustCompile(`^(.+) (?:is out|was a mistake|was the wrong call|has to go)$`),
 		removes:       regexp.MustCompile(`^(?:drop(?:ped|ping)?|remov(?:e|ed|ing)|replac(?:e|ed|ing)|swap(?:ped|ping)?(?: out)?|rip out) (.+)$`),
 		refuses:       regexp.MustCompile(`^(?:(?:don't|do not|never|won't|can't) use|not using|not|avoid) (.+)$`),
@@ -72,12 +81,14 @@ func StanceOf(claim string, rejected ...string) Stance {
 	s := Stance{asserted: terms.Set{}, purpose: terms.Set{}}
 	for _, option := range rejected {
 		s.rejected = append(s.rejected, optionTerms(option))
+		s.offered = append(s.offered, specificTerms(option))
 	}
 	claim = strings.NewReplacer("’", "'", "`", "").Replace(Plain(claim))
 	if s.readPick(claim) {
 		return s
 	}
-	s.turns = stanceWording().turn.MatchString(strings.ToLower(claim))
+	lower := strings.ToLower(claim)
+	s.turns = stanceWording().turn.MatchString(lower) && !stanceWording().adds.MatchString(lower)
 	for _, sentence := range split(claim) {
 		sentence, _ = Grounds(sentence)
 		supposes := text.ContainsAny(" "+strings.ToLower(sentence), " if ", " unless ", " when ", " once ")
@@ -107,6 +118,7 @@ func (s *Stance) readPick(claim string) bool {
 		}
 	}
 	s.pick = true
+	s.picked = specificTerms(option)
 	s.chosen = optionTerms(option)
 	s.purpose = specificTerms(subject)
 	s.asserted = specificTerms(subject + " " + option)
@@ -117,8 +129,20 @@ func (s *Stance) readSentence(sentence string) {
 	wording := stanceWording()
 	// pending is a purpose that counts only if a choice follows, as in "for ids, use ULID".
 	pending := ""
+	// named is what "it" stands for, as in "X is slow, so scrap it".
+	named := ""
 	for _, clause := range wording.clauseEnd.Split(sentence, -1) {
 		clause = wording.opening.ReplaceAllString(strings.TrimSpace(clause), "")
+		if before, found := strings.CutSuffix(clause, " it"); found && named != "" {
+			// The guess at "it" may be wrong, so this counts as no more than removing does.
+			if wording.abandons.MatchString(before + " " + named) {
+				clause = "remove " + named
+			}
+		}
+		named = firstGroup(clause, wording.described)
+		if kept := specificTerms(firstGroup(clause, wording.keeps)); len(kept) > 0 {
+			s.abandoned = slices.DeleteFunc(s.abandoned, func(option terms.Set) bool { return contains(kept, option) })
+		}
 		if s.readClause(clause) {
 			maps.Copy(s.purpose, specificTerms(pending))
 			pending = ""
@@ -138,7 +162,12 @@ func (s *Stance) readClause(clause string) bool {
 	wording := stanceWording()
 	if object := firstGroup(clause, wording.abandons, wording.abandonedLast); object != "" {
 		object, replacement := cutPattern(object, wording.replacement)
-		s.abandoned = append(s.abandoned, s.option(object))
+		if wording.limited.MatchString(clause) {
+			s.rejected = append(s.rejected, s.option(object))
+			s.turns = true
+		} else {
+			s.abandoned = append(s.abandoned, s.option(object))
+		}
 		s.choose(replacement)
 		return true
 	}
