@@ -56,7 +56,7 @@ func (s Stance) Overturns(old Stance) Certainty {
 			// The old claim names the new choice too, so it may well agree.
 		case stated:
 			best = max(best, combine(match, purpose))
-		case match == Certain && (s.turns || old.refuses(s.chosen)):
+		case match == Certain && (s.turns || s.removes || old.refuses(s.chosen)):
 			best = max(best, Likely)
 		}
 	}
@@ -168,7 +168,8 @@ func (s Stance) samePurpose(other Stance) (same Certainty, stated bool) {
 // the names of the options.
 func (s Stance) topic(options []terms.Set) terms.Set {
 	topic := maps.Clone(s.purpose)
-	if len(topic) == 0 && len(s.chosen) == 0 {
+	// The words around a removal are mostly its reason, and no purpose.
+	if len(topic) == 0 && len(s.chosen) == 0 && !s.removes {
 		topic = maps.Clone(s.asserted)
 	}
 	whole := maps.Clone(topic)

@@ -26,6 +26,8 @@ type Stance struct {
 	offered []terms.Set
 	// turns is true if the wording announces a change.
 	turns bool
+	// removes is true if it gives something up in words that may be meant narrowly.
+	removes bool
 }
 
 // denial stands for "no" or "not" among the terms of an option, which would
@@ -164,7 +166,7 @@ func (s *Stance) readClause(clause string) bool {
 		object, replacement := cutPattern(object, wording.replacement)
 		if wording.limited.MatchString(clause) {
 			s.rejected = append(s.rejected, s.option(object))
-			s.turns = true
+			s.removes = true
 		} else {
 			s.abandoned = append(s.abandoned, s.option(object))
 		}
@@ -178,7 +180,7 @@ func (s *Stance) readClause(clause string) bool {
 		// Alone, these verbs may mean a table or a file. Overturns asks for more before it is sure.
 		object, replacement := cutPattern(object, wording.replacement)
 		s.rejected = append(s.rejected, s.option(object))
-		s.turns = true
+		s.removes = true
 		s.choose(replacement)
 		return true
 	}
