@@ -202,7 +202,7 @@ func BenchmarkWatcher(b *testing.B) {
 	w.Must(os.RemoveAll(w.Project().Path("cache")))
 	cmd := w.command("", "kedge", "watch")
 	w.Must(cmd.Start())
-	w.fire(hooks.SessionEnd, w.Session().User("Lock it").Agent(decision+", because "+reason+"."), nil)
+	w.fire(hooks.SessionEnd, w.Session().User("Lock it").Agent(decision+", because "+reason+".").User("Yes."), nil)
 	w.eventually("the index", func() bool {
 		return strings.Contains(w.ReadAll(w.Project().Path("cache", "index", "current.json")), `"Documents":10002`)
 	})
@@ -243,7 +243,7 @@ func BenchmarkAYear(b *testing.B) {
 			for range 8 {
 				s.User(p.words(25)).Bash(p.words(6), "ok", false).Agent(p.words(120))
 			}
-			w.fire(hooks.SessionEnd, s.Agent("We decided on "+p.words(8)+" because "+p.words(8)+"."), nil)
+			w.fire(hooks.SessionEnd, s.Agent("We decided on "+p.words(8)+" because "+p.words(8)+".").User("Yes."), nil)
 		}
 		w.kedge("watch", "--once")
 		w.ageByAWeek(project)

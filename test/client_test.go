@@ -28,8 +28,8 @@ func (b box) argueAndReturn(a *api) {
 	b.Helper()
 	b.Setenv("KEDGE_WATCHER_AUTOSTART", "true")
 	b.Setenv("KEDGE_WATCHER_IDLE_SECONDS", "1")
-	requests := b.claude(a, "Stop jobs from running twice",
-		reply(say(decision+", because "+reason+"."), bash("echo one")),
+	requests := b.claude(a, decision+", because "+reason+".",
+		reply(say("Adding it."), bash("echo one")),
 		reply(bash("sleep 0.3")),
 		turn{blocks: []fields{bash("echo three")}, tokens: 990_000},
 		reply(say("The lock is in.")))

@@ -137,9 +137,9 @@ func TestAFaultHurtsNoSessionAndLosesNoWork(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := newBox(t)
 			b.kedge("install", "--yes")
-			s := b.Session().User("First").Agent(decision + ", because " + reason + ".")
+			s := b.Session().User("First").Agent(decision + ", because " + reason + ".").User("Yes.")
 			b.end(s)
-			s.User("Second").Agent("We decided to store prices in integer cents because floats lost a cent on refunds.")
+			s.User("Second").Agent("We decided to store prices in integer cents because floats lost a cent on refunds.").User("Yes.")
 			alter := func(cmd *exec.Cmd) {
 				if f.alter != nil {
 					f.alter(b, cmd)
@@ -242,7 +242,7 @@ func storm(b box, kills int64) {
 			for random := rand.New(rand.NewPCG(uint64(i), 6)); killed.Load() < kills && !b.Failed(); said[i]++ {
 				sessions[i].User(fmt.Sprintf("<%d/%d>", i, said[i])).Bash("make", "ok", false)
 				if said[i]%10 == 0 {
-					sessions[i].Agent(fmt.Sprintf("We decided to give tenant %d a quota of %d jobs because its imports starve the others.", i, said[i]))
+					sessions[i].User(fmt.Sprintf("We decided to give tenant %d a quota of %d jobs because its imports starve the others.", i, said[i]))
 				}
 				event := []string{hooks.Stop, hooks.PreCompact, hooks.PostToolUse, hooks.SessionEnd}[random.IntN(4)]
 				strike(random, b.hook(event, sessions[i], nil), 50*time.Millisecond)
@@ -293,7 +293,7 @@ func TestOneWatcherRunsWithACleanEnvironmentAndLeaves(t *testing.T) {
 	b.harmless(s, nil, func(*exec.Cmd) {})
 	// The last message lags its hook, and then the session only goes quiet.
 	b.fire(hooks.Stop, s, nil)
-	s.Agent(decision + ", because " + reason + ".")
+	s.Agent(decision + ", because " + reason + ".").User("Yes.")
 	b.eventually("the conclusion", func() bool { return len(disk.Names(b.Project().Path("conclusions"))) == 1 })
 	b.eventually("the watcher to leave", func() bool { return !watcher.Running(b.Vault) && len(queue.List(b.Vault)) == 0 })
 	b.Lacks(b.Read(b.Home+"/environments"), "of-one-session")
@@ -307,7 +307,7 @@ func TestAWatcherFindsWorkWithoutEventsAndGivesWay(t *testing.T) {
 	b.eventually("the watcher", func() bool { return disk.Exists(queue.Dir(b.Vault)) })
 	// Events now come from a folder that is no longer the queue.
 	b.Must(os.Rename(queue.Dir(b.Vault), b.Home+"/unwatched"))
-	b.fire(hooks.SessionEnd, b.Session().User("Lock it").Agent(decision+", because "+reason+"."), nil)
+	b.fire(hooks.SessionEnd, b.Session().User("Lock it").Agent(decision+", because "+reason+".").User("Yes."), nil)
 	b.eventually("the conclusion", func() bool { return len(b.list()) == 1 })
 	descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", foreground.Process.Pid))
 	for _, descriptor := range descriptors {

@@ -26,7 +26,7 @@ func (b box) jumpTo(days int) {
 
 func TestExpirySparesMarksPendingWorkAndQuotes(t *testing.T) {
 	b := newBox(t)
-	b.end(b.Session().User("An expiring prompt").Agent(decision + " rather than a row lock, because " + reason + "."))
+	b.end(b.Session().User("An expiring prompt").Agent(decision + " rather than a row lock, because " + reason + ".").User("Yes."))
 	kept := b.list()[0].ID
 	b.kedge("keep", kept)
 	retired := b.add(fields{"claim": "Retired.", "trace": []fields{{"step": "premise", "text": "A step."}}})[0]
@@ -68,7 +68,7 @@ func TestForgettingReachesEveryFileAndLasts(t *testing.T) {
 	for _, what := range []string{"conclusion", "anchor", "session"} {
 		t.Run(what, func(t *testing.T) {
 			b := newBox(t)
-			s := b.Session().User("Who gets paid?").Agent("We decided to pay the zanzibar office late because its bank is slow.")
+			s := b.Session().User("Who gets paid?").Agent("We decided to pay the zanzibar office late because its bank is slow.").User("Yes.")
 			b.end(s)
 			b.Has(b.start(), "zanzibar")
 			c := b.list()[0]

@@ -126,7 +126,7 @@ func TestANoteThatIsBrokenAndOutdatedIsToldAsBroken(t *testing.T) {
 func TestAnOutdatedNoteDoesNotComeBackAsAQuote(t *testing.T) {
 	b := webhookBox(t)
 	s := b.Session().User("The carrier webhook times out now and then. What should we do?").
-		Agent("We'll keep WEBHOOK_TIMEOUT_MS at 8000, because the carrier gives up on a webhook after ten seconds.").
+		Agent("We'll keep WEBHOOK_TIMEOUT_MS at 8000, because the carrier gives up on a webhook after ten seconds.").User("Yes.").
 		User("Do not touch the payments schema.")
 	b.end(s)
 	b.Has(b.prompt(b.Session(), webhookAsk), "8000")

@@ -295,7 +295,7 @@ func TestRedoImprovesOnRulesAndSparesWhatWasReviewed(t *testing.T) {
 	b.Git("commit", "-qm", "Say why in a commit", "--allow-empty")
 	s := b.Session()
 	s.Clock = s.Clock.Add(30 * 60e9)
-	b.end(s.User("Lock it with pgx").Agent(decision + ", because " + reason + ".").User(cents))
+	b.end(s.User("Lock it with pgx").Agent(decision + ", because " + reason + ".").User("Yes.").User(cents))
 	kept := b.list()[0]
 	b.kedge("keep", kept.ID)
 	file := b.Read(kept.Path)

@@ -152,7 +152,7 @@ func TestARepositoryCannotEscapeTheFrameOrTheBudget(t *testing.T) {
 
 func TestOnlyKeptConclusionsWhenUnreviewedIsOff(t *testing.T) {
 	b := newBox(t)
-	b.end(b.Session().User("Lock it").Agent(decision + ", because " + reason + ".\n\nNext step: run the soak test."))
+	b.end(b.Session().User(decision + ", because " + reason + ".").Agent("Next step: run the soak test."))
 	const prompt = "Why a mutex and no database lock for jobs?"
 	b.Has(b.start()+b.prompt(b.Session(), prompt), "unreviewed", "soak test")
 	b.kedge("config", "set", "recall.unreviewed", "no")
@@ -210,7 +210,7 @@ func TestARuleAndItsTerseRevisionComeTogether(t *testing.T) {
 
 func TestWhatAClearedSessionLeftComesWithTheNextPrompt(t *testing.T) {
 	b := newBox(t)
-	b.fire(hooks.SessionEnd, b.Session().User("Lock it").Agent(decision+", because "+reason+".\n\nNext: run the soak test."), nil)
+	b.fire(hooks.SessionEnd, b.Session().User(decision+", because "+reason+".").Agent("Next: run the soak test."), nil)
 	// A held lock stands for a watcher that is still at work.
 	release, err := watcher.TakeOver(t.Context(), b.Vault)
 	b.Must(err)

@@ -100,7 +100,7 @@ func TestThreeClonesAndTwoWorktreesConverge(t *testing.T) {
 func TestATeammateStartsWarm(t *testing.T) {
 	members := newBox(t).team(2, 0)
 	author := members[0].use()
-	author.end(author.Session().User("Lock it").Agent(decision + " in " + author.Path("queue") + " and /Users/jo/notes, because " + reason + "."))
+	author.end(author.Session().User("Lock it").Agent(decision + " in " + author.Path("queue") + " and /Users/jo/notes, because " + reason + ".").User("Yes."))
 	private := author.list()[0]
 	author.kedge("share", private.ID)
 	item := strings.TrimSpace(author.kedge("work", "add", "--share", "Load-test the lock"))
@@ -196,7 +196,7 @@ func TestAnActThatReachesTwoLogsIsInTheHistoryOnce(t *testing.T) {
 func TestForgettingReachesTheOriginalOfWhatWasShared(t *testing.T) {
 	members := newBox(t).team(2, 0)
 	author := members[0].use()
-	s := author.Session().User("Lock it").Agent(decision + ", because " + reason + ".")
+	s := author.Session().User("Lock it").Agent(decision + ", because " + reason + ".").User("Yes.")
 	author.end(s)
 	private := author.list()[0]
 	author.kedge("share", private.ID)

@@ -70,7 +70,7 @@ func TestWhatIsKeptAndWhatIsLeftOut(t *testing.T) {
 		Record(fields{"type": "queue-operation", "operation": "enqueue", "content": "Next"}).Record(fields{"type": "queue-operation", "operation": "dequeue"}).User("Next")
 	stats := readWith(s, lean.Capture{}, true)
 	wantFiled(s, "user Fix it", "thinking Maybe the clock.", "tool ok a.go", "tool failed make error: no rule", "tool failed-quietly make | tail fatal: no remote",
-		"tool ok grep error log", "tool ok a.go - ttl = 5 + ttl = 60", "tool ok Which?", `user "Which?"="TTL".`, "tool refused rm -r x", "user keep x",
+		"tool ok grep error log", "tool ok a.go - ttl = 5 + ttl = 60", "assistant Which?", "tool ok Which?", `user "Which?"="TTL".`, "tool refused rm -r x", "user keep x",
 		"task open Soak", "user and be quick", "assistant Done.", "summary summary It was fixed.", "user Next")
 	if want := (Stats{Anchors: 3, Thinking: 1, EmptyThinking: 1}); stats != want {
 		t.Errorf("got %+v, want %+v", stats, want)
