@@ -48,7 +48,7 @@ func (x *exchange) cause() (at int, words string) {
 		}
 		for _, s := range slices.Backward(prose.Sentences(a.Text)) {
 			plain := withoutOpener(prose.Plain(s.Text))
-			if namesCause.MatchString(plain) && !s.Cues.Has(prose.Hedges|prose.Asks) && len(prose.Subject(plain)) >= 5 && standsAlone(plain) && !strings.HasSuffix(plain, ":") {
+			if namesCause.MatchString(plain) && !s.Cues.Has(prose.Hedges|prose.Asks) && len(prose.Subject(plain)) >= 5 && standsAlone(plain) && !isChore(plain) && !strings.HasSuffix(plain, ":") {
 				return i, s.Text
 			}
 		}

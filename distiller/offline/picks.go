@@ -142,7 +142,7 @@ func addOptions(p *vault.Proposal, l *offer.List, chosen []int) {
 	for i, option := range l.Options {
 		detail := text.Clip(option.Detail, claimLength)
 		switch {
-		case option.Title == "":
+		case option.Title == "" || waves.MatchString(option.Title) || isChore(option.Title):
 		case !slices.Contains(chosen, i):
 			p.Rejected = append(p.Rejected, vault.Rejected{Option: bareOption(option.Title), Because: detail})
 		case !strings.Contains(p.Claim, detail):
@@ -179,7 +179,8 @@ func (x *exchange) agreed() []vault.Proposal {
 			p.Evidence = append(p.Evidence, x.offer.quote(reason))
 		}
 	}
-	addConditions(&p, claim, p.Why)
+	addConditions(&p, claim)
+	addPremise(&p, p.Why)
 	return []vault.Proposal{p}
 }
 
@@ -188,7 +189,7 @@ func reasonFor(sentences []prose.Sentence, claim string) string {
 	subject := prose.Subject(claim)
 	for _, s := range slices.Backward(sentences) {
 		argues := s.Cues.Has(prose.Explains|prose.Rejects|prose.Diagnoses) && !s.Cues.Has(prose.Asks)
-		if argues && s.Words <= maxWords && prose.Subject(s.Text).Shared(subject) >= 2 {
+		if argues && standsAlone(prose.Plain(s.Text)) && !strings.HasSuffix(s.Text, ":") && prose.Subject(s.Text).Shared(subject) >= 2 {
 			return s.Text
 		}
 	}

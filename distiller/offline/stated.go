@@ -23,6 +23,9 @@ func (x *exchange) stated() (notes []vault.Proposal) {
 	for i := 0; i < len(sentences) && len(notes) < perReply; i++ {
 		said := beforeQuestion(sentences[i])
 		words := withoutOpener(prose.Plain(said))
+		if waves.MatchString(words) {
+			break
+		}
 		if words == "" || !looksLikeProse(words) || isChore(words) || isRevision(sentences[i]) || strings.HasSuffix(words, ":") {
 			continue
 		}
@@ -48,6 +51,7 @@ func (x *exchange) stated() (notes []vault.Proposal) {
 		}
 		addConditions(&p, words, sequel)
 		x.addOverruled(&p)
+		x.addReason(&p)
 		notes = append(notes, p)
 	}
 	return notes
@@ -111,6 +115,17 @@ func reasonIn(words string) string {
 		return why + "."
 	}
 	return ""
+}
+
+// addReason gives a note that has no reason the one that the agent had put to the person.
+func (x *exchange) addReason(p *vault.Proposal) {
+	if p.Why != "" || p.Kind != vault.Decision || corrects(x.reply.Text) || x.refused.anchor != nil {
+		return
+	}
+	if reason := reasonFor(prose.Sentences(x.offer.Text), p.Claim); reason != "" {
+		p.Why = "The agent had said: " + prose.Plain(reason)
+		p.Evidence = append(p.Evidence, x.offer.quote(reason))
+	}
 }
 
 // continues is true if the next sentence gives the reason for a statement, or goes on with it.

@@ -35,18 +35,18 @@ var (
 	offering = wording(`^((do you |would you )?(want|like) (me )?to|(shall|should|can) (i|we)) ((also|go ahead and|now) )*`)
 
 	// counting is the start of a lead that only says how many options follow.
-	counting = wording(`^(\S+ ){0,4}(options|ways|approaches|alternatives) (for|to) `)
+	counting = wording(`^(\S+ ){0,4}(options|ways|approaches|alternatives) (for|to) |^question: `)
 	// leadsOn is the end of a lead that each item of a list completes.
 	leadsOn = wording(`,? (should|shall|could) (we|i)$`)
 
 	// prefers finds a person's choice, as against a request or a report.
-	prefers = wording(`\b(let's|we should|should (be|stay|not|never|always|still|only)|needs? to|has to|i('d| would)( rather| prefer| go| keep| not|n't)|i (don't )?(like|prefer|want)|stick (to|with)|i think)\b|\binstead\W*$`)
+	prefers = wording(`\b(let's|we should|should (be|stay|not|never|always|still|only)|needs? to|has to|i('d| would)( rather| prefer| go| keep| not|n't)|i (like|prefer)|i don't (like|want)|stick (to|with)|i think)\b|\binstead\W*$`)
 	// ownVoice finds the writer in a sentence, which a pasted review or page lacks.
 	ownVoice = wording(`\b(i|we|our|let's)\b`)
 	// pasted finds a code block, a shell's prompt, a file and line, or a terminal's indented wrapping.
 	pasted = regexp.MustCompile("```" + `|(?m)^[❯$>] |\w\.\w+:\d+|^ {2,}\pL`)
 	// reports finds words on how the work is going.
-	reports = wording(`\b(still (fail|broken|not)|fail(s|ed|ing)|error|works|worked|i (just|already|did|ran|see|get|got|mean|meant)|should now|i need to|not sure|understand|wonder|curious)\b`)
+	reports = wording(`\b(still (fail|broken|not)|fail(s|ed|ing)|error|works|worked|i (just|already|did|ran|see|get|got|mean|meant)|should now|would be (great|nice|good)|i need to|not sure|understand|wonder|curious)\b`)
 	// warns finds a trap that a person points out.
 	warns = wording(`\b(silently|gotcha|caveat|pitfall|beware|watch out|be careful|known (issue|bug)|only works|(doesn't|does not) support|the hard way)\b`)
 	// discards finds a change of mind in everyday words.
@@ -69,14 +69,14 @@ var (
 		`(open|create|file|make|update|close) (\S+ ){0,3}(pr|pull request|issue|ticket|branch|commits?|plan))\b`)
 	// moment finds what ties words to today's branch or to the order of today's work.
 	moment = wording(`\b(this|new|current|separate) (branch|pr|commit)\b|\b(open|create|make) (a|the) (draft )?(pr|pull request)\b|\b(do|make) (\S+ )?commits\b|` +
-		`\b(amend(ing)?|force-push|squash)\b|\bjust yet\b|\blet's (see|say)\b|\bfirst\W*$`)
+		`\b(amend(ing)?|force-push|squash)\b|\bjust yet\b|\blet's (see|say)\b|\bfirst\W*$|\bwe (just )?(made|did)\W*$|\bat \d\d?:\d\d\b`)
 	// session finds a question about the conversation or its paperwork.
 	session = wording(`\b(prs?|pull request|(the|this|a|formal|implementation) plan|ready to|anything else|any other|proceed|next step|do you (have|believe|see)|had in mind|did (you|the|it)|(look|sound)s? (right|good))\b`)
 
 	// pointer finds a word that stands for something said before.
 	pointer = wording(`^(this|that|it|they|these|those|so|which (is|means)|both|but|and|or|also|then|same|otherwise)\b|` +
 		`\b(do|add|apply|make|fix|use|leave|keep|move|put|try|implement|set|change|handle|remove|drop|like|want|with|to|for|that) (this|that|it|them|these|those)\b|` +
-		`\b(this|that|the (first|second|other|same)) (approach|option|one|way|change|fix|idea)\b|\boption \w\b|\b(above|below)\b`)
+		`\b(this|that|the (first|second|other|same)) (approach|option|one|way|change|fix|idea|reason)\b|\boption \w\b|\b(above|below)\b`)
 	wholeProject = wording(`\bthis (project|repo|repository|codebase|service|team|app)\b`)
 	// questionStart finds where a sentence turns into a question.
 	questionStart = wording(`(,| [—–-]| but| and| though| so) +((can|could|should|would|do|does|is|are|will)(n't|'t)? (we|you|i|it|that|this)|what|why|how|right\?)`)

@@ -158,6 +158,9 @@ func optionOf(line, marked, words string) Option {
 		}
 	}
 	detail := strings.TrimPrefix(trimStop(words[len(title):]), "- ")
+	if inner, opened := strings.CutPrefix(detail, "("); opened && strings.Index(inner, ")") == len(inner)-1 {
+		detail = strings.TrimSuffix(inner, ")")
+	}
 	return Option{Line: line, Title: trimStop(title), Detail: detail}
 }
 
