@@ -68,7 +68,7 @@ func TestForgettingReachesEveryFileAndLasts(t *testing.T) {
 	for _, what := range []string{"conclusion", "anchor", "session"} {
 		t.Run(what, func(t *testing.T) {
 			b := newBox(t)
-			s := b.Session().User("Who gets paid?").Agent("We decided to pay the zanzibar office late because its bank is slow.").User("Yes.")
+			s := b.Session().User("We decided to pay the zanzibar office late because its bank is slow.").Agent("Understood.")
 			b.end(s)
 			b.Has(b.start(), "zanzibar")
 			c := b.list()[0]

@@ -32,6 +32,7 @@ func Settled(session []*vault.Anchor, fresh func(*vault.Anchor) bool, premises [
 		if isFresh(x) || revised {
 			proposals = append(proposals, notes...)
 		}
+		proposals = append(proposals, x.approved(fresh)...)
 		if cause, found := provenCause(turns); found && slices.ContainsFunc(turns[:min(len(turns), 2)], isFresh) {
 			proposals = append(proposals, cause)
 		}

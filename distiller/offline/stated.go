@@ -105,7 +105,8 @@ func (x *exchange) addOverruled(p *vault.Proposal) {
 		return
 	}
 	advice, _ := prose.Reason(prose.Plain(sentences[at].Text))
-	p.Rejected = []vault.Rejected{{Option: text.Clip(recommends.ReplaceAllString(advice, ""), claimLength/2), Because: p.Why}}
+	option := adopting.ReplaceAllString(recommends.ReplaceAllString(advice, ""), "")
+	p.Rejected = []vault.Rejected{{Option: text.Clip(option, claimLength/2), Because: p.Why}}
 	p.Evidence = append(p.Evidence, x.offer.quote(sentences[at].Text))
 }
 

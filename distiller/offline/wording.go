@@ -30,7 +30,8 @@ var (
 
 	choiceWords = wording(`options?|alternatives?|approach(es)?|choices?|\bways\b|which|prefer|, or |opci|opç|вариант|方案|选项|選択肢`)
 	adviceWords = wording(`recommend|suggest|\blean|i'd (go|pick|choose|use)|i would|prefer|\b(best|better|cleaner|simpler|safer)\b`)
-	recommends  = wording(`^(i('d| would)? (recommend|suggest|propose|go with|lean towards?)|my recommendation( is|:)) `)
+	recommends  = wording(`^(i('d| would)? (recommend|suggest|propose|go with|lean towards?)|my recommendation( is|:)) (that )?`)
+	adopting    = wording(`^((we|i)('ll| will)|let's) (use|go with) `)
 	// offering is the frame around what an agent proposes to do.
 	offering = wording(`^((do you |would you )?(want|like) (me )?to|(shall|should|can) (i|we)) ((also|go ahead and|now) )*`)
 

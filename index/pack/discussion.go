@@ -171,7 +171,10 @@ func (b *Builder) offerDiscussion(d discussion, asked terms.Set, relevance float
 	}
 	for _, c := range drawn {
 		// The quote is the fuller account of a sentence that rules picked, unless that has checks to report.
-		if byRulesAlone(c) && !item.barred && c.Verdict != vault.Holds && (len(d) > 1 || strings.Contains(quoted, text.Letters(c.Claim))) {
+		// It is not for a terse reply, which only the note resolves.
+		claim, _, _ := strings.Cut(c.Claim, " Revised: ")
+		picked := byRulesAlone(c) && strings.Contains(text.Letters(c.Evidence[0].Quote), text.Letters(claim))
+		if picked && !item.barred && c.Verdict != vault.Holds && (len(d) > 1 || strings.Contains(quoted, text.Letters(c.Claim))) {
 			b.offer(&Item{Key: c.ID, ID: c.ID, Text: c.Claim, Why: why}).bar("the quote says how that discussion ended")
 		} else {
 			roots = append(roots, root{c.ID, relevance, why + ", in a passage that it quotes"})
