@@ -28,7 +28,7 @@ func (x *exchange) picked() []vault.Proposal {
 		return nil
 	}
 	subject := x.subjectOf(pick.List)
-	if subject == "" && !(standsAlone(chosen) && prose.Names(chosen)) {
+	if whole := standsAlone(chosen) && prose.Names(chosen); subject == "" && !whole {
 		subject = x.topic()
 	}
 	if subject == "" && !namesSubject(chosen) || isChore(subject) {
