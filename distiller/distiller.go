@@ -179,7 +179,7 @@ func (j *job) byCode() error {
 	return j.write(func(w *boundary.Writer) error {
 		j.propose(w, lessons, vault.ByTools, j.all)
 		j.propose(w, picked, vault.ByRules, j.all)
-		return errors.Join(j.retractAbandoned(w), j.retractDisproved(w), j.tasks(w), j.handover(w))
+		return errors.Join(j.retract(w), j.tasks(w), j.handover(w))
 	})
 }
 
@@ -227,32 +227,23 @@ func (j *job) premisesAtStake() (premises []string) {
 	return vault.Distinct(premises)
 }
 
-// retractDisproved takes back a cause that the person has since denied.
-func (j *job) retractDisproved(w *boundary.Writer) error {
-	disproved := offline.Disproved(j.all, j.isFresh)
+// retract takes back a cause that the person has since denied, and what was drawn
+// from a branch before they rewound it.
+func (j *job) retract(w *boundary.Writer) error {
+	denied := offline.Disproved(j.all, j.isFresh)
 	for _, id := range j.own {
 		c := j.catalog.Get(id)
-		if c == nil || c.Origin != vault.ByRules || len(c.Evidence) == 0 || !slices.Contains(disproved, c.Evidence[0].Record) {
+		if c == nil || len(c.Evidence) == 0 {
+			continue
+		}
+		main := c.Evidence[0]
+		disproved := c.Origin == vault.ByRules && slices.Contains(denied, main.Record)
+		rewound := main.Source == "" && slices.ContainsFunc(j.fresh, func(a *vault.Anchor) bool { return a.Abandoned && a.ID == main.Anchor })
+		if !disproved && !rewound {
 			continue
 		}
 		if err := w.Retract(id, j.session); err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-// retractAbandoned takes back what was drawn from a branch before the user rewound it.
-func (j *job) retractAbandoned(w *boundary.Writer) error {
-	for _, id := range j.own {
-		c := j.catalog.Get(id)
-		if c == nil || len(c.Evidence) == 0 || c.Evidence[0].Source != "" {
-			continue
-		}
-		if slices.ContainsFunc(j.fresh, func(a *vault.Anchor) bool { return a.Abandoned && a.ID == c.Evidence[0].Anchor }) {
-			if err := w.Retract(id, j.session); err != nil {
-				return err
-			}
 		}
 	}
 	return nil

@@ -1,11 +1,11 @@
 package offline
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"kedge/distiller/internal/offer"
+	"kedge/internal/lazy"
 	"kedge/internal/prose"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -16,15 +16,15 @@ type answer struct{ question, given string }
 
 var (
 	// The result of a question tool is filed as "question"="answer", "question"="answer".
-	answerPattern = regexp.MustCompile(`(?s)^"(.+?)"="(.*?)"(?:, |\.?\s*$|( (?:selected preview|user notes):.*?)(?:, "|$))`)
-	adviceMark    = regexp.MustCompile(`(?i)\s*[(（](recommended|empfohlen|recommandé|recomendado|рекомендуется|推荐|推奨)[)）]`)
-	optionLabel   = regexp.MustCompile(`^(?i:option) \w\W+`)
+	answerPattern = lazy.Regexp(`(?s)^"(.+?)"="(.*?)"(?:, |\.?\s*$|( (?:selected preview|user notes):.*?)(?:, "|$))`)
+	adviceMark    = lazy.Regexp(`(?i)\s*[(（](recommended|empfohlen|recommandé|recomendado|рекомендуется|推荐|推奨)[)）]`)
+	optionLabel   = lazy.Regexp(`^(?i:option) \w\W+`)
 )
 
 // answersIn returns nil for words that are not the result of a question tool.
 func answersIn(words string) (answers []answer) {
 	for {
-		match := answerPattern.FindStringSubmatch(words)
+		match := answerPattern().FindStringSubmatch(words)
 		if match == nil {
 			return answers
 		}
@@ -37,7 +37,7 @@ func answersIn(words string) (answers []answer) {
 }
 
 func bareOption(title string) string {
-	return optionLabel.ReplaceAllString(adviceMark.ReplaceAllString(title, ""), "")
+	return optionLabel().ReplaceAllString(adviceMark().ReplaceAllString(title, ""), "")
 }
 
 // answered makes a note of each answer to a question tool, unless it asks back or is about the work in hand.
@@ -52,13 +52,25 @@ func (x *exchange) answered(answers []answer) (notes []vault.Proposal) {
 		if dangles(subject) && !prose.Names(subject) && x.topic() != "" {
 			subject = joined(x.topic(), subject)
 		}
+		given, reason := firstAndRest(given)
 		p := x.note(joined(subject, given), a.question+`"="`+a.given)
+		p.Why = reason
 		if at := slices.IndexFunc(lists, func(l *offer.List) bool { return l.Lead == prose.Plain(a.question) }); at >= 0 {
 			addOptions(&p, lists[at], titlesIn(lists[at], a.given))
 		}
 		notes = append(notes, p)
 	}
 	return notes
+}
+
+// firstAndRest keeps a long answer from swamping its claim: all but its first sentence is its reason.
+func firstAndRest(given string) (first, rest string) {
+	sentences := prose.Sentences(given)
+	if len(given) < fullReason || len(sentences) == 0 {
+		return given, ""
+	}
+	first = sentences[0].Text
+	return first, strings.TrimSpace(strings.TrimPrefix(given, first))
 }
 
 // titlesIn finds the options of an answer, which has several if the question allowed that.
@@ -114,5 +126,5 @@ func statedPart(words string) string {
 	if len(kept) < len(prose.Sentences(words)) && !namesSubject(stated) {
 		return ""
 	}
-	return text.Clip(stated, claimLength)
+	return text.Clip(stated, 2*claimLength)
 }

@@ -1,19 +1,19 @@
 package offline
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
 	"strings"
 
+	"kedge/internal/lazy"
 	"kedge/internal/prose"
 	"kedge/vault"
 )
 
 var (
-	namesCause = regexp.MustCompile(`(?i)root cause(:| is| was)|the cause (is|was)|culprit|turn(s|ed) out|(is|was) caused by|根本原因|原因は`)
-	confirms   = regexp.MustCompile(`(?i)\b(works|worked|fixed it|that did it|solved|is gone)\b`)
-	disputes   = regexp.MustCompile(`(?i)^\W*(no|nope|wrong)\b|\bstill\b|\bsame (error|problem|issue|result)|(didn't|did not|doesn't|does not) (help|work|fix)|not fixed`)
-	runsTests  = regexp.MustCompile(`test|spec|check|verify`)
+	namesCause = lazy.Regexp(`(?i)root cause(:| is| was)|the cause (is|was)|culprit|turn(s|ed) out|(is|was) caused by|根本原因|原因は`)
+	confirms   = lazy.Regexp(`(?i)\b(works|worked|fixed it|that did it|solved|is gone)\b`)
+	disputes   = lazy.Regexp(`(?i)^\W*(no|nope|wrong)\b|\bstill\b|\bsame (error|problem|issue|result)|(didn't|did not|doesn't|does not) (help|work|fix)|not fixed`)
 )
 
 // provenCause returns the cause that the agent gave in the first of some exchanges, if it then
@@ -24,15 +24,15 @@ func provenCause(turns []*exchange) (vault.Proposal, bool) {
 	if at < 0 || len(x.edited()) == 0 || len(turns) > 1 && turns[1].disputes() {
 		return vault.Proposal{}, false
 	}
-	said := spoken(x.work[at])
+	said := x.work[at]
 	p := vault.Proposal{
 		Kind: vault.Gotcha, Basis: vault.Observed, Claim: withoutOpener(prose.Plain(cause)),
 		Files: x.edited()[:min(len(x.edited()), maxFiles)], Evidence: []vault.Evidence{said.quote(cause)},
 	}
-	p.Why = reasonIn(p.Claim)
+	p.Why = cmp.Or(sequelOf(said.Text, cause), reasonIn(p.Claim))
 	if run, passed := x.lastTest(); passed {
-		p.Evidence = append(p.Evidence, spoken(run).quote(run.Text))
-	} else if len(turns) > 1 && turns[1].typed() && confirms.MatchString(turns[1].reply.Text) {
+		p.Evidence = append(p.Evidence, run.quote(run.Text))
+	} else if len(turns) > 1 && turns[1].typed() && confirms().MatchString(turns[1].reply.Text) {
 		p.Evidence = append(p.Evidence, turns[1].reply.quote(turns[1].reply.Text))
 	} else {
 		return vault.Proposal{}, false
@@ -40,15 +40,30 @@ func provenCause(turns []*exchange) (vault.Proposal, bool) {
 	return p, true
 }
 
+// sequelOf is the sentence that goes on from one in its paragraph, or "". A diagnosis
+// often takes two: what was meant, and what happened instead.
+func sequelOf(message, sentence string) string {
+	sentences := prose.Sentences(message)
+	at := slices.IndexFunc(sentences, func(s prose.Sentence) bool { return s.Text == sentence })
+	if at < 0 || at+1 == len(sentences) {
+		return ""
+	}
+	next := sentences[at+1]
+	if !continues(sentences[at], next) || next.Cues.Has(prose.Narrates) || strings.HasSuffix(next.Text, ":") {
+		return ""
+	}
+	return prose.Plain(next.Text)
+}
+
 // cause is the last one that the agent gave, since that replaces its earlier guesses.
 func (x *exchange) cause() (at int, words string) {
 	for i, a := range slices.Backward(x.work) {
-		if a.Role != vault.RoleAssistant || !namesCause.MatchString(a.Text) {
+		if a.Role != vault.RoleAssistant || !namesCause().MatchString(a.Text) {
 			continue
 		}
 		for _, s := range slices.Backward(prose.Sentences(a.Text)) {
 			plain := withoutOpener(prose.Plain(s.Text))
-			if namesCause.MatchString(plain) && !s.Cues.Has(prose.Hedges|prose.Asks) && len(prose.Subject(plain)) >= 5 && standsAlone(plain) && !isChore(plain) && !strings.HasSuffix(plain, ":") {
+			if namesCause().MatchString(plain) && !s.Cues.Has(prose.Hedges|prose.Asks) && len(prose.Subject(plain)) >= 5 && standsAlone(plain) && !isChore(plain) && !strings.HasSuffix(plain, ":") {
 				return i, s.Text
 			}
 		}
@@ -57,20 +72,19 @@ func (x *exchange) cause() (at int, words string) {
 }
 
 // lastTest returns the last run of tests, and whether it came after an edit and passed.
-func (x *exchange) lastTest() (attempt, bool) {
+func (x *exchange) lastTest() (act, bool) {
 	for i, a := range slices.Backward(x.work) {
-		step := mainStep(a.Text)
-		if a.is(vault.ToolShell) && runsTests.MatchString(strings.Join(step[:min(len(step), 3)], " ")) && step[0] != "git" {
-			edited := slices.ContainsFunc(x.work[:i], func(a attempt) bool { return a.is(vault.ToolEdit) })
+		if a.is(vault.ToolShell) && testRunIn(a.Text).command != "" {
+			edited := slices.ContainsFunc(x.work[:i], func(a act) bool { return a.is(vault.ToolEdit) })
 			return a, edited && a.Outcome == vault.Succeeded
 		}
 	}
-	return attempt{}, false
+	return act{}, false
 }
 
 func (x *exchange) disputes() bool {
 	first, _, _ := strings.Cut(x.reply.Text, "\n")
-	return disputes.MatchString(first)
+	return disputes().MatchString(first)
 }
 
 // Disproved returns the records in which the agent gave a cause that the person's next words deny.

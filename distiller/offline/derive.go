@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"kedge/internal/lazy"
 	"kedge/internal/prose"
 	"kedge/internal/redact"
 	"kedge/internal/terms"
@@ -40,14 +41,14 @@ func NewDeriver(judge *check.Judge, session []*vault.Anchor) *Deriver {
 }
 
 var (
-	wordPattern = regexp.MustCompile(`[@\pL\pN_][\pL\pN_./@-]*[\pL\pN_]|\pN`)
-	codeLike    = regexp.MustCompile(`\p{Ll}\p{Lu}|[\pL\pN]_[\pL\pN]|^\p{Lu}{3,}$`)
+	wordPattern = lazy.Regexp(`[@\pL\pN_][\pL\pN_./@-]*[\pL\pN_]|\pN`)
+	codeLike    = lazy.Regexp(`\p{Ll}\p{Lu}|[\pL\pN]_[\pL\pN]|^\p{Lu}{3,}$`)
 )
 
 // Enrich adds files and checked premises to a proposal.
 func (d *Deriver) Enrich(p *vault.Proposal) {
 	said := p.Claim + " " + p.Why
-	words := vault.Distinct(wordPattern.FindAllString(said, -1))
+	words := vault.Distinct(wordPattern().FindAllString(said, -1))
 	for _, word := range words {
 		at := slices.IndexFunc(d.files, func(file string) bool { return file == word || strings.HasSuffix(file, "/"+word) })
 		if at >= 0 && strings.Contains(word, ".") {
@@ -87,12 +88,12 @@ func (d *Deriver) Enrich(p *vault.Proposal) {
 }
 
 func (d *Deriver) derive(said string, files []string, identifiers bool) (found []vault.Premise) {
-	words := vault.Distinct(wordPattern.FindAllString(said, -1))
+	words := vault.Distinct(wordPattern().FindAllString(said, -1))
 	found = append(d.settings(said, words, files), d.Mentioned(said)...)
 	for _, word := range words {
 		name := word[strings.LastIndexByte(word, '.')+1:]
 		taken := slices.ContainsFunc(found, func(p vault.Premise) bool { return strings.Contains(p.Text, name) })
-		if codeLike.MatchString(name) && !strings.ContainsAny(name, "/-") && !taken {
+		if codeLike().MatchString(name) && !strings.ContainsAny(name, "/-") && !taken {
 			if premise, ok := d.identifier(name, said, files); ok && (identifiers || strings.Contains(string(premise.Check.Value), "=")) {
 				found = append(found, premise)
 			}
@@ -104,7 +105,7 @@ func (d *Deriver) derive(said string, files []string, identifiers bool) (found [
 // Mentioned returns a premise for each dependency that some words name.
 func (d *Deriver) Mentioned(said string) (found []vault.Premise) {
 	words, named := map[string]bool{}, map[string]bool{}
-	for _, word := range wordPattern.FindAllString(said, -1) {
+	for _, word := range wordPattern().FindAllString(said, -1) {
 		words[strings.ToLower(word)] = true
 	}
 	for _, dependency := range d.dependencies {
@@ -145,7 +146,7 @@ func (d *Deriver) settings(said string, words, files []string) (found []vault.Pr
 		for _, setting := range d.judge.Settings(file) {
 			parts, value := strings.Split(setting.Key, "."), string(setting.Value)
 			last := parts[len(parts)-1]
-			named := slices.Contains(words, setting.Key) && (len(parts) > 1 || codeLike.MatchString(last)) || codeLike.MatchString(last) && slices.Contains(words, last)
+			named := slices.Contains(words, setting.Key) && (len(parts) > 1 || codeLike().MatchString(last)) || codeLike().MatchString(last) && slices.Contains(words, last)
 			key := prose.Subject(parts[max(0, len(parts)-2):]...)
 			counts := text.ContainsAny(strings.ToLower(last), "replica", "count", "instances", "size", "concurrency")
 			described := slices.Contains(values, value) && len(key) > 0 && (key.Within(stems) == 1 || counts && key.Within(stems) >= 0.5)

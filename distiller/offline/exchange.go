@@ -17,25 +17,29 @@ const (
 	maxFiles    = 5
 )
 
-// spoken is an entry and its anchor.
-type spoken struct {
+// act is something that was said or done, and its anchor.
+type act struct {
 	vault.Entry
 	anchor *vault.Anchor
 }
 
-func (s spoken) quote(words string) vault.Evidence { return s.anchor.Quote(s.Entry, words) }
+func (a act) quote(words string) vault.Evidence { return a.anchor.Quote(a.Entry, words) }
+
+func (a act) failed() bool { return a.Outcome == vault.Failed || a.Outcome == vault.FailedQuietly }
+
+func (a act) is(class vault.ToolClass) bool { return a.anchor.ClassOf(a.Entry) == class }
 
 // exchange is one thing that a person said, what it answers, and what came of it.
 type exchange struct {
 	// earlier is the exchange before this one, or nil.
 	earlier *exchange
 	// offer is the agent's last message or plan before the reply. It may be empty.
-	offer spoken
+	offer act
 	// refused is the call that the reply turned down. It may be empty.
-	refused attempt
-	reply   spoken
+	refused act
+	reply   act
 	// work is what the agent said and did until the person spoke again.
-	work []attempt
+	work []act
 }
 
 // exchanges splits the live conversation at each of the person's turns.
@@ -47,21 +51,21 @@ func exchanges(session []*vault.Anchor) (all []*exchange) {
 		}
 		for _, e := range a.Entries {
 			if e.Role == vault.RoleUser && a.Agent == "" {
-				next.reply = spoken{e, a}
+				next.reply = act{e, a}
 				all = append(all, next)
 				next = &exchange{earlier: next}
 				continue
 			}
 			if next.earlier != nil {
-				next.earlier.work = append(next.earlier.work, attempt{e, a})
+				next.earlier.work = append(next.earlier.work, act{e, a})
 			}
 			switch {
 			case a.Agent != "":
 			case e.Role == vault.RoleAssistant || e.Role == vault.RolePlan:
-				next.offer = spoken{e, a}
-				next.refused = attempt{}
+				next.offer = act{e, a}
+				next.refused = act{}
 			case e.Outcome == vault.Refused:
-				next.refused = attempt{e, a}
+				next.refused = act{e, a}
 			}
 		}
 	}
@@ -70,13 +74,13 @@ func exchanges(session []*vault.Anchor) (all []*exchange) {
 
 // touches reports whether any of the exchange is in a fresh anchor.
 func (x *exchange) touches(fresh func(*vault.Anchor) bool) bool {
-	return fresh(x.reply.anchor) || slices.ContainsFunc(x.work, func(a attempt) bool { return fresh(a.anchor) })
+	return fresh(x.reply.anchor) || slices.ContainsFunc(x.work, func(a act) bool { return fresh(a.anchor) })
 }
 
 // typed is false for a slash command, and for a reply that is mostly a pasted page, log or review.
 func (x *exchange) typed() bool {
 	words := x.reply.Text
-	return len(words) < typedLength && !pasted.MatchString(words) && !strings.HasPrefix(words, "/")
+	return len(words) < typedLength && !pasted().MatchString(words) && !strings.HasPrefix(words, "/")
 }
 
 // edited lists the project's files that were changed to carry the reply out.

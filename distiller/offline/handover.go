@@ -55,7 +55,7 @@ type round struct {
 	// replies are all the agent's words, and closing those after its last edit.
 	replies []string
 	closing string
-	calls   []attempt
+	calls   []act
 	tasks   []task
 	edits   bool
 	// read caches the result of account.
@@ -80,7 +80,7 @@ func roundsOf(session []*vault.Anchor) []*round {
 			case vault.RoleTask:
 				r.tasks = append(r.tasks, task{e, len(r.calls)})
 			case vault.RoleTool:
-				call := attempt{e, a}
+				call := act{e, a}
 				r.calls = append(r.calls, call)
 				if call.is(vault.ToolEdit) && !call.failed() && call.Outcome != vault.Refused {
 					r.edits = true
@@ -175,7 +175,7 @@ func taskList(rounds []*round) (list tasks) {
 		}
 		own := rounds[namedIn[title]]
 		rest := &round{calls: own.calls[t.after:], closing: own.closing}
-		rest.edits = slices.ContainsFunc(rest.calls, func(call attempt) bool { return call.is(vault.ToolEdit) })
+		rest.edits = slices.ContainsFunc(rest.calls, func(call act) bool { return call.is(vault.ToolEdit) })
 		switch {
 		case rest.did(title) || (Progress{rounds[namedIn[title]+1:]}).Did(title):
 			list.unticked = append(list.unticked, title)
@@ -227,18 +227,11 @@ func lastRuledOut(rounds []*round) (last vault.Phrase) {
 				plain := prose.Plain(s.Text)
 				// A line of a list of changes is "`file`: what was done".
 				narrates := s.Cues.Has(prose.Narrates) || s.Item && strings.Contains(plain, "`: ")
-				if s.Words >= 6 && s.Words <= 70 && prose.RulesOut(plain) && !narrates && namesItsSubject(plain) {
+				if s.Words >= 6 && s.Words <= 70 && prose.RulesOut(plain) && !narrates && !dangles(plain) && !strings.HasSuffix(plain, ":") {
 					last = vault.Phrase(plain)
 				}
 			}
 		}
 	}
 	return last
-}
-
-// namesItsSubject is false for a sentence that leans on the one before it or leads into the next.
-func namesItsSubject(sentence string) bool {
-	leans := opensWith(sentence,
-		"this", "that", "that's", "it", "it's", "they", "these", "those", "which", "both", "but", "and", "so", "also", "not")
-	return !leans && !strings.HasSuffix(sentence, ":")
 }

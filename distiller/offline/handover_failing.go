@@ -81,7 +81,7 @@ func (run testRun) covers(other testRun) bool {
 }
 
 // failureLine prefers the line of a run's output that names what failed.
-func failureLine(call attempt) string {
+func failureLine(call act) string {
 	for line := range strings.SplitSeq(call.Detail, "\n") {
 		if strings.Contains(line, "FAIL") && len(strings.Fields(line)) > 1 {
 			return line

@@ -22,17 +22,7 @@ const (
 	quirkLife     = 90 * text.Day
 )
 
-// attempt is a tool call and its anchor.
-type attempt struct {
-	vault.Entry
-	anchor *vault.Anchor
-}
-
-func (a attempt) failed() bool { return a.Outcome == vault.Failed || a.Outcome == vault.FailedQuietly }
-
-func (a attempt) is(class vault.ToolClass) bool { return a.anchor.ClassOf(a.Entry) == class }
-
-func (a attempt) cause() string {
+func (a act) cause() string {
 	line, rest, _ := strings.Cut(a.Detail, "\n")
 	// Every traceback opens with the same words.
 	if strings.HasPrefix(line, "Traceback") {
@@ -44,11 +34,11 @@ func (a attempt) cause() string {
 // Lessons pairs each failure with a later success at the same thing by another
 // route. A failure alone teaches nothing. Only successes in fresh anchors count.
 func Lessons(session []*vault.Anchor, fresh func(*vault.Anchor) bool) (lessons []vault.Proposal) {
-	var attempts []attempt
+	var attempts []act
 	for _, a := range session {
 		for _, e := range a.Entries {
 			if e.Role == vault.RoleTool && !a.Abandoned {
-				attempts = append(attempts, attempt{e, a})
+				attempts = append(attempts, act{e, a})
 			}
 		}
 	}
@@ -82,7 +72,7 @@ func Lessons(session []*vault.Anchor, fresh func(*vault.Anchor) bool) (lessons [
 	return lessons
 }
 
-func addressIn(a attempt) *url.URL {
+func addressIn(a act) *url.URL {
 	for _, word := range slices.Concat(shell.Steps(strings.ReplaceAll(a.Text, "&", "%26"))...) {
 		if u, err := url.Parse(word); err == nil && u.Host != "" && strings.HasPrefix(u.Scheme, "http") {
 			return u
@@ -91,7 +81,7 @@ func addressIn(a attempt) *url.URL {
 	return nil
 }
 
-func routeOf(a attempt) string {
+func routeOf(a act) string {
 	if !a.is(vault.ToolShell) {
 		return a.Tool
 	}
@@ -104,7 +94,7 @@ func routeOf(a attempt) string {
 
 // hostLesson is for a host that refused one tool and answered another, or the
 // same one called differently. same is true if both calls were for one thing.
-func hostLesson(failure, next attempt) (lesson *vault.Proposal, same bool) {
+func hostLesson(failure, next act) (lesson *vault.Proposal, same bool) {
 	wanted, got := addressIn(failure), addressIn(next)
 	if wanted == nil || wanted.Hostname() == "localhost" || strings.HasPrefix(wanted.Host, "127.") {
 		return nil, false
@@ -157,7 +147,7 @@ var asksLess = strings.Fields(`--help -h --version --dry-run --dryrun --collect-
 
 // commandLesson is for a command that worked once it was changed, or once
 // something else had been run first.
-func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Proposal, same bool) {
+func commandLesson(failure, next act, between []act) (lesson *vault.Proposal, same bool) {
 	before, after := mainStep(failure.Text), mainStep(next.Text)
 	if !failure.is(vault.ToolShell) || !next.is(vault.ToolShell) || before == nil || after == nil {
 		return nil, false
@@ -184,7 +174,7 @@ func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Prop
 	}
 	fix := next.Text
 	if failure.Text == next.Text {
-		at := slices.IndexFunc(between, func(a attempt) bool {
+		at := slices.IndexFunc(between, func(a act) bool {
 			return a.is(vault.ToolShell) && a.Outcome == vault.Succeeded && preparesGround(a.Text)
 		})
 		if at < 0 {
@@ -200,8 +190,14 @@ func commandLesson(failure, next attempt, between []attempt) (lesson *vault.Prop
 	})
 	// A fix that names its branch is done once and for all.
 	once := failure.anchor.Branch != "" && slices.Contains(after, failure.anchor.Branch) && !slices.Contains(before, failure.anchor.Branch)
-	if !aboutRoute(failure.Detail) && !setsVariable || once || strings.Contains(failure.Text+fix, "…") || len(fix) > 240 {
+	if !aboutRoute(failure.Detail) && !setsVariable || once || text.ContainsAny(failure.Text+fix, "…", "<<") || len(fix) > 240 {
 		return nil, true
+	}
+	if _, missing, found := strings.Cut(failure.cause(), "command not found: "); found && missing != before[0] && !kept(missing) {
+		// It is a wrapper that is missing, and not the program that it was to run.
+		return &vault.Proposal{
+			Claim: fmt.Sprintf("`%s` is not installed on this machine.", missing), Fix: "Run commands without it.", Operational: true,
+		}, true
 	}
 	return &vault.Proposal{
 		Claim:       fmt.Sprintf("`%s` fails with %q.", text.Clip(strings.Join(before, " "), 100), text.Clip(failure.cause(), 160)),
@@ -219,7 +215,7 @@ func preparesGround(line string) bool {
 
 // changesRoute is true if the second line adds a flag, a variable, a folder or
 // a program, or drops a flag that the error names. Mending a typo does not, nor does aiming at something else.
-func changesRoute(failure attempt, worked string, lost []string) bool {
+func changesRoute(failure act, worked string, lost []string) bool {
 	old := slices.Concat(shell.Steps(failure.Text)...)
 	var added []string
 	for _, step := range shell.Steps(worked) {

@@ -14,7 +14,7 @@ import (
 // picked resolves a reply against the options that it answers.
 func (x *exchange) picked() []vault.Proposal {
 	pick, found := x.pick()
-	if !found || len(pick.Chosen) == 0 {
+	if !found || len(pick.Chosen) == 0 || pick.Style == offer.Numbers && agenda().MatchString(pick.Lead) {
 		return nil
 	}
 	var titles []string
@@ -57,7 +57,9 @@ func (x *exchange) pick() (offer.Pick, bool) {
 		if l.Style == offer.Bullets || !x.areAlternatives(l) {
 			continue
 		}
-		if pick := l.ByName(reply); len(pick.Chosen) == 1 && len(prose.Subject(reply)) <= 4 {
+		// A remark in brackets does not make a short reply a statement of its own.
+		named, _, _ := strings.Cut(reply, " (")
+		if pick := l.ByName(named); len(pick.Chosen) == 1 && len(prose.Subject(named)) <= 4 {
 			return pick, true
 		}
 		if assents(x.reply.Text) {
@@ -82,20 +84,20 @@ func beforeAsking(reply string) string {
 // areAlternatives tells a choice of ways from a list of steps or findings.
 func (x *exchange) areAlternatives(l *offer.List) bool {
 	around := strings.ToLower(l.Word + " " + l.Lead + " " + l.Heading + " " + x.question())
-	return l.Style == offer.Letters || choiceWords.MatchString(around) || prose.CuesIn(l.Lead).Has(prose.Asks)
+	return l.Style == offer.Letters || choiceWords().MatchString(around) || prose.CuesIn(l.Lead).Has(prose.Asks)
 }
 
 // advised is the one option that the agent spoke for after its list.
 func (x *exchange) advised(l *offer.List) (offer.Pick, bool) {
 	for i, option := range l.Options {
-		if adviceMark.MatchString(option.Line) {
+		if adviceMark().MatchString(option.Line) {
 			return offer.Pick{List: l, Chosen: []int{i}}, true
 		}
 	}
 	_, after, _ := strings.Cut(x.offer.Text, l.Options[len(l.Options)-1].Line)
 	for _, s := range prose.Sentences(after) {
 		words := prose.Plain(s.Text)
-		if !adviceWords.MatchString(words) {
+		if !adviceWords().MatchString(words) {
 			continue
 		}
 		pick, found := offer.ByLabel([]*offer.List{l}, words)
@@ -117,8 +119,8 @@ func (x *exchange) subjectOf(l *offer.List) string {
 		candidates = append(candidates, lead[len(lead)-1].Text)
 	}
 	for _, words := range append(candidates, l.Heading) {
-		if rest := choiceWords.ReplaceAllString(strings.ToLower(words), ""); namesSubject(rest) && !dangles(words) && !prose.CuesIn(words).Has(prose.Narrates) && len(words) < claimLength/2 {
-			return counting.ReplaceAllString(prose.Plain(words), "")
+		if rest := choiceWords().ReplaceAllString(strings.ToLower(words), ""); namesSubject(rest) && !dangles(words) && !prose.CuesIn(words).Has(prose.Narrates) && len(words) < claimLength/2 {
+			return counting().ReplaceAllString(prose.Plain(words), "")
 		}
 	}
 	return ""
@@ -142,7 +144,7 @@ func addOptions(p *vault.Proposal, l *offer.List, chosen []int) {
 	for i, option := range l.Options {
 		detail := text.Clip(option.Detail, claimLength)
 		switch {
-		case option.Title == "" || waves.MatchString(option.Title) || isChore(option.Title):
+		case option.Title == "" || waves().MatchString(option.Title) || isChore(option.Title):
 		case !slices.Contains(chosen, i):
 			p.Rejected = append(p.Rejected, vault.Rejected{Option: bareOption(option.Title), Because: detail})
 		case !strings.Contains(p.Claim, detail):
@@ -169,7 +171,7 @@ func (x *exchange) agreed() []vault.Proposal {
 			return nil
 		}
 		said = sentences[advice].Text
-		claim = recommends.ReplaceAllString(withoutOpener(prose.Plain(said)), "")
+		claim = recommends().ReplaceAllString(withoutOpener(prose.Plain(said)), "")
 	}
 	p := x.note(sentence(claim), x.reply.Text)
 	p.Evidence = append(p.Evidence, x.offer.quote(said))
@@ -201,8 +203,8 @@ func lastAdvice(sentences []prose.Sentence) int {
 	for i := len(sentences) - 1; i >= max(0, len(sentences)-8); i-- {
 		s := sentences[i]
 		words := withoutOpener(prose.Plain(s.Text))
-		advises := s.Cues.Has(prose.Decides|prose.Settles) || prose.RulesOut(words) || recommends.MatchString(words)
-		headed := proposing.MatchString(s.Heading) && (i == 0 || sentences[i-1].Heading != s.Heading)
+		advises := s.Cues.Has(prose.Decides|prose.Settles) || prose.RulesOut(words) || recommends().MatchString(words)
+		headed := proposing().MatchString(s.Heading) && (i == 0 || sentences[i-1].Heading != s.Heading)
 		if (headed || advises && !strings.HasSuffix(words, ":")) && !s.Cues.Has(prose.Asks) && standsAlone(words) && !isChore(words) {
 			return i
 		}

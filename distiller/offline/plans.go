@@ -11,7 +11,7 @@ import (
 // The rest of a plan is steps, which the diff shows.
 func (x *exchange) approved(fresh func(*vault.Anchor) bool) (notes []vault.Proposal) {
 	for i, call := range x.work[min(1, len(x.work)):] {
-		plan := spoken(x.work[i])
+		plan := x.work[i]
 		if plan.Role != vault.RolePlan || call.Record != plan.Record || call.Outcome != vault.Succeeded || !fresh(plan.anchor) {
 			continue
 		}

@@ -2,7 +2,6 @@ package offline
 
 import (
 	"slices"
-	"strings"
 
 	"kedge/internal/prose"
 	"kedge/vault"
@@ -21,15 +20,28 @@ func Proposals(anchors []*vault.Anchor, premises []string) []vault.Proposal {
 // that goes against one is worth keeping for that alone.
 func Settled(session []*vault.Anchor, fresh func(*vault.Anchor) bool, premises []string) (proposals []vault.Proposal) {
 	all := exchanges(session)
+	// Each reply is read once, though several before it ask whether it settles anything.
+	read := map[*exchange][]vault.Proposal{}
+	notesOf := func(x *exchange) []vault.Proposal {
+		if _, done := read[x]; !done {
+			read[x] = x.notes(premises)
+		}
+		return read[x]
+	}
 	for i, x := range all {
 		turns := all[i:min(len(all), i+1+nearby)]
 		isFresh := func(x *exchange) bool { return x.touches(fresh) }
 		if !slices.ContainsFunc(turns, isFresh) {
 			continue
 		}
-		notes := x.notes(premises)
-		revised := len(notes) > 0 && slices.ContainsFunc(revise(&notes[len(notes)-1], turns[1:], premises), isFresh)
+		notes := notesOf(x)
+		revised := len(notes) > 0 && slices.ContainsFunc(revise(&notes[len(notes)-1], turns[1:], notesOf), isFresh)
 		if isFresh(x) || revised {
+			raised := x.earlier
+			if raised != nil && len(notesOf(raised)) > 0 {
+				raised = nil
+			}
+			x.addBackground(notes, raised, turns[1:])
 			proposals = append(proposals, notes...)
 		}
 		proposals = append(proposals, x.approved(fresh)...)
@@ -79,17 +91,17 @@ func (x *exchange) note(claim, words string) vault.Proposal {
 
 // revise adds to a note each later "make it 25", which means nothing without it,
 // and returns the exchanges that had one.
-func revise(p *vault.Proposal, later []*exchange, premises []string) (revising []*exchange) {
+func revise(p *vault.Proposal, later []*exchange, notesOf func(*exchange) []vault.Proposal) (revising []*exchange) {
 	subject := prose.Subject(p.Claim, p.Why)
 	for _, x := range later {
-		if len(x.notes(premises)) > 0 {
+		if len(notesOf(x)) > 0 {
 			break
 		}
 		for _, s := range prose.Sentences(x.reply.Text) {
 			own := prose.Subject(s.Text)
 			bothCount := prose.Values(s.Text) != nil && prose.Values(p.Claim) != nil
 			if x.typed() && isRevision(s) && (own.Shared(subject) > 0 || bothCount && len(own) <= 5) {
-				p.Claim = strings.TrimSpace(p.Claim + " Revised: " + withoutOpener(prose.Plain(s.Text)))
+				p.Claim = prose.WithRevision(p.Claim, withoutOpener(prose.Plain(s.Text)))
 				p.Evidence = slices.Insert(p.Evidence, 1, x.reply.quote(s.Text))
 				revising = append(revising, x)
 			}

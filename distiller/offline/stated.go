@@ -23,13 +23,13 @@ func (x *exchange) stated() (notes []vault.Proposal) {
 	for i := 0; i < len(sentences) && len(notes) < perReply; i++ {
 		said := beforeQuestion(sentences[i])
 		words := withoutOpener(prose.Plain(said))
-		if waves.MatchString(words) {
+		if waves().MatchString(words) {
 			break
 		}
 		if words == "" || !looksLikeProse(words) || isChore(words) || isRevision(sentences[i]) || strings.HasSuffix(words, ":") {
 			continue
 		}
-		if len(x.reply.Text) > shortReply && !ownVoice.MatchString(words) && !ruling.MatchString(words) && !sentences[i].Cues.Has(prose.Closes) {
+		if len(x.reply.Text) > shortReply && !ownVoice().MatchString(words) && !ruling().MatchString(words) && !sentences[i].Cues.Has(prose.Closes) {
 			continue
 		}
 		claim := x.claimOf(words, len(notes) == 0)
@@ -58,28 +58,34 @@ func (x *exchange) stated() (notes []vault.Proposal) {
 }
 
 // claimOf is "" for words that settle nothing, or that cannot be made to stand alone.
-// Only the first note of a reply can lean on what the reply answers.
+// Only the first note of a reply can lean on what the reply answers, and a reply
+// that opens with a question of its own answers nothing.
 func (x *exchange) claimOf(words string, first bool) string {
 	if settles(words) && standsAlone(words) {
 		return words
 	}
-	if !first || len(prose.Subject(words)) == 0 && !corrects(x.reply.Text) || prose.CuesIn(words).Has(prose.Hedges) && !prefers.MatchString(words) {
+	if !first || x.asksBack() || len(prose.Subject(words)) == 0 && !corrects(x.reply.Text) || prose.CuesIn(words).Has(prose.Hedges) && !prefers().MatchString(words) {
 		return ""
 	}
 	asked := proposed(x.question())
-	answers := namesSubject(asked) && !isChore(asked) && !aboutTheSession(asked) && !reports.MatchString(words)
-	objects := x.offer.anchor != nil && (corrects(x.reply.Text) || x.refusedWork()) && !reports.MatchString(words)
-	directs := x.offer.anchor != nil && prefers.MatchString(words) && (x.question() != "" || lastAdvice(prose.Sentences(x.offer.Text)) >= 0)
+	answers := namesSubject(asked) && !isChore(asked) && !aboutTheSession(asked) && !reports().MatchString(words)
+	objects := x.offer.anchor != nil && (corrects(x.reply.Text) || x.refusedWork()) && !reports().MatchString(words)
+	directs := x.offer.anchor != nil && prefers().MatchString(words) && (x.question() != "" || lastAdvice(prose.Sentences(x.offer.Text)) >= 0)
 	onTopic := prose.Subject(words).Shared(prose.Subject(x.offer.Text)) > 0
 	switch {
-	case standsAlone(words) && (objects || (answers || directs) && onTopic && (prefers.MatchString(words) || len(x.edited()) > 0)):
+	case standsAlone(words) && (objects || (answers || directs) && onTopic && (prefers().MatchString(words) || len(x.edited()) > 0)):
 		return words
-	case answers && !dangles(asked) && !assents(x.reply.Text) && (objects || prefers.MatchString(words) || onTopic && len(prose.Subject(words)) <= 4):
+	case answers && !dangles(asked) && !assents(x.reply.Text) && (objects || prefers().MatchString(words) || onTopic && len(prose.Subject(words)) <= 4):
 		return joined(asked, words)
 	case objects && prose.CuesIn(words).Has(prose.Negates) && len(prose.Subject(words)) <= 3 && x.objectedTo(words) != "":
 		return joined(fmt.Sprintf("Turned down “%s”", strings.TrimRight(x.objectedTo(words), ".:")), words)
 	}
 	return ""
+}
+
+func (x *exchange) asksBack() bool {
+	sentences := prose.Sentences(x.reply.Text)
+	return len(sentences) > 0 && beforeQuestion(sentences[0]) == ""
 }
 
 // objectedTo is the agent's last sentence on what a terse correction names, or "".
@@ -105,7 +111,7 @@ func (x *exchange) addOverruled(p *vault.Proposal) {
 		return
 	}
 	advice, _ := prose.Reason(prose.Plain(sentences[at].Text))
-	option := adopting.ReplaceAllString(recommends.ReplaceAllString(advice, ""), "")
+	option := adopting().ReplaceAllString(recommends().ReplaceAllString(advice, ""), "")
 	p.Rejected = []vault.Rejected{{Option: text.Clip(option, claimLength/2), Because: p.Why}}
 	p.Evidence = append(p.Evidence, x.offer.quote(sentences[at].Text))
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"kedge/internal/lazy"
 	"kedge/internal/prose"
 	"kedge/internal/text"
 )
@@ -18,7 +19,7 @@ const (
 	claimLength = 300
 )
 
-func wording(expression string) *regexp.Regexp { return regexp.MustCompile(`(?i)` + expression) }
+func wording(expression string) func() *regexp.Regexp { return lazy.Regexp(`(?i)` + expression) }
 
 var (
 	yes = `yes|yeah|yep|yup|ok|okay|sure|agreed|exactly|sounds good|go ahead|do it|do that|lgtm|ja|oui|sí|si|sim|да|好|是的|可以|はい|네`
@@ -37,6 +38,8 @@ var (
 
 	// counting is the start of a lead that only says how many options follow.
 	counting = wording(`^(\S+ ){0,4}(options|ways|approaches|alternatives) (for|to) |^question: `)
+	// agenda finds the lead of a list whose items are each a matter of their own.
+	agenda = wording(`\b(questions|decisions|things to (decide|settle|confirm))\b`)
 	// leadsOn is the end of a lead that each item of a list completes.
 	leadsOn = wording(`,? (should|shall|could) (we|i)$`)
 
@@ -45,15 +48,15 @@ var (
 	// ownVoice finds the writer in a sentence, which a pasted review or page lacks.
 	ownVoice = wording(`\b(i|we|our|let's)\b`)
 	// pasted finds a code block, a shell's prompt, a file and line, or a terminal's indented wrapping.
-	pasted = regexp.MustCompile("```" + `|(?m)^[❯$>] |\w\.\w+:\d+|^ {2,}\pL`)
+	pasted = lazy.Regexp("```" + `|(?m)^[❯$>] |\w\.\w+:\d+|^ {2,}\pL`)
 	// reports finds words on how the work is going.
 	reports = wording(`\b(still (fail|broken|not)|fail(s|ed|ing)|error|works|worked|i (just|already|did|ran|see|get|got|mean|meant)|should now|would be (great|nice|good)|i need to|not sure|understand|wonder|curious)\b`)
 	// warns finds a trap that a person points out.
 	warns = wording(`\b(silently|gotcha|caveat|pitfall|beware|watch out|be careful|known (issue|bug)|only works|(doesn't|does not) support|the hard way)\b`)
 	// discards finds a change of mind in everyday words.
 	discards = wording(`\b(scrap|ditch|abandon|move off|no more|change (of|in) plan)\b`)
-	// ruling finds "always" and "never" said as an order.
-	ruling = wording(`(^|[:,] |\b(we|you|please|should|must|and|but) )(always|never)\b|from now on|\bmust\b|^(please )?(avoid|prefer)\b|as a rule|in this (repo|project),? we|必须|必ず|반드시`)
+	// ruling finds "always" and "never" said as an order. "And never runs" describes.
+	ruling = wording(`(^|[:,] |\b(we|you|please|should|must|and|but) )(always|never)\b( \w*(ss|[^s\W])\b|$| \W)|from now on|\bmust\b|^(please )?(avoid|prefer)\b|as a rule|in this (repo|project),? we|必须|必ず|반드시`)
 
 	// waves finds a reply, or an option, that takes up none of what was offered.
 	waves = wording(`^(never ?mind|something else|other|none of)\W*($|th)`)
@@ -68,9 +71,9 @@ var (
 		`summari[sz]e|continue|proceed|resume|start|wait|fix|address|discuss|chat|revisit|keep going|dig|dive|draft|exit|go through|see|` +
 		`(add|write) (\S+ ){0,3}tests?|update (the )?(readme|docs?)|implement (a|the) fix|write (\S+ ){0,3}(down|up|plan)|` +
 		`(open|create|file|make|update|close) (\S+ ){0,3}(pr|pull request|issue|ticket|branch|commits?|plan))\b`)
-	// moment finds what ties words to today's branch or to the order of today's work.
+	// moment finds what ties words to today's branch and paperwork, or to the order of today's work.
 	moment = wording(`\b(this|new|current|separate) (branch|pr|commit)\b|\b(open|create|make) (a|the) (draft )?(pr|pull request)\b|\b(do|make) (\S+ )?commits\b|` +
-		`\b(amend(ing)?|force-push|squash)\b|\bjust yet\b|\blet's (see|say)\b|\bfirst\W*$|\bwe (just )?(made|did)\W*$|\bat \d\d?:\d\d\b`)
+		`\b(keep|leave|close|reopen|comment\w* on) (the )?(issue|ticket|pr)\b|\b(amend(ing)?|force-push|squash)\b|\bjust yet\b|\blet's (see|say)\b|\bfirst\W*$|\bwe (just )?(made|did)\W*$|\bat \d\d?:\d\d\b`)
 	// session finds a question about the conversation or its paperwork.
 	session = wording(`\b(prs?|pull request|(the|this|a|formal|implementation) plan|ready to|anything else|any other|proceed|next step|do you (have|believe|see)|had in mind|did (you|the|it)|(look|sound)s? (right|good))\b`)
 
@@ -88,33 +91,33 @@ var (
 func assents(reply string) bool {
 	words := withoutOpener(reply)
 	first, _, _ := strings.Cut(words, ",")
-	return assent.MatchString(reply) && !prose.CuesIn(reply).Has(prose.Asks|prose.Contrasts|prose.Negates) && len(prose.Subject(first)) <= 2 && !isChore(first)
+	return assent().MatchString(reply) && !prose.CuesIn(reply).Has(prose.Asks|prose.Contrasts|prose.Negates) && len(prose.Subject(first)) <= 2 && !isChore(first)
 }
 
-func corrects(reply string) bool { return correction.MatchString(reply) }
+func corrects(reply string) bool { return correction().MatchString(reply) }
 
 // settles is true for words that decide or prescribe, whatever they answer.
 func settles(words string) bool {
 	main, why := prose.Reason(words)
 	cues := prose.CuesIn(words)
-	firm := ruling.MatchString(words) || warns.MatchString(words) || prose.CuesIn(main).Has(prose.Decides|prose.Settles)
-	if cues.Has(prose.Hedges) || reports.MatchString(main) && !firm {
+	firm := ruling().MatchString(words) || warns().MatchString(words) || prose.CuesIn(main).Has(prose.Decides|prose.Settles)
+	if cues.Has(prose.Hedges) || reports().MatchString(main) && !firm {
 		return false
 	}
-	return firm || cues.Has(prose.Decides|prose.Amends) || discards.MatchString(words) ||
-		why != "" && (cues.Has(prose.Rejects|prose.Prescribes) || prefers.MatchString(main))
+	return firm || cues.Has(prose.Decides|prose.Amends) || discards().MatchString(words) ||
+		why != "" && (cues.Has(prose.Rejects|prose.Prescribes) || prefers().MatchString(main))
 }
 
 // isChore is true for a one-off instruction. One that is given as a rule is none.
 func isChore(words string) bool {
 	words = strings.TrimLeft(words, "*` ")
-	return waves.MatchString(words) || (chore.MatchString(words) || moment.MatchString(words)) && !standing.MatchString(words)
+	return waves().MatchString(words) || (chore().MatchString(words) || moment().MatchString(words)) && !standing().MatchString(words)
 }
 
 // isRequest is true for "can you ...", and for any other question that opens as one.
-func isRequest(words string) bool { return asksAtOnce.MatchString(words) }
+func isRequest(words string) bool { return asksAtOnce().MatchString(words) }
 
-func aboutTheSession(question string) bool { return session.MatchString(question) }
+func aboutTheSession(question string) bool { return session().MatchString(question) }
 
 func namesSubject(words string) bool {
 	return len(prose.Subject(words)) >= 2 && !prose.SmallTalk(words)
@@ -122,8 +125,8 @@ func namesSubject(words string) bool {
 
 // dangles looks at the main clause alone, since a reason may point back to that.
 func dangles(words string) bool {
-	main, _ := prose.Reason(wholeProject.ReplaceAllString(words, "the project"))
-	at := pointer.FindStringIndex(main)
+	main, _ := prose.Reason(wholeProject().ReplaceAllString(words, "the project"))
+	at := pointer().FindStringIndex(main)
 	// After a subject has been named, a pronoun is most likely for that.
 	return at != nil && len(prose.Subject(main[:at[0]])) < 3
 }
@@ -134,23 +137,23 @@ func standsAlone(words string) bool {
 	for _, s := range prose.Sentences(words) {
 		length += s.Words
 	}
-	return len(prose.Subject(words)) >= 3 && length >= minWords && length <= maxWords && !dangles(words) && !apology.MatchString(words)
+	return len(prose.Subject(words)) >= 3 && length >= minWords && length <= maxWords && !dangles(words) && !apology().MatchString(words)
 }
 
 // proposed is what a question offers to do, as an order. Any other question is left as it is.
 func proposed(question string) string {
-	return strings.TrimRight(offering.ReplaceAllString(prose.Plain(question), ""), "?？")
+	return strings.TrimRight(offering().ReplaceAllString(prose.Plain(question), ""), "?？")
 }
 
 // beforeQuestion is the part of a sentence that states, verbatim, or "".
 func beforeQuestion(s prose.Sentence) string {
-	if asksAtOnce.MatchString(withoutOpener(s.Text)) && !s.Cues.Has(prose.Prescribes) {
+	if asksAtOnce().MatchString(withoutOpener(s.Text)) && !s.Cues.Has(prose.Prescribes) {
 		return ""
 	}
 	if !s.Cues.Has(prose.Asks) {
 		return s.Text
 	}
-	if at := questionStart.FindStringIndex(s.Text); at != nil {
+	if at := questionStart().FindStringIndex(s.Text); at != nil {
 		return s.Text[:at[0]]
 	}
 	return ""
@@ -158,15 +161,15 @@ func beforeQuestion(s prose.Sentence) string {
 
 // withoutOpener drops the courtesies in front of a statement.
 func withoutOpener(s string) string {
-	for opener.MatchString(s) {
-		s = opener.ReplaceAllString(s, "")
+	for opener().MatchString(s) {
+		s = opener().ReplaceAllString(s, "")
 	}
 	return s
 }
 
 // joined is a claim made of a subject or a question, and its answer.
 func joined(subject, answer string) string {
-	subject = leadsOn.ReplaceAllString(strings.TrimRight(prose.Plain(subject), " .:?!。：？"), "")
+	subject = leadsOn().ReplaceAllString(strings.TrimRight(prose.Plain(subject), " .:?!。：？"), "")
 	if subject == "" {
 		return sentence(answer)
 	}

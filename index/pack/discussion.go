@@ -172,7 +172,7 @@ func (b *Builder) offerDiscussion(d discussion, asked terms.Set, relevance float
 	for _, c := range drawn {
 		// The quote is the fuller account of a sentence that rules picked, unless that has checks to report.
 		// It is not for a terse reply, which only the note resolves.
-		claim, _, _ := strings.Cut(c.Claim, " Revised: ")
+		claim := prose.AsFirstSaid(c.Claim)
 		picked := byRulesAlone(c) && strings.Contains(text.Letters(c.Evidence[0].Quote), text.Letters(claim))
 		if picked && !item.barred && c.Verdict != vault.Holds && (len(d) > 1 || strings.Contains(quoted, text.Letters(c.Claim))) {
 			b.offer(&Item{Key: c.ID, ID: c.ID, Text: c.Claim, Why: why}).bar("the quote says how that discussion ended")

@@ -3,12 +3,11 @@
 package prose
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"kedge/internal/lazy"
 	"kedge/internal/text"
 )
 
@@ -128,9 +127,7 @@ func Plain(s string) string {
 	return text.Line(strings.NewReplacer("**", "", "✅", "", "❌", "", "⚠️", "").Replace(s))
 }
 
-var namePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`|" + `\w[_./]\w|^\pL+-\pL+ |\p{Ll} \p{Lu}\pL|\p{Ll}\p{Lu}`)
-})
+var namePattern = lazy.Regexp("`|" + `\w[_./]\w|^\pL+-\pL+ |\p{Ll} \p{Lu}\pL|\p{Ll}\p{Lu}`)
 
 // Names reports whether a sentence holds code or a proper name.
 func Names(sentence string) bool { return namePattern().MatchString(sentence) }

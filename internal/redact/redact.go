@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"kedge/internal/lazy"
 	"kedge/internal/text"
 )
 
@@ -229,5 +230,5 @@ func alphanumeric(b byte) bool {
 }
 
 func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)`) })
+	return lazy.Regexp(`^(?:` + pattern + `)`)
 }

@@ -3,12 +3,11 @@ package boundary
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"kedge/internal/graph"
+	"kedge/internal/lazy"
 	"kedge/internal/redact"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -48,9 +47,7 @@ func (w *Writer) admit(c *vault.Conclusion, from Source) error {
 
 // plainSetting matches a short word or name. A key such as tls.secret may hold
 // one, and it is no secret.
-var plainSetting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([a-z]{1,10}|[a-z0-9]{1,12}([-/._][a-z0-9]{1,12}){1,3})$`)
-})
+var plainSetting = lazy.Regexp(`^([a-z]{1,10}|[a-z0-9]{1,12}([-/._][a-z0-9]{1,12}){1,3})$`)
 
 // redact masks secrets. It also tests each check's value together with its key,
 // since a password is often recognized only by the key's name.

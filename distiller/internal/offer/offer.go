@@ -4,11 +4,11 @@ package offer
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"kedge/internal/lazy"
 	"kedge/internal/prose"
 	"kedge/internal/text"
 )
@@ -40,9 +40,9 @@ const (
 )
 
 var (
-	labelled = regexp.MustCompile(`^(?:(\pL{2,}) ?\(?([1-9])|(\pL{2,}) \(?([A-H])|(\p{Han}+)([A-H]))(?:[.):]\s|[）：、]|\s[—–-]|\s\(|$)|^\(?([1-9A-Ha-h])(?:[.):]\s|[）：、])`)
-	titleEnd = regexp.MustCompile(`: |：| [—–-] |\. |。`)
-	bold     = regexp.MustCompile(`\*\*(.+?)\*\*`)
+	labelled = lazy.Regexp(`^(?:(\pL{2,}) ?\(?([1-9])|(\pL{2,}) \(?([A-H])|(\p{Han}+)([A-H]))(?:[.):]\s|[）：、]|\s[—–-]|\s\(|$)|^\(?([1-9A-Ha-h])(?:[.):]\s|[）：、])`)
+	titleEnd = lazy.Regexp(`: |：| [—–-] |\. |。`)
+	bold     = lazy.Regexp(`\*\*(.+?)\*\*`)
 )
 
 // Lists returns the lists of two items or more in a message, in the order in which they end.
@@ -72,7 +72,7 @@ func (r *reader) read(line string) {
 	marked := strings.TrimLeft(trimmed, "#-• ")
 	marked = strings.TrimPrefix(marked, "* ")
 	plain := prose.Plain(marked)
-	switch label := labelled.FindStringSubmatch(plain); {
+	switch label := labelled().FindStringSubmatch(plain); {
 	case plain == "" || strings.HasPrefix(plain, "|"):
 	case label != nil:
 		word := strings.ToLower(cmp.Or(label[1], label[3], label[5]))
@@ -144,14 +144,14 @@ func positionOf(label string) (Style, int) {
 // optionOf takes as the title what is in bold at the start, or else the first clause.
 func optionOf(line, marked, words string) Option {
 	// An option of a question tool may bring a label of its own.
-	words = trimStop(labelled.ReplaceAllString(trimStop(words), ""))
+	words = trimStop(labelled().ReplaceAllString(trimStop(words), ""))
 	words = strings.TrimPrefix(words, "- ")
 	title := words
-	if end := titleEnd.FindStringIndex(words); end != nil && strings.Count(words[:end[0]], "`")%2 == 0 {
+	if end := titleEnd().FindStringIndex(words); end != nil && strings.Count(words[:end[0]], "`")%2 == 0 {
 		title = words[:end[0]]
 	}
-	if match := bold.FindStringSubmatch(marked); match != nil && !prose.CuesIn(words).Has(prose.Asks) {
-		stressed := trimStop(labelled.ReplaceAllString(match[1], ""))
+	if match := bold().FindStringSubmatch(marked); match != nil && !prose.CuesIn(words).Has(prose.Asks) {
+		stressed := trimStop(labelled().ReplaceAllString(match[1], ""))
 		rest, leads := strings.CutPrefix(words, stressed)
 		if leads && stressed != "" && text.HasAnyPrefix(rest, " (", " -", " —", ":", ".") {
 			title = stressed

@@ -1,11 +1,11 @@
 package offer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"kedge/internal/lazy"
 	"kedge/internal/prose"
 	"kedge/internal/terms"
 )
@@ -21,11 +21,11 @@ var ordinals = []string{
 }
 
 var (
-	clauseEnd = regexp.MustCompile(`[,;!?\n，。；！？]|\.(\s|$)| [—–-] |\b(?:but|because|since|then)\b`)
-	token     = regexp.MustCompile(`[#(]?[\p{Latin}\p{Cyrillic}\d][\p{Latin}\p{Cyrillic}\d'_./-]*\)?`)
+	clauseEnd = lazy.Regexp(`[,;!?\n，。；！？]|\.(\s|$)| [—–-] |\b(?:but|because|since|then)\b`)
+	token     = lazy.Regexp(`[#(]?[\p{Latin}\p{Cyrillic}\d][\p{Latin}\p{Cyrillic}\d'_./-]*\)?`)
 	// Numerals of scripts without spaces, as in 第二个.
 	numerals = strings.NewReplacer("第一", " 1 ", "第二", " 2 ", "第三", " 3 ", "第四", " 4 ", "１", "1", "２", "2", "３", "3", "４", "4")
-	refuses  = regexp.MustCompile(`(?i)(^|\s)(not|no|never|skip|without|except|nicht|kein|pas|não|не)\s|n't |不要|不用`)
+	refuses  = lazy.Regexp(`(?i)(^|\s)(not|no|never|skip|without|except|nicht|kein|pas|não|не)\s|n't |不要|不用`)
 )
 
 // Pick is what a reply does with a list. Options are given by their position.
@@ -51,7 +51,7 @@ func ByLabel(lists []*List, reply string) (Pick, bool) {
 				continue
 			}
 			if p := l.pick(reply, l.labelsIn); len(p.Chosen)+len(p.Refused) > 0 {
-				p.Bare = len(token.FindAllString(reply, -1)) <= 3
+				p.Bare = len(token().FindAllString(reply, -1)) <= 3
 				return p, true
 			}
 		}
@@ -64,10 +64,10 @@ func (l *List) ByName(reply string) Pick { return l.pick(reply, l.namesIn) }
 
 func (l *List) pick(reply string, find func(clause string) []int) Pick {
 	p := Pick{List: l}
-	clauses := clauseEnd.Split(reply, -1)
+	clauses := clauseEnd().Split(reply, -1)
 	for _, clause := range clauses[:min(len(clauses), 3)] {
 		wanted, unwanted := clause, ""
-		if at := refuses.FindStringIndex(clause); at != nil {
+		if at := refuses().FindStringIndex(clause); at != nil {
 			wanted, unwanted = clause[:at[0]], clause[at[1]:]
 		} else if loser := prose.Loser(clause); loser != "" {
 			wanted, unwanted, _ = strings.Cut(clause, loser)
@@ -82,7 +82,7 @@ func (l *List) pick(reply string, find func(clause string) []int) Pick {
 }
 
 func (l *List) labelsIn(clause string) (found []int) {
-	words := token.FindAllString(clause, labelReach+1)
+	words := token().FindAllString(clause, labelReach+1)
 	for i, word := range words[:min(len(words), labelReach)] {
 		next := ""
 		if i+1 < len(words) {

@@ -9,7 +9,6 @@ package cite
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -197,11 +196,6 @@ func gone(format string, args ...any) State {
 
 func changed(c vault.Citation, file, now, format string, args ...any) State {
 	return State{Changed, vault.Outdated{File: file, Was: string(c.Value), Now: now, Found: fmt.Sprintf(format, args...)}}
-}
-
-// pattern compiles on first use, since every hook links this package.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 // among reports whether a word is in a list of words with spaces between them.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kedge/internal/ecosystem"
+	"kedge/internal/lazy"
 )
 
 // class says what a file's having a name is worth.
@@ -37,9 +38,9 @@ const (
 )
 
 var (
-	generatedName   = pattern(`\.(min|gen|generated|pb|g|designer)\.|_(generated|pb2|gen)\.`)
-	generatedHeader = pattern(`(?i)do not edit|@generated|auto-?generated`)
-	testName        = pattern(`(^|[._-])(test|spec)s?[._]|[a-z]Tests?\.|^conftest\.`)
+	generatedName   = lazy.Regexp(`\.(min|gen|generated|pb|g|designer)\.|_(generated|pb2|gen)\.`)
+	generatedHeader = lazy.Regexp(`(?i)do not edit|@generated|auto-?generated`)
+	testName        = lazy.Regexp(`(^|[._-])(test|spec)s?[._]|[a-z]Tests?\.|^conftest\.`)
 )
 
 func classOf(file string) class {

@@ -3,6 +3,7 @@ package cite
 import (
 	"strings"
 
+	"kedge/internal/lazy"
 	"kedge/vault"
 	"kedge/vault/internal/source"
 )
@@ -11,7 +12,7 @@ import (
 // constant holds. Its Value is that constant's name, which the text need not give.
 const Literal = "literal"
 
-var constantBefore = pattern(`(\w+)(?:\s*:\s*[\w&' ]+?)?\s*:?=\s*["'\x60]$`)
+var constantBefore = lazy.Regexp(`(\w+)(?:\s*:\s*[\w&' ]+?)?\s*:?=\s*["'\x60]$`)
 
 func findLiteral(s *subject, m mention) (vault.Citation, bool) {
 	if s.neededFor(m) == absent || isIdentifier(m.text) || isFlag(m.text) {

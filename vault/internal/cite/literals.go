@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"kedge/internal/lazy"
 	"kedge/internal/text"
 )
 
@@ -18,13 +19,13 @@ type literal struct {
 }
 
 var (
-	number  = pattern(`^-?(0[xX][\da-fA-F_]+|\d[\d_]*(\.\d+)?([eE]\d+)?)`)
-	inCode  = pattern(`"[^"\n]*"|'[^'\n]*'|\x60[^\x60\n$]*\x60|[\pL_][\w.]*|-?\d[\w.]*`)
-	inProse = pattern(`"[^"\n]+"|“[^”\n]+”|\x60[^\x60\n]+\x60`)
+	number  = lazy.Regexp(`^-?(0[xX][\da-fA-F_]+|\d[\d_]*(\.\d+)?([eE]\d+)?)`)
+	inCode  = lazy.Regexp(`"[^"\n]*"|'[^'\n]*'|\x60[^\x60\n$]*\x60|[\pL_][\w.]*|-?\d[\w.]*`)
+	inProse = lazy.Regexp(`"[^"\n]+"|“[^”\n]+”|\x60[^\x60\n]+\x60`)
 	// A number in prose may have separators, and a unit.
-	proseNumber = pattern(`(-?\d{1,3}(?:[, \x{a0}\x{202f}]\d{3})+\b|-?\d[\d_]*(?:\.\d+)?)( ?\pL+)?`)
+	proseNumber = lazy.Regexp(`(-?\d{1,3}(?:[, \x{a0}\x{202f}]\d{3})+\b|-?\d[\d_]*(?:\.\d+)?)( ?\pL+)?`)
 	// A number that another follows so closely is the old one, as in "from 5 to 7".
-	replaced = pattern(`^\s*(→|->|=>|to|auf|à|a|para|на|到|改为|から)\s*\d`)
+	replaced = lazy.Regexp(`^\s*(→|->|=>|to|auf|à|a|para|на|到|改为|から)\s*\d`)
 )
 
 func literalOf(written string) literal {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"kedge/internal/lazy"
 	"kedge/internal/text"
 )
 
@@ -21,11 +22,11 @@ type scope struct {
 const headingLevels = 7
 
 var (
-	heading    = pattern(`^(#{1,6})\s`)
-	listMarker = pattern(`^([-*+]|\d+[.)])\s|^\|`)
+	heading    = lazy.Regexp(`^(#{1,6})\s`)
+	listMarker = lazy.Regexp(`^([-*+]|\d+[.)])\s|^\|`)
 	// indentation includes the lines of a drawn tree.
-	indentation = pattern(`^([\s│├└─|+\x60\x{a0}]|--)*`)
-	badHeading  = pattern(`(?i)^\W*(deprecated|removed|legacy|anti-?patterns?|don'?ts?|do not|never|avoid|forbidden|changelog|history|recent changes)\b`)
+	indentation = lazy.Regexp(`^([\s│├└─|+\x60\x{a0}]|--)*`)
+	badHeading  = lazy.Regexp(`(?i)^\W*(deprecated|removed|legacy|anti-?patterns?|don'?ts?|do not|never|avoid|forbidden|changelog|history|recent changes)\b`)
 )
 
 // Lines returns a passage for each line of a Markdown file that may name

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"kedge/internal/lazy"
 	"kedge/internal/text"
 	"kedge/vault/internal/code"
 	"kedge/vault/internal/keyfile"
@@ -34,13 +35,13 @@ type mention struct {
 }
 
 var (
-	address  = pattern(`[a-z]+://[^\s)\x60>]+|<!--.*?-->`)
-	codeSpan = pattern("`[^`\n]+`")
+	address  = lazy.Regexp(`[a-z]+://[^\s)\x60>]+|<!--.*?-->`)
+	codeSpan = lazy.Regexp("`[^`\n]+`")
 	// A word ends where the script changes, since some languages put no space there.
-	word = pattern(`[\p{Latin}\d_@$~./:*+{<-][\p{Latin}\d_@$~./:*+{}<>\[\]\\-]*`)
+	word = lazy.Regexp(`[\p{Latin}\d_@$~./:*+{<-][\p{Latin}\d_@$~./:*+{}<>\[\]\\-]*`)
 	// clauseEnd is found in the text between two words.
-	clauseEnd   = pattern(`[,;:!?.()|\n—–，。；：！？（）、]|&&| - `)
-	sentenceEnd = pattern(`[.!?]\s|[。！？\n]`)
+	clauseEnd   = lazy.Regexp(`[,;:!?.()|\n—–，。；：！？（）、]|&&| - `)
+	sentenceEnd = lazy.Regexp(`[.!?]\s|[。！？\n]`)
 )
 
 func mentionsIn(words string, fenced bool) (all []mention) {
@@ -104,8 +105,8 @@ func sentenceAt(words string, ends [][]int, at int) string {
 }
 
 var (
-	placeholder = pattern(`[*{<]|/:|\$\{|\.\.\.`)
-	member      = pattern(`::|->|[.:]`)
+	placeholder = lazy.Regexp(`[*{<]|/:|\$\{|\.\.\.`)
+	member      = lazy.Regexp(`::|->|[.:]`)
 )
 
 // parts returns what else may be looked up when a mention as a whole is nothing:
@@ -139,8 +140,8 @@ func (m mention) parts() (parts []mention) {
 }
 
 var (
-	identifier = pattern(`^[\pL_$][\pL\d_]*$`)
-	compound   = pattern(`\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}{2}|[\pL\d]_+[\pL\d]|^_+\pL`)
+	identifier = lazy.Regexp(`^[\pL_$][\pL\d_]*$`)
+	compound   = lazy.Regexp(`\p{Ll}\p{Lu}|\p{Lu}{2}\p{Ll}{2}|[\pL\d]_+[\pL\d]|^_+\pL`)
 )
 
 func isIdentifier(w string) bool { return identifier().MatchString(w) }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"kedge/internal/lazy"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/internal/source"
@@ -58,14 +59,14 @@ func around(content string, start, length int) (before, after string) {
 }
 
 var (
-	declaration = pattern(`(?i)\b(func|def|defp|defmodule|defmacro|fn|fun|function\*?|sub|class|struct|interface|type|enum|trait|protocol|` +
+	declaration = lazy.Regexp(`(?i)\b(func|def|defp|defmodule|defmacro|fn|fun|function\*?|sub|class|struct|interface|type|enum|trait|protocol|` +
 		`module|object|record|message|service|table|define|macro_rules!)\s+(\([^)]*\)\s*|self\.|if not exists )?$`)
 	// modifiers are the words and types that may open a line that declares something.
-	modifiers   = pattern(`^[\s"'@$:-]*([\w.<>\[\],?*&:()]+\s+)*[*&$]*(self\.|this\.)?$`)
-	statement   = pattern(`\b(return|await|new|throw|raise|else|yield|go|defer|if|case|not|and|or|in|import|from|use|assert|with|echo)\s`)
-	assignment  = pattern(`^["'?!]?\s*(:=|\?=|=[^=]|=$|:([^:]|$))|^\s+[\w.*\[\]]+\s*(=[^=]|\x60|$)|^\s*\{\s*get\b`)
-	environment = pattern(`(?i)(\$\{?|env\.|secrets\.|vars\.)$`)
-	flagLine    = pattern(`(?i)flag|option|argument|\barg|switch|param`)
+	modifiers   = lazy.Regexp(`^[\s"'@$:-]*([\w.<>\[\],?*&:()]+\s+)*[*&$]*(self\.|this\.)?$`)
+	statement   = lazy.Regexp(`\b(return|await|new|throw|raise|else|yield|go|defer|if|case|not|and|or|in|import|from|use|assert|with|echo)\s`)
+	assignment  = lazy.Regexp(`^["'?!]?\s*(:=|\?=|=[^=]|=$|:([^:]|$))|^\s+[\w.*\[\]]+\s*(=[^=]|\x60|$)|^\s*\{\s*get\b`)
+	environment = lazy.Regexp(`(?i)(\$\{?|env\.|secrets\.|vars\.)$`)
+	flagLine    = lazy.Regexp(`(?i)flag|option|argument|\barg|switch|param`)
 )
 
 func evidenceAt(content string, start int, name string) evidence {
@@ -117,7 +118,7 @@ func spellings(name string) []string {
 	return []string{name, `"` + name[2:] + `"`, `'` + name[2:] + `'`}
 }
 
-var literalName = pattern(`^[./]?[\w-]+([./:-][\w-]+)+$|^/[\w-]{3,}$`)
+var literalName = lazy.Regexp(`^[./]?[\w-]+([./:-][\w-]+)+$|^/[\w-]{3,}$`)
 
 // neededFor says what evidence makes a mention a citation outside the files that
 // its passage is about. It is absent for one that cannot be a name.

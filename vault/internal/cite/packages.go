@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kedge/internal/ecosystem"
+	"kedge/internal/lazy"
 	"kedge/internal/terms"
 	"kedge/vault"
 	"kedge/vault/internal/deps"
@@ -13,7 +14,7 @@ import (
 	"kedge/vault/internal/source"
 )
 
-var versionWord = pattern(`^(?:v|\^|~)?(\d+(?:\.\d+){0,2})(?:\.x|\+)?$`)
+var versionWord = lazy.Regexp(`^(?:v|\^|~)?(\d+(?:\.\d+){0,2})(?:\.x|\+)?$`)
 
 // versionAfter returns the version that follows a mention within a few words.
 func versionAfter(m mention, words int) string {
@@ -124,7 +125,7 @@ func searchDependency(t *Tree, c vault.Citation) State {
 }
 
 var (
-	importLine = pattern(`^\s*(import|from|use|using|require|RUN)\b|require\(|\bfrom ["']`)
+	importLine = lazy.Regexp(`^\s*(import|from|use|using|require|RUN)\b|require\(|\bfrom ["']`)
 	// toolLists name tools that are installed without a manifest.
 	toolLists = []string{"mise.toml", ".mise.toml", ".tool-versions", ".pre-commit-config.yaml", "package.json", "pyproject.toml", "Makefile", "justfile"}
 )

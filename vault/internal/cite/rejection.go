@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"kedge/internal/lazy"
 	"kedge/internal/text"
 )
 
@@ -45,9 +46,9 @@ var (
 		"대신", "말고", "아니라", "사용하지", "쓰지", "금지", "삭제", "제거",
 	}
 	// nearClause ends the stretch in which those count.
-	nearClause = pattern(`[,;:!?()|\n—，。；：！？（）]|\.(\s|$)| - |\b(because|so|since|but|when|if|unless|until)\b`)
-	listGap    = pattern(`^[\s\x60*,/、()]*(or|and|nor|oder|und|ou|et|o|y|e|или|и|或|和)?[\s\x60*]*$`)
-	badLabel   = pattern(`(?i)^\W*(❌|🚫|⛔|(bad|wrong|incorrect|don't|avoid|never|before|old|deprecated|removed)\W*(:|$))`)
+	nearClause = lazy.Regexp(`[,;:!?()|\n—，。；：！？（）]|\.(\s|$)| - |\b(because|so|since|but|when|if|unless|until)\b`)
+	listGap    = lazy.Regexp(`^[\s\x60*,/、()]*(or|and|nor|oder|und|ou|et|o|y|e|или|и|或|和)?[\s\x60*]*$`)
+	badLabel   = lazy.Regexp(`(?i)^\W*(❌|🚫|⛔|(bad|wrong|incorrect|don't|avoid|never|before|old|deprecated|removed)\W*(:|$))`)
 )
 
 // markRejected sets rejected on the mentions of a text.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"kedge/internal/lazy"
 	"kedge/vault"
 	"kedge/vault/internal/runtimes"
 	"kedge/vault/internal/source"
@@ -12,7 +13,7 @@ import (
 // The second number of these is their release: Python 3.10 is not 3.14.
 const twoNumberRuntimes = "go python ruby php rust terraform elixir"
 
-var joinedVersion = pattern(`^([A-Za-z.]+?)[:@-]?v?(\d+(?:\.\d+){0,2})(?:[-+.].*)?$`)
+var joinedVersion = lazy.Regexp(`^([A-Za-z.]+?)[:@-]?v?(\d+(?:\.\d+){0,2})(?:[-+.].*)?$`)
 
 func releaseOf(runtime, version string) string {
 	if among(runtime, twoNumberRuntimes) {

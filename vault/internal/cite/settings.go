@@ -3,12 +3,13 @@ package cite
 import (
 	"cmp"
 
+	"kedge/internal/lazy"
 	"kedge/vault"
 	"kedge/vault/internal/keyfile"
 	"kedge/vault/internal/source"
 )
 
-var dottedKey = pattern(`^[A-Za-z_][\w-]*(\.[A-Za-z_][\w-]*)+$`)
+var dottedKey = lazy.Regexp(`^[A-Za-z_][\w-]*(\.[A-Za-z_][\w-]*)+$`)
 
 // answerIn compares a dotted key in a settings file with a value.
 func answerIn(files *source.Files, file, key, value string) (keyfile.Answer, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"kedge/internal/lazy"
 	"kedge/vault"
 	"kedge/vault/internal/keyfile"
 	"kedge/vault/internal/source"
@@ -40,7 +41,7 @@ var runners = []runner{
 // A bare word after one of these is more often prose than a command.
 const everydayPrograms = "make just task"
 
-var taskName = pattern(`^\w[\w:.-]*$`)
+var taskName = lazy.Regexp(`^\w[\w:.-]*$`)
 
 func runnerOf(program string) *runner {
 	at := slices.IndexFunc(runners, func(r runner) bool { return among(program, r.programs) })
@@ -122,7 +123,7 @@ func taskInPlace(files *source.Files, c vault.Citation) State {
 }
 
 // computedTarget matches a rule of make whose name is a pattern or a variable.
-var computedTarget = pattern(`(?m)^([\w-]*)(%|\$[({][^)}]*[)}])([\w-]*)\s*:[^=]`)
+var computedTarget = lazy.Regexp(`(?m)^([\w-]*)(%|\$[({][^)}]*[)}])([\w-]*)\s*:[^=]`)
 
 func searchTask(t *Tree, c vault.Citation) State {
 	r, task := taskOf(c)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"kedge/internal/lazy"
 	"kedge/internal/redact"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -21,13 +22,13 @@ type definition struct {
 
 var (
 	// assigns matches from the end of a name to the start of its value, past any type.
-	assigns = pattern(`^["'\]]?\s*(?::\s*[\w.\[\]<>|&' ]+?\s*=|(?:[\w.\[\]]+|\{[\w\s;]+\})\s*=|:=|\?=|=>|=|:-?)(\s*)`)
+	assigns = lazy.Regexp(`^["'\]]?\s*(?::\s*[\w.\[\]<>|&' ]+?\s*=|(?:[\w.\[\]]+|\{[\w\s;]+\})\s*=|:=|\?=|=>|=|:-?)(\s*)`)
 	// defaults matches where a value stands in for a variable that is not set.
-	defaults = pattern(`^["']\s*,\s*|^["']?[)\]]*\s*(?:\?\?|\|\||or\b)\s*`)
-	spaced   = pattern(`(?:#\s*define|^\s*ENV|^\s*ARG)\s+$`)
+	defaults = lazy.Regexp(`^["']\s*,\s*|^["']?[)\]]*\s*(?:\?\?|\|\||or\b)\s*`)
+	spaced   = lazy.Regexp(`(?:#\s*define|^\s*ENV|^\s*ARG)\s+$`)
 	// computed matches arithmetic on a name, whose value kedge does not know.
-	computed = pattern(`[\pL_][\w.]*\s*[*+/]|[*+/-]\s*[\pL_]`)
-	timeUnit = pattern(`(?i)second|minute|hour|milli|micro|days?\b|[kmg]i?b\b`)
+	computed = lazy.Regexp(`[\pL_][\w.]*\s*[*+/]|[*+/-]\s*[\pL_]`)
+	timeUnit = lazy.Regexp(`(?i)second|minute|hour|milli|micro|days?\b|[kmg]i?b\b`)
 )
 
 // Settings files and scripts write strings without quotes.

@@ -3,10 +3,10 @@ package deps
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"kedge/internal/lazy"
 )
 
 type rubyKind int
@@ -34,15 +34,9 @@ func (t rubyToken) is(words ...string) bool {
 var errRubyLiteral = errors.New("a string is not closed")
 
 var (
-	rubyWordPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?::?[\pL\d_@$]*[\pL\d_][?!]?|\$\S)`)
-	})
-	rubyHeredocPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^<<(?:[-~]?['"]([^'"\n]+)['"]|[-~](\w+)|([A-Z_]+))`)
-	})
-	rubyPercentPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^%[qQwWiIrx]?[(\[{<|!/'"]`)
-	})
+	rubyWordPattern    = lazy.Regexp(`^(?::?[\pL\d_@$]*[\pL\d_][?!]?|\$\S)`)
+	rubyHeredocPattern = lazy.Regexp(`^<<(?:[-~]?['"]([^'"\n]+)['"]|[-~](\w+)|([A-Z_]+))`)
+	rubyPercentPattern = lazy.Regexp(`^%[qQwWiIrx]?[(\[{<|!/'"]`)
 )
 
 // rubyScanner splits Ruby code that has no comments into tokens.

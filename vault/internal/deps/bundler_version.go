@@ -3,11 +3,11 @@ package deps
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"kedge/internal/lazy"
 )
 
 // earliest is a suffix that sorts before every pre-release of a version.
@@ -24,7 +24,7 @@ type comparison struct {
 	version  dotted
 }
 
-var dottedPart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+|[A-Za-z]+`) })
+var dottedPart = lazy.Regexp(`\d+|[A-Za-z]+`)
 
 // split returns the leading numbers, and the rest.
 func (v dotted) split() (release, suffix []string) {
@@ -121,9 +121,7 @@ func comparisonRange(all []comparison) string {
 	return strings.Join(limits, " ")
 }
 
-var gemRequirementPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*(~>|[<>!]?=|[<>])?\s*(\d+(?:[.-][0-9A-Za-z]+)*)\s*$`)
-})
+var gemRequirementPattern = lazy.Regexp(`^\s*(~>|[<>!]?=|[<>])?\s*(\d+(?:[.-][0-9A-Za-z]+)*)\s*$`)
 
 // gemComparisons reads requirements such as "~> 7.1" and ">= 7.1.3".
 func gemComparisons(requirements []string) (all []comparison, err error) {

@@ -2,25 +2,19 @@ package deps
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"kedge/internal/lazy"
 )
 
 // composerConstraint is a list of alternatives, in each of which all comparisons must hold.
 type composerConstraint [][]comparison
 
 var (
-	composerVersionPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^v?(\d+(?:\.\d+){0,3})(?:[._-]?(stable|beta|b|rc|alpha|a|patch|pl|p)((?:[.-]?\d+)*))?([.-]?dev)?(?:\+\S+)?$`)
-	})
-	composerWildcardPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^v?(\d+(?:\.\d+){0,2})(?:\.[x*])+(?:-dev)?$`)
-	})
-	composerOperatorPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`([<>=~^]) +`)
-	})
+	composerVersionPattern  = lazy.Regexp(`^v?(\d+(?:\.\d+){0,3})(?:[._-]?(stable|beta|b|rc|alpha|a|patch|pl|p)((?:[.-]?\d+)*))?([.-]?dev)?(?:\+\S+)?$`)
+	composerWildcardPattern = lazy.Regexp(`^v?(\d+(?:\.\d+){0,2})(?:\.[x*])+(?:-dev)?$`)
+	composerOperatorPattern = lazy.Regexp(`([<>=~^]) +`)
 )
 
 // composerVersion translates a version. It is false for a branch.

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"kedge/internal/lazy"
 	"kedge/vault/internal/source"
 )
 
@@ -63,12 +62,8 @@ func declaredInPackagesConfig(files *source.Files, manifest string) (declared []
 
 var (
 	// A plain version is a minimum, and NuGet takes the lowest that it may: that one.
-	nugetExactPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(\d+(?:\.\d+){0,3}(?:[-+][\w.+-]+)?)|\[\s*(\d[\w.+-]*)\s*\])$`)
-	})
-	nugetFloatingPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(\d+(?:\.\d+){0,2})\.\*(?:-[\w.-]*\*)?|(\d+(?:\.\d+){0,3})-[\w.-]*\*)$`)
-	})
+	nugetExactPattern    = lazy.Regexp(`^(?:(\d+(?:\.\d+){0,3}(?:[-+][\w.+-]+)?)|\[\s*(\d[\w.+-]*)\s*\])$`)
+	nugetFloatingPattern = lazy.Regexp(`^(?:(\d+(?:\.\d+){0,2})\.\*(?:-[\w.-]*\*)?|(\d+(?:\.\d+){0,3})-[\w.-]*\*)$`)
 )
 
 func resolveInNuGet(files *source.Files, d Dependency) []Dependency {

@@ -2,11 +2,10 @@ package deps
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"kedge/internal/lazy"
 	"kedge/vault/internal/source"
 )
 
@@ -111,9 +110,7 @@ func closingParenthesis(text string, opening int) int {
 	return -1
 }
 
-var msbuildFunctionPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(?:(\[[\w.]+\])::|([\w-]+)\.)(\w+)\((.*)\)$`)
-})
+var msbuildFunctionPattern = lazy.Regexp(`(?s)^(?:(\[[\w.]+\])::|([\w-]+)\.)(\w+)\((.*)\)$`)
 
 // expression evaluates what is between "$(" and ")".
 func (p *msbuildProject) expression(text, file string) msbuildValue {

@@ -4,19 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"kedge/internal/lazy"
 	"kedge/vault/internal/source"
 )
 
 var (
-	pipCommentPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|\s)#.*`) })
-	pipOptionPattern  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(--requirement|--constraint|--editable|-[rce])[\s=]*(.+)`)
-	})
+	pipCommentPattern = lazy.Regexp(`(^|\s)#.*`)
+	pipOptionPattern  = lazy.Regexp(`^(--requirement|--constraint|--editable|-[rce])[\s=]*(.+)`)
 )
 
 // pipLines returns the lines of a requirements file, joined and without comments.

@@ -1,16 +1,14 @@
 package deps
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"kedge/internal/lazy"
 )
 
 var (
-	pythonLinePattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^([A-Za-z0-9][-.\w]*)\s*(?:\[[^\]]*\])?\s*([(<>=!~@].*)?$`)
-	})
-	pythonClausePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([<>=!~^]*)\s*([^\s,()<>=~^]+)`) })
+	pythonLinePattern   = lazy.Regexp(`^([A-Za-z0-9][-.\w]*)\s*(?:\[[^\]]*\])?\s*([(<>=!~@].*)?$`)
+	pythonClausePattern = lazy.Regexp(`([<>=!~^]*)\s*([^\s,()<>=~^]+)`)
 )
 
 // pythonRequirement reads a PEP 508 line: name[extras] range; marker.

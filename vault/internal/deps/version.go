@@ -3,11 +3,11 @@ package deps
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"kedge/internal/lazy"
 
 	"github.com/Masterminds/semver/v3"
 )
@@ -28,10 +28,8 @@ type versionParts struct {
 }
 
 var (
-	versionPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^v?(?:(\d{1,3})!)?(\d{1,15})(?:\.(\d{1,15}))?(?:\.(\d{1,15}))?((?:\.\d+)*)([-._a-z][-._a-z0-9]*)?(?:\+[-._a-z0-9]*)?$`)
-	})
-	detailPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[a-z]+|\d+`) })
+	versionPattern = lazy.Regexp(`^v?(?:(\d{1,3})!)?(\d{1,15})(?:\.(\d{1,15}))?(?:\.(\d{1,15}))?((?:\.\d+)*)([-._a-z][-._a-z0-9]*)?(?:\+[-._a-z0-9]*)?$`)
+	detailPattern  = lazy.Regexp(`[a-z]+|\d+`)
 
 	// These suffixes name the release itself, or one build of it.
 	releaseWords = []string{"final", "release", "ga", "stable", "jre", "android"}

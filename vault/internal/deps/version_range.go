@@ -3,10 +3,10 @@ package deps
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"kedge/internal/lazy"
 
 	"github.com/Masterminds/semver/v3"
 )
@@ -29,8 +29,8 @@ type Range struct {
 }
 
 var (
-	boundPattern      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d[-.!+*\w]*`) })
-	compatiblePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`~[=>]\s*v?(\d+(?:\.\d+)*)[-.+\w]*`) })
+	boundPattern      = lazy.Regexp(`\d[-.!+*\w]*`)
+	compatiblePattern = lazy.Regexp(`~[=>]\s*v?(\d+(?:\.\d+)*)[-.+\w]*`)
 )
 
 // NewRange reads the syntax of Masterminds/semver, and also Python's == and ~=,

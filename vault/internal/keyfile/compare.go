@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"kedge/internal/lazy"
 	"kedge/internal/text"
 )
 
@@ -186,7 +187,7 @@ func sameDate(got, want string) bool {
 	return errA == nil && errB == nil && a.Equal(b)
 }
 
-var versionLike = lazyRegexp(`^\d+\.\d*[1-9]\d*$`)
+var versionLike = lazy.Regexp(`^\d+\.\d*[1-9]\d*$`)
 
 // compareNumber is only for what the file has as a number: the string "3.10" is not "3.1".
 func (f *File) compareNumber(got, want string) Match {

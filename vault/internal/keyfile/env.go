@@ -3,14 +3,16 @@ package keyfile
 import (
 	"strings"
 
+	"kedge/internal/lazy"
+
 	"github.com/joho/godotenv"
 )
 
 var (
-	envName    = lazyRegexp(`^[ \t]*(?:export[ \t]+)?([\pL\pN_.-]+)[ \t]*[=:]`)
-	envQuoted  = lazyRegexp(`^[ \t]*("(?:[^"\\]|\\(?s:.))*"|'[^']*')[ \t]*(?:#.*)?(?:\n|$)`)
-	envComment = lazyRegexp(`[ \t]#.*`)
-	envWord    = lazyRegexp(`[\pL\pN_.-]+`)
+	envName    = lazy.Regexp(`^[ \t]*(?:export[ \t]+)?([\pL\pN_.-]+)[ \t]*[=:]`)
+	envQuoted  = lazy.Regexp(`^[ \t]*("(?:[^"\\]|\\(?s:.))*"|'[^']*')[ \t]*(?:#.*)?(?:\n|$)`)
+	envComment = lazy.Regexp(`[ \t]#.*`)
+	envWord    = lazy.Regexp(`[\pL\pN_.-]+`)
 )
 
 // parseEnv finds where each variable ends by itself, because the library gives

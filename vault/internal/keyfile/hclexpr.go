@@ -4,14 +4,16 @@ import (
 	"path"
 	"strings"
 
+	"kedge/internal/lazy"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
 var (
-	hclLocal = lazyRegexp(`^local \. ([\w-]+)$`)
+	hclLocal = lazy.Regexp(`^local \. ([\w-]+)$`)
 	// Other dotted words, such as t3.micro, are more likely text than a reference.
-	hclReference = lazyRegexp(`^(var|local|each)\.[\w-]+$`)
+	hclReference = lazy.Regexp(`^(var|local|each)\.[\w-]+$`)
 )
 
 // hclWords is an expression without its layout, comments and commas.

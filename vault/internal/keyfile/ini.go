@@ -1,6 +1,10 @@
 package keyfile
 
-import "strings"
+import (
+	"strings"
+
+	"kedge/internal/lazy"
+)
 
 // iniDialect is one way of reading INI. The programs that read it differ in what
 // continues a value, and a library that picks one way misreads the files of the rest.
@@ -25,11 +29,11 @@ var (
 		"*.service", "*.socket", "*.timer",
 	}
 
-	iniHeader     = lazyRegexp(`^\[(.+?)\]\s*(?:[#;].*)?$`)
-	iniSubsection = lazyRegexp(`^(\S+)\s+"(.*)"$`)
-	iniQuoted     = lazyRegexp(`^("[^"]*"|'[^']*')`)
+	iniHeader     = lazy.Regexp(`^\[(.+?)\]\s*(?:[#;].*)?$`)
+	iniSubsection = lazy.Regexp(`^(\S+)\s+"(.*)"$`)
+	iniQuoted     = lazy.Regexp(`^("[^"]*"|'[^']*')`)
 	// A value may start with #, as a colour does.
-	iniComment = lazyRegexp(`[ \t]+[#;].*|^[#;] .*`)
+	iniComment = lazy.Regexp(`[ \t]+[#;].*|^[#;] .*`)
 )
 
 func (d iniDialect) parse(content string) ([]any, error) {

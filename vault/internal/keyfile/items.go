@@ -3,6 +3,8 @@ package keyfile
 import (
 	"slices"
 	"strings"
+
+	"kedge/internal/lazy"
 )
 
 // These are written either as a mapping or as a list of NAME=value.
@@ -11,7 +13,7 @@ var environments = []string{"environment", "env", "labels", "args", "annotations
 // inherited is the value of a variable that is only named, and so comes from outside.
 var inherited = expression{text: "null"}
 
-var positionalKey = lazyRegexp(`^(.+)(?:\.\d+|\[\d+\])$`)
+var positionalKey = lazy.Regexp(`^(.+)(?:\.\d+|\[\d+\])$`)
 
 func isEnvironment(name string) bool { return slices.Contains(environments, name) }
 

@@ -1,12 +1,16 @@
 package keyfile
 
-import "strings"
+import (
+	"strings"
+
+	"kedge/internal/lazy"
+)
 
 var (
 	// placeholder matches what a shell, a template or a build fills in: $NAME, ${NAME},
 	// $(NAME), {{ name }}, <%= name %>, #{name}, %(name)s, %name%, @name@ and tox's {env:NAME}.
-	placeholder = lazyRegexp(`\$[{(A-Za-z_]|\{[{%\[]|<%|[#%]\{|%\(|%[A-Za-z_][\w.():]{2,}%|@[\w.-]+@|\{env:`)
-	withDefault = lazyRegexp(`\$\{[\w.-]+?(?::-|:=|:|-)([^{}]*)\}`)
+	placeholder = lazy.Regexp(`\$[{(A-Za-z_]|\{[{%\[]|<%|[#%]\{|%\(|%[A-Za-z_][\w.():]{2,}%|@[\w.-]+@|\{env:`)
+	withDefault = lazy.Regexp(`\$\{[\w.-]+?(?::-|:=|:|-)([^{}]*)\}`)
 )
 
 func hasPlaceholder(text string) bool {

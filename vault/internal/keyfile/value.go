@@ -3,10 +3,8 @@ package keyfile
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -84,9 +82,4 @@ func Spell(value any) string {
 		return string(data)
 	}
 	return fmt.Sprint(value)
-}
-
-// lazyRegexp compiles on first use, so that a hook's start does not pay for it.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"kedge/internal/jsonscan"
+	"kedge/internal/lazy"
 )
 
 // maxAliased bounds, roughly in bytes, what a file's aliases may expand to.
@@ -45,7 +46,7 @@ func parseYAML(content string) (documents []any, err error) {
 	}
 }
 
-var templateLine = lazyRegexp(`(?m)(^|: |- )\s*(\{\{|\{%|<%)`)
+var templateLine = lazy.Regexp(`(?m)(^|: |- )\s*(\{\{|\{%|<%)`)
 
 type yamlReader struct {
 	// aliases counts those that are being expanded, and aliased the size of all so far.

@@ -32,7 +32,7 @@ func newNeighbors(all []*vault.Conclusion) *neighbors {
 	return n
 }
 
-func claimKey(claim string) string   { return "claim " + vault.Fingerprint(claim) }
+func claimKey(claim string) string   { return "claim " + vault.Fingerprint(prose.WithoutTopic(claim)) }
 func sourceKey(source string) string { return "source " + source }
 func digestKey(digest string) string { return "digest " + digest }
 
@@ -52,7 +52,7 @@ func placeKeys(c *vault.Conclusion) (keys []string) {
 }
 
 func wordKeys(c *vault.Conclusion) []string {
-	words := append(rejectedOptions(c), c.Claim)
+	words := append(rejectedOptions(c), statement(c))
 	for _, premise := range assumed(c) {
 		words = append(words, premise.Text)
 	}
@@ -71,7 +71,7 @@ func (n *neighbors) add(c *vault.Conclusion) {
 			}
 		}
 	}
-	words := vault.Proposal{Claim: c.Claim, Why: c.Why, Premises: c.Premises, Rejected: c.Rejected}
+	words := vault.Proposal{Claim: statement(c), Why: c.Why, Premises: c.Premises, Rejected: c.Rejected}
 	n.unsplit = append(n.unsplit, &vault.Conclusion{Header: c.Header, Proposal: words})
 }
 
@@ -80,7 +80,7 @@ func (n *neighbors) assuming(c *vault.Conclusion) (ids []string) {
 	if len(n.assumers) == 0 {
 		return nil
 	}
-	for _, term := range slices.Sorted(maps.Keys(prose.Subject(c.Claim))) {
+	for _, term := range slices.Sorted(maps.Keys(prose.Subject(statement(c)))) {
 		ids = append(ids, latest(n.assumers[term])...)
 	}
 	return vault.Distinct(ids)

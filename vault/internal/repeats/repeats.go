@@ -193,13 +193,16 @@ func (d *Detector) paraphrased(c *vault.Conclusion, others []*vault.Conclusion) 
 	return nil
 }
 
+// statement is a claim without its topic.
+func statement(c *vault.Conclusion) string { return prose.WithoutTopic(c.Claim) }
+
 // gist is a claim without its reason, if that leaves enough words to compare.
 func gist(c *vault.Conclusion) string {
-	claim, _ := prose.Reason(c.Claim)
+	claim, _ := prose.Reason(statement(c))
 	if len(prose.Subject(claim)) >= 2 {
 		return claim
 	}
-	return c.Claim
+	return statement(c)
 }
 
 // sharesQuote is true when the main quote of one conclusion overlaps a quote of the other.

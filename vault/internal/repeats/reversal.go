@@ -22,7 +22,7 @@ func takesSides(c *vault.Conclusion) bool {
 func (d *Detector) stance(c *vault.Conclusion) prose.Stance {
 	stance, read := d.stances[c.ID]
 	if !read {
-		stance = prose.StanceOf(c.Claim, rejectedOptions(c)...)
+		stance = prose.StanceOf(statement(c), rejectedOptions(c)...)
 		d.stances[c.ID] = stance
 	}
 	return stance

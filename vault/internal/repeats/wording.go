@@ -57,7 +57,7 @@ func (d *Detector) findAmended(c *vault.Conclusion, others []*vault.Conclusion) 
 
 // amendment says how surely c is meant to replace other; 0 is not at all.
 func amendment(c, other *vault.Conclusion) float64 {
-	said := c.Claim + "\n" + c.Why
+	said := statement(c) + "\n" + c.Why
 	for _, e := range c.Evidence {
 		said += "\n" + e.Quote
 	}
@@ -66,7 +66,7 @@ func amendment(c, other *vault.Conclusion) float64 {
 	old := prose.Subject(bareClaim(other))
 	subject := prose.Subject(gist(c))
 	overlap := max(old.Within(subject), subject.Within(old))
-	reversed := strings.Contains(c.Claim, " instead") && prose.Reverses(c.Claim, other.Claim)
+	reversed := strings.Contains(statement(c), " instead") && prose.Reverses(statement(c), statement(other))
 	if (cues.Has(prose.Amends) || reversed) && old.Shared(subject) >= 2 && overlap >= 0.4 && !sharesRecord(c, other) {
 		return overlap
 	}
@@ -75,7 +75,7 @@ func amendment(c, other *vault.Conclusion) float64 {
 
 // bareClaim is the gist of a claim without its condition.
 func bareClaim(c *vault.Conclusion) string {
-	bare, _ := prose.Grounds(c.Claim)
+	bare, _ := prose.Grounds(statement(c))
 	if len(prose.Subject(bare)) >= 2 {
 		return bare
 	}
@@ -100,7 +100,7 @@ func (d *Detector) conflicts(c, other *vault.Conclusion) bool {
 	if prose.Subject(claim).Likeness(prose.Subject(old)) < sameSubject {
 		return false
 	}
-	return prose.Denies(claim, old) || swapped(claim, old) || prose.Reverses(c.Claim, other.Claim)
+	return prose.Denies(claim, old) || swapped(claim, old) || prose.Reverses(statement(c), statement(other))
 }
 
 // assumed returns a conclusion's premises, or if it lists none, the condition that its words give.
@@ -108,7 +108,7 @@ func assumed(c *vault.Conclusion) []vault.Premise {
 	if len(c.Premises) > 0 {
 		return c.Premises
 	}
-	condition := prose.Condition(c.Claim)
+	condition := prose.Condition(statement(c))
 	if condition == "" && c.Why != "" {
 		condition = prose.Condition("so because " + c.Why)
 	}
@@ -122,7 +122,7 @@ func assumed(c *vault.Conclusion) []vault.Premise {
 // A premise with a check counts too, since a decision comes before the edit that
 // would break the check. One that is already broken is reported as that.
 func (d *Detector) deniedPremise(c, other *vault.Conclusion) *vault.Premise {
-	said := c.Claim + "\n" + c.Why
+	said := statement(c) + "\n" + c.Why
 	if d.stance(c).IsPick() {
 		// "How many workers?: 3" counts workers as "workers is 3" does.
 		said = strings.Replace(said, ": ", " is ", 1)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"kedge/internal/lazy"
 	"kedge/vault/internal/code"
 	"kedge/vault/internal/keyfile"
 	"kedge/vault/internal/source"
@@ -33,7 +34,7 @@ func image(reference string) Pin {
 }
 
 // variablePattern matches $NAME, ${NAME} and an innermost ${NAME:-word}.
-var variablePattern = lazy(`\$(?:(\w+)|\{(\w+)(?::?([-+?])([^{}]*))?\})`)
+var variablePattern = lazy.Regexp(`\$(?:(\w+)|\{(\w+)(?::?([-+?])([^{}]*))?\})`)
 
 // expand fills in variables. One without a value is left as $NAME.
 func expand(s string, values map[string]string) string {

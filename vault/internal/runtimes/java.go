@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"kedge/internal/lazy"
 	"kedge/vault/internal/source"
 )
 
@@ -71,8 +72,8 @@ func (p pom) release() string {
 }
 
 var (
-	toolchainPattern     = lazy(`\b(?:JavaLanguageVersion\.of|jvmToolchain)\s*\(\s*["']?([^\s"'()]+)`)
-	compatibilityPattern = lazy(`\b(?:(?:source|target)Compatibility|options\.release)(?:\s*=\s*|\.set\(|[ (])["']?([\w.$]+)`)
+	toolchainPattern     = lazy.Regexp(`\b(?:JavaLanguageVersion\.of|jvmToolchain)\s*\(\s*["']?([^\s"'()]+)`)
+	compatibilityPattern = lazy.Regexp(`\b(?:(?:source|target)Compatibility|options\.release)(?:\s*=\s*|\.set\(|[ (])["']?([\w.$]+)`)
 )
 
 // gradle reads a toolchain as exact, and the release to compile for as a floor.

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"kedge/internal/lazy"
 )
 
 // at returns what a document has under a path of keys, or nil.
@@ -75,8 +77,8 @@ func composer(root any) []Pin {
 }
 
 var (
-	rubyPattern   = lazy(`(?m)(?:^\s*ruby[ (]|\.required_ruby_version\s*=)[\s\[]*((?:["'][^"'\n]*["'][, ]*)+)`)
-	quotedPattern = lazy(`["']([^"']*)["']`)
+	rubyPattern   = lazy.Regexp(`(?m)(?:^\s*ruby[ (]|\.required_ruby_version\s*=)[\s\[]*((?:["'][^"'\n]*["'][, ]*)+)`)
+	quotedPattern = lazy.Regexp(`["']([^"']*)["']`)
 )
 
 // gemfile also reads a gemspec. A version that is read from a file is that file's pin.
@@ -91,7 +93,7 @@ func gemfile(content string) (pins []Pin) {
 	return pins
 }
 
-var requiredVersionPattern = lazy(`\brequired_version\s*=\s*"([^"]*)"`)
+var requiredVersionPattern = lazy.Regexp(`\brequired_version\s*=\s*"([^"]*)"`)
 
 func terraform(content string) (pins []Pin) {
 	for _, match := range requiredVersionPattern().FindAllStringSubmatch(content, -1) {
@@ -101,9 +103,9 @@ func terraform(content string) (pins []Pin) {
 }
 
 var (
-	frameworksPattern = lazy(`<TargetFrameworks?(?:\s[^>]*)?>([^<]*)</`)
+	frameworksPattern = lazy.Regexp(`<TargetFrameworks?(?:\s[^>]*)?>([^<]*)</`)
 	// net48 and netstandard2.0 are no versions of .NET.
-	frameworkPattern = lazy(`^net(?:coreapp)?(\d+\.\d+)`)
+	frameworkPattern = lazy.Regexp(`^net(?:coreapp)?(\d+\.\d+)`)
 )
 
 func msbuild(content string) (pins []Pin) {

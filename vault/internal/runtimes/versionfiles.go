@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"kedge/internal/lazy"
 )
 
 // settingLines returns the lines that are not blank, without their # comments.
@@ -29,7 +31,7 @@ func versionFile(content string) []Pin {
 	return nil
 }
 
-var channelPattern = lazy(`(?m)^[^#\n]*\bchannel\s*=\s*["']([^"']*)`)
+var channelPattern = lazy.Regexp(`(?m)^[^#\n]*\bchannel\s*=\s*["']([^"']*)`)
 
 // rustToolchain reads both forms of the file: TOML, and a bare channel.
 func rustToolchain(content string) []Pin {
@@ -63,7 +65,7 @@ func sdkman(content string) (pins []Pin) {
 	return pins
 }
 
-var runtimeTxtPattern = lazy(`^([a-z]+)-(\d\S*)$`)
+var runtimeTxtPattern = lazy.Regexp(`^([a-z]+)-(\d\S*)$`)
 
 func runtimeTxt(content string) []Pin {
 	match := runtimeTxtPattern().FindStringSubmatch(strings.TrimSpace(content))

@@ -1,25 +1,21 @@
 package runtimes
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"kedge/internal/lazy"
 
 	"github.com/Masterminds/semver/v3"
 )
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// Four digits are enough for a year, and too few for a date or a commit's hash.
-	releasePattern = lazy(`^v?(\d{1,4}(?:\.\d{1,9}){0,2})(.*)`)
+	releasePattern = lazy.Regexp(`^v?(\d{1,4}(?:\.\d{1,9}){0,2})(.*)`)
 	// A release number may be followed by a variant, a wildcard or a pre-release mark.
-	suffixPattern = lazy(`^(?:$|[-_+]|\.[\dxX*]|(?:u|p|a|b|rc|alpha|beta)\d{1,3}(?:$|-))`)
+	suffixPattern = lazy.Regexp(`^(?:$|[-_+]|\.[\dxX*]|(?:u|p|a|b|rc|alpha|beta)\d{1,3}(?:$|-))`)
 	// A clause of a range: an operator and what follows it.
-	clausePattern = lazy(`([<>=!~^]*)\s*([^\s,<>=!~^]+)`)
-	numberPattern = lazy(`\d+(?:\.\d+){0,2}`)
+	clausePattern = lazy.Regexp(`([<>=!~^]*)\s*([^\s,<>=!~^]+)`)
+	numberPattern = lazy.Regexp(`\d+(?:\.\d+){0,2}`)
 )
 
 // release returns the numbers at the start of a version, or "" if it has none.

@@ -2,12 +2,11 @@ package verified
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"kedge/internal/front"
+	"kedge/internal/lazy"
 	"kedge/internal/redact"
 	"kedge/internal/text"
 )
@@ -57,4 +56,4 @@ func Source(data []byte) (content string, ok bool) {
 }
 
 // generated is compiled on first use, since hooks link this package and never need it.
-var generated = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(generatorMark) })
+var generated = lazy.Regexp(generatorMark)
