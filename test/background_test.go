@@ -72,11 +72,13 @@ func TestWhatOnlyLooksLikeAnAnswerIsNoNote(t *testing.T) {
 }
 
 func TestAMissingWrapperIsBlamedAndNotWhatItWraps(t *testing.T) {
-	b := newBox(t)
-	got := b.distilled(func(s *testbox.Session) {
-		s.User("Fetch it.").Bash("timeout 20 make seed", "zsh: command not found: timeout", true).Bash("CI=1 make seed", "", false)
-	})
-	if len(got) != 1 || got[0].Claim != "`timeout` is not installed on this machine." {
-		t.Errorf("got %s", b.kedge("list"))
+	for _, output := range []string{"zsh: command not found: timeout", "bash: line 1: timeout: command not found"} {
+		b := newBox(t)
+		got := b.distilled(func(s *testbox.Session) {
+			s.User("Seed it.").Bash("timeout 20 make seed", output, true).Bash("CI=1 make seed", "", false)
+		})
+		if len(got) != 1 || got[0].Claim != "`timeout` is not installed on this machine." {
+			t.Errorf("%q gave %s", output, b.kedge("list"))
+		}
 	}
 }

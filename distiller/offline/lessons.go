@@ -193,7 +193,7 @@ func commandLesson(failure, next act, between []act) (lesson *vault.Proposal, sa
 	if !aboutRoute(failure.Detail) && !setsVariable || once || text.ContainsAny(failure.Text+fix, "…", "<<") || len(fix) > 240 {
 		return nil, true
 	}
-	if _, missing, found := strings.Cut(failure.cause(), "command not found: "); found && missing != before[0] && !kept(missing) {
+	if missing := missingProgram(failure.cause()); missing != "" && missing != before[0] && !kept(missing) {
 		// It is a wrapper that is missing, and not the program that it was to run.
 		return &vault.Proposal{
 			Claim: fmt.Sprintf("`%s` is not installed on this machine.", missing), Fix: "Run commands without it.", Operational: true,
@@ -204,6 +204,17 @@ func commandLesson(failure, next act, between []act) (lesson *vault.Proposal, sa
 		Fix:         "`" + fix + "` worked.",
 		Operational: text.ContainsAny(strings.ToLower(failure.cause()), "command not found", "permission denied"),
 	}, true
+}
+
+// missingProgram is the one that a shell's error says it could not find, or "".
+func missingProgram(cause string) string {
+	if _, name, found := strings.Cut(cause, "command not found: "); found {
+		return name
+	}
+	if before, found := strings.CutSuffix(cause, ": command not found"); found {
+		return before[strings.LastIndexByte(before, ' ')+1:]
+	}
+	return ""
 }
 
 func preparesGround(line string) bool {

@@ -48,6 +48,9 @@ func Program(step []string) []string {
 	for len(step) > 1 && (strings.Contains(step[0], "=") || slices.Contains([]string{"sudo", "env", "time", "command", "exec"}, step[0])) {
 		step = step[1:]
 	}
+	if len(step) > 2 && step[0] == "timeout" && !strings.HasPrefix(step[1], "-") {
+		return Program(step[2:])
+	}
 	return step
 }
 
