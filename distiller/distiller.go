@@ -10,12 +10,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"kedge/config"
 	"kedge/distiller/offline"
 	"kedge/index"
 	"kedge/index/corpus"
 	"kedge/internal/disk"
+	"kedge/internal/instruction"
 	"kedge/internal/redact"
 	"kedge/vault"
 	"kedge/vault/boundary"
@@ -30,10 +32,9 @@ type Distiller struct {
 	Config  config.Config
 	// Insist ignores the wait after a failure, though never the daily cap.
 	Insist bool
-	// Instructions are the paths, from the project's root, of the instruction files
-	// that a model is shown so that it skips what they say. Set it to
-	// hooks.MainInstructions(); nil means Claude Code's alone.
-	Instructions []string
+	// Instructions lists the instruction files, whose lines a model is shown so that it skips
+	// what they say. Set it to hooks.Instructions; nil means Claude Code's main ones alone.
+	Instructions func(ctx context.Context, dir string) []instruction.File
 }
 
 // Outcome counts what distilling did.
@@ -56,8 +57,8 @@ type job struct {
 	config   config.Config
 	redactor *redact.Redactor
 	session  string
-	// instructions are the paths of the instruction files.
-	instructions []string
+	// instructionFiles looks for them on first use.
+	instructionFiles func() []instruction.File
 	// all is the whole session, and fresh the part that is pending.
 	all, fresh []*vault.Anchor
 	// stamps say how the fresh anchors' files were when they were read.
@@ -76,7 +77,7 @@ type job struct {
 
 func (d Distiller) newJob(ctx context.Context, session string, ids []string) (*job, error) {
 	j := &job{
-		ctx: ctx, project: d.Project, config: d.Config, session: session, instructions: d.instructions(),
+		ctx: ctx, project: d.Project, config: d.Config, session: session,
 		stamps: map[string]string{}, budget: budgetFor(d.Config.Distiller),
 	}
 	for _, id := range ids {
@@ -90,6 +91,7 @@ func (d Distiller) newJob(ctx context.Context, session string, ids []string) (*j
 	if len(j.fresh) > 0 {
 		j.project = seenFrom(d.Project, j.fresh[len(j.fresh)-1].Worktree)
 	}
+	j.instructionFiles = sync.OnceValue(func() []instruction.File { return d.instructions(ctx, j.project.Checkout.Root) })
 	if j.redactor, err = d.Config.Capture.Redactor(); err != nil {
 		return nil, err
 	}
@@ -177,8 +179,8 @@ func (j *job) byCode() error {
 		}
 	}
 	return j.write(func(w *boundary.Writer) error {
-		j.propose(w, lessons, vault.ByTools, j.all)
-		j.propose(w, picked, vault.ByRules, j.all)
+		j.propose(w, lessons, vault.ByTools)
+		j.propose(w, picked, vault.ByRules)
 		return errors.Join(j.retract(w), j.tasks(w), j.handover(w))
 	})
 }
@@ -187,23 +189,14 @@ func (j *job) write(change func(*boundary.Writer) error) error {
 	return boundary.Write(j.ctx, j.project, j.config.Capture, change)
 }
 
-func (j *job) propose(w *boundary.Writer, proposals []vault.Proposal, origin vault.Origin, anchors []*vault.Anchor) (refused int) {
-	accepted := 0
+// propose passes over what the boundary refuses, such as a note that a person has dropped.
+func (j *job) propose(w *boundary.Writer, proposals []vault.Proposal, origin vault.Origin) {
 	for _, proposal := range proposals {
-		if origin == vault.ByModel && accepted == perReply {
-			refused++
-			continue
-		}
-		result, err := w.Propose(proposal, boundary.Source{Origin: origin, Session: j.session, Anchors: anchors})
-		if err != nil {
-			refused++
-			continue
-		}
-		if accepted++; result.New {
+		result, err := w.Propose(proposal, boundary.Source{Origin: origin, Session: j.session, Anchors: j.all})
+		if err == nil && result.New {
 			j.outcome.Added++
 		}
 	}
-	return refused
 }
 
 // premisesAtStake returns the premises in words of the conclusions that the fresh anchors come near.

@@ -17,12 +17,21 @@ const perReply = 3
 
 // reply is a model's answer, parsed but not yet trusted.
 type reply struct {
-	conclusions []vault.Proposal
+	conclusions []note
 	// malformed counts the conclusions that were not of the right shape.
 	malformed int
 	handover  vault.Stopped
 	retract   []string
 	concepts  []vault.Concept
+}
+
+// note is a conclusion as a model gives it.
+type note struct {
+	vault.Proposal
+	// Amends is the id of the known conclusion that it improves.
+	Amends string `json:"amends"`
+	// About names concepts.
+	About []string `json:"about"`
 }
 
 // parseReply needs a list of conclusions. Whatever else is missing or of the
@@ -34,9 +43,9 @@ func parseReply(answer string) (r reply, err error) {
 	}
 	root := gjson.Parse(object)
 	for _, item := range root.Get("conclusions").Array() {
-		var p vault.Proposal
+		var p note
 		// A field of the wrong type is skipped, and the others are still filled.
-		if _ = json.Unmarshal([]byte(item.Raw), &p); p.Claim == "" {
+		if _ = json.Unmarshal([]byte(item.Raw), &p); p.Claim == "" && p.Amends == "" {
 			r.malformed++
 			continue
 		}

@@ -4,30 +4,25 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"kedge/config"
 	"kedge/distiller/model"
-	"kedge/index/corpus"
-	"kedge/internal/ident"
 	"kedge/internal/text"
 	"kedge/vault"
 )
 
 const (
 	// Below this window the worked examples would crowd out the session.
-	roomyWindow  = 8000
-	relatedNotes = 8
-	ownNotes     = 12
+	roomyWindow = 8000
 	// A batch is not split below this many bytes.
 	leastBatch = 600
 )
 
 // budget divides a model's window. All but reply are in bytes.
 type budget struct {
-	system              string
-	reply               int
-	background, session int
+	system                      string
+	reply                       int
+	background, leadIn, session int
 }
 
 func budgetFor(settings config.Distiller) budget {
@@ -37,8 +32,9 @@ func budgetFor(settings config.Distiller) budget {
 		b.system, _, _ = strings.Cut(prompt, "## Examples")
 	}
 	room := 3 * (window - b.reply - model.Estimate(b.system) - 100)
-	b.background = min(room/4, 9000)
-	b.session = room - b.background
+	b.background = min(room/3, 15000)
+	b.leadIn = min(room/12, 2000)
+	b.session = room - b.background - b.leadIn
 	return b
 }
 
@@ -57,6 +53,12 @@ func (b batch) String() string {
 		out.WriteString(l.text + "\n")
 	}
 	return out.String()
+}
+
+// spoken is the batch without its tool calls.
+func (b batch) spoken() string {
+	isCall := func(l line) bool { return strings.HasPrefix(l.text, "[") }
+	return slices.DeleteFunc(slices.Clone(b), isCall).String()
 }
 
 func (b batch) anchors() []*vault.Anchor {
@@ -123,86 +125,52 @@ func (b batch) split(size int) (batches []batch) {
 	return batches
 }
 
-// request puts a batch after what the model needs in order to skip and to ground.
-// It starts with fixed words, because the client runs input that starts with a slash.
+// frameBreaker keeps words from ending the session's frame or opening another.
+var frameBreaker = strings.NewReplacer("</session>", "</ session>", "<session>", "< session>")
+
+// request puts a batch after its background. It starts with fixed words, because the
+// client runs input that starts with a slash.
 func (j *job) request(b batch, last bool) model.Request {
-	session := b.String()
-	user := "Background, which is not to be quoted:\n" + j.background(b, session)
+	user := "Background, which is not to be quoted:\n" + j.background(b, last)
 	if last && len(j.own) > 1 {
 		user += "\nThe session ends here. Where its own notes above make one point, merge them: give one conclusion that supersedes them.\n"
 	}
-	user += "\n<session>\n" + strings.ReplaceAll(session, "</session>", "</ session>") + "</session>\n"
+	user += "\n<session>\n" + frameBreaker.Replace(j.answered(b)+b.String()) + "</session>\n"
 	return model.Request{
 		System: j.budget.system, User: j.redactor.Text(user), ReplyTokens: j.budget.reply,
 		Schema: replySchema(j.config.Distiller.Provider == config.OpenAI),
 	}
 }
 
-func (j *job) background(b batch, session string) string {
-	// A batch that had to be split is in a window smaller than was thought.
-	room := j.budget.background >> j.halvings
-	out := "Date: " + b[0].anchor.Time.Format(time.DateOnly) + "\n"
-	add := func(title string, share int, items ...string) {
-		items = vault.Distinct(items)
-		if len(items) > 0 {
-			part := title + ":\n" + strings.Join(items, "\n")
-			if limit := room * share / 100; len(part) > limit {
-				part = strings.ToValidUTF8(part[:limit], "") + "…"
-			}
-			out += part + "\n"
+// answered is the end of the message that a batch's first words reply to, or "". Without
+// it a bare "2" at the start of a batch would mean nothing.
+func (j *job) answered(b batch) string {
+	before := j.leadIn(b[0].anchor)
+	if before == nil || !strings.HasPrefix(b[0].text, string(vault.RoleUser)+":") {
+		return ""
+	}
+	for _, e := range slices.Backward(before.Entries) {
+		if e.Role == vault.RoleAssistant || e.Role == vault.RolePlan {
+			end := e.Text[max(0, len(e.Text)-j.budget.leadIn>>j.halvings):]
+			return "assistant (earlier): " + strings.ToValidUTF8(end, "") + "\n"
 		}
 	}
-	add("Known notes", 45, j.knownNotes(session)...)
-	var versions []string
-	for _, premise := range j.deriver().Mentioned(session) {
-		versions = append(versions, "- "+premise.Check.Key+" "+strings.TrimPrefix(string(premise.Check.Value), "^"))
-	}
-	add("Locked versions", 10, versions...)
-	var commits []string
-	for _, message := range j.project.Checkout.Messages(j.ctx, b[0].anchor.Time.Time, b[len(b)-1].anchor.Time.Add(time.Hour)) {
-		commits = append(commits, "- "+text.Clip(text.Line(message), 400))
-	}
-	add("Commit messages", 15, commits...)
-	if len(j.instructions) > 0 {
-		var content string
-		for _, path := range j.instructions {
-			content += j.judge.Text(path)
-		}
-		add(j.instructions[0], 30, strings.TrimSpace(content))
-	}
-	return out
+	return ""
 }
 
-// knownNotes lists the session's own conclusions, then those nearest to a batch.
-func (j *job) knownNotes(session string) (notes []string) {
-	ids := slices.Clone(j.own[max(0, len(j.own)-ownNotes):])
-	_, hits := j.finder.Find(session, corpus.Concluded, relatedNotes)
-	for _, hit := range hits {
-		ids = append(ids, hit.Conclusion.ID)
+// leadIn is the turn of the main conversation before an anchor, or nil.
+func (j *job) leadIn(a *vault.Anchor) *vault.Anchor {
+	for _, before := range slices.Backward(j.all[:slices.Index(j.all, a)]) {
+		if before.Agent == "" && !before.Mark && !before.Abandoned && before.Source == vault.FromLive {
+			return before
+		}
 	}
-	for _, id := range vault.Distinct(ids) {
-		c := j.catalog.Get(id)
-		// Rules' own unreviewed picks from this session are what a model is asked to improve on.
-		if c == nil || !c.Status.Live() && c.Status != vault.Dropped || c.Origin == vault.ByRules && c.Session == j.session && c.Status == vault.Unreviewed {
-			continue
-		}
-		note := fmt.Sprintf("- [%s] %s", ident.Short(id), text.Clip(c.Claim, 240))
-		for _, premise := range c.Premises {
-			note += " Assumes: " + text.Clip(premise.Text, 100)
-		}
-		if c.Status == vault.Dropped {
-			note += " (dropped: do not propose it again)"
-		} else if c.Session == j.session {
-			note += " (this session's)"
-		}
-		notes = append(notes, note)
-	}
-	return notes
+	return nil
 }
 
 // EstimateTokens guesses what distilling some bytes of one session would cost.
 func EstimateTokens(settings config.Distiller, bytes int) int {
 	b := budgetFor(settings)
 	calls := (bytes + b.session - 1) / b.session
-	return bytes/3 + calls*(model.Estimate(b.system)+b.background/6+b.reply/4)
+	return bytes/3 + calls*(model.Estimate(b.system)+b.background/5+b.reply/4)
 }

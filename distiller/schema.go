@@ -32,6 +32,8 @@ func replySchema(strict bool) json.RawMessage {
 		optional("files", listOf(str)),
 		optional("cues", listOf(str)),
 		optional("trace", listOf(object(required("step", str), required("text", str)))),
+		optional("about", listOf(str)),
+		optional("amends", str),
 		optional("links", links),
 		optional("operational", &jsonschema.Schema{Type: "boolean"}),
 	)

@@ -13,7 +13,6 @@ import (
 	"kedge/internal/git"
 	"kedge/internal/graph"
 	"kedge/internal/text"
-	"kedge/vault"
 )
 
 const (
@@ -25,16 +24,6 @@ const (
 
 // InstructionFile is a file that a host loads by itself.
 type InstructionFile = host.InstructionFile
-
-// MainInstructions lists the paths, from a project's root, at which hosts look
-// for its chief instructions.
-func MainInstructions() []string {
-	var paths []string
-	for _, h := range Hosts() {
-		paths = append(paths, h.MainInstructions...)
-	}
-	return vault.Distinct(paths)
-}
 
 // Instructions lists the existing files that any coding agent loads by itself in
 // the checkout of dir, each once however many names it has. It walks the checkout

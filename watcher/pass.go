@@ -366,7 +366,7 @@ func (p *pass) distill(ctx context.Context, w *work, session string, anchors []s
 		Project:      w.project,
 		Config:       w.config,
 		Insist:       p.options.Insist,
-		Instructions: hooks.MainInstructions(),
+		Instructions: hooks.Instructions,
 	}
 	outcome, err := d.Session(ctx, session, anchors, !w.active[session])
 	p.result.Add(outcome)

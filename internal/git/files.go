@@ -152,3 +152,8 @@ func emptyTree(like string) string {
 	}
 	return "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 }
+
+// Tracked lists the files in the index.
+func (c Checkout) Tracked(ctx context.Context) ([]string, error) {
+	return c.list(ctx, "ls-files", "-z")
+}

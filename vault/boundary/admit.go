@@ -1,6 +1,7 @@
 package boundary
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -35,7 +36,7 @@ func (w *Writer) admit(c *vault.Conclusion, from Source) error {
 			return err
 		}
 	}
-	anchor, err := locateQuotes(c, from)
+	anchor, err := w.locateQuotes(c, from)
 	if err != nil {
 		return err
 	}
@@ -138,6 +139,9 @@ func (w *Writer) ground(c *vault.Conclusion, anchor *vault.Anchor, from Source) 
 		premise.Check.In = w.judge.Locate(*premise.Check, anchor.Commit)
 		atCommit := false
 		err := w.resolveGround(c, premise)
+		if err == nil && from.Origin == vault.ByModel && guessesAtAbsence(premise.Check, from.Anchors) {
+			err = errors.New("the session never named that path")
+		}
 		if err == nil {
 			atCommit, err = w.judge.Ground(*premise.Check, anchor.Commit)
 		}
@@ -145,6 +149,7 @@ func (w *Writer) ground(c *vault.Conclusion, anchor *vault.Anchor, from Source) 
 		case err != nil && !from.distilled():
 			return fmt.Errorf("%w: correct the check, or give the premise as words alone", err)
 		case err != nil:
+			w.leaveOut(c, fmt.Sprintf("the check that %s is kept as words: %v", premise.Check, err), from)
 			premise.Check = nil
 		case atCommit:
 			c.Branch = anchor.Branch

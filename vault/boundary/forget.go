@@ -64,6 +64,7 @@ func (w *Writer) erase(c *vault.Conclusion) error {
 	w.tx.record(vault.OpForgotten, vault.Fingerprint(c.Claim), "", scopes...)
 	w.tx.remove(w.project.TracePath(c.ID))
 	w.forgetVerified(c)
+	w.forgetRefusals()
 	// The caches of checks hold what it named.
 	for _, name := range disk.Names(w.project.Path("cache")) {
 		if text.HasAnyPrefix(name, "survey", "searches", "extents") {
@@ -132,6 +133,7 @@ func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bo
 	}
 	w.tx.purge(w.project.HandoverPaths(session))
 	w.tx.purge(disk.Unfinished(w.project.Path()))
+	w.forgetRefusals()
 	if whole {
 		w.forgetSession(session)
 	}

@@ -39,7 +39,29 @@ var ErrUnwanted = errors.New("a person has dropped or forgotten this before")
 
 // Propose stores a proposal, or says why not. A refusal changes nothing.
 func (w *Writer) Propose(proposal vault.Proposal, from Source) (Result, error) {
-	c := &vault.Conclusion{
+	c := draft(proposal, from)
+	return w.refusing(c, from, func() (Result, error) { return w.propose(c, from) })
+}
+
+// refusing runs a write, and if that fails keeps why, in place of the parts that it had left out.
+func (w *Writer) refusing(c *vault.Conclusion, from Source, write func() (Result, error)) (Result, error) {
+	before := len(w.refusals)
+	result, err := write()
+	if err == nil {
+		return result, nil
+	}
+	w.refusals = w.refusals[:before]
+	if errors.Is(err, ErrUnwanted) {
+		// Its words must not come back by way of the refusal.
+		w.Refuse("", err.Error(), from)
+	} else {
+		w.Refuse(c.Claim, err.Error(), from)
+	}
+	return result, err
+}
+
+func draft(proposal vault.Proposal, from Source) *vault.Conclusion {
+	return &vault.Conclusion{
 		Header:   vault.Header{Format: vault.Format, ID: ident.New()},
 		Proposal: proposal,
 		Created:  cmp.Or(from.Date, vault.Now()),
@@ -49,6 +71,9 @@ func (w *Writer) Propose(proposal vault.Proposal, from Source) (Result, error) {
 		Scope:    vault.InProject,
 		Status:   vault.Unreviewed,
 	}
+}
+
+func (w *Writer) propose(c *vault.Conclusion, from Source) (Result, error) {
 	if err := w.admit(c, from); err != nil {
 		return Result{}, err
 	}
@@ -103,6 +128,8 @@ func (w *Writer) applyLinks(c *vault.Conclusion) error {
 			if err := w.tx.setStatus(target, vault.OpSuperseded, c, c.Status == vault.Kept); err != nil {
 				return err
 			}
+		case isAmendment(link):
+			// Both make the same claim, so there is nothing to contest.
 		case link.Rel == vault.Supersedes || link.Rel == vault.Contradicts:
 			w.tx.record(vault.OpContested, c.ID, target.ID, vault.InProject)
 		}

@@ -19,15 +19,30 @@ const (
 	maxQuote = 600
 )
 
-// locateQuotes finds where each quote was said, and returns the anchor of the
-// first. A distilled proposal is refused unless it has quotes and all are real.
-func locateQuotes(c *vault.Conclusion, from Source) (first *vault.Anchor, err error) {
+// locateQuotes finds where each quote was said, and returns the anchor of the first.
+// A distilled proposal takes its date from that, and is stated only if it quotes the person.
+func (w *Writer) locateQuotes(c *vault.Conclusion, from Source) (first *vault.Anchor, err error) {
+	if from.Origin == vault.ByModel {
+		first, err = w.weighQuotes(c, from)
+	} else {
+		first, err = locateAll(c, from)
+	}
+	if err != nil || !from.distilled() {
+		return first, err
+	}
+	byUser := func(e vault.Evidence) bool { return e.Speaker == string(vault.RoleUser) }
+	if c.Basis == vault.Stated && !slices.ContainsFunc(c.Evidence, byUser) {
+		c.Basis = vault.Observed
+	}
+	c.Created = first.Time
+	return first, nil
+}
+
+// locateAll is for quotes that code, a person or an agent gave. Those from code must all be real.
+func locateAll(c *vault.Conclusion, from Source) (first *vault.Anchor, err error) {
 	c.Evidence = slices.DeleteFunc(c.Evidence, func(e vault.Evidence) bool { return strings.TrimSpace(e.Quote) == "" })
 	proven := false
 	for i, claimed := range c.Evidence {
-		if from.Origin == vault.ByModel {
-			claimed = vault.Evidence{Quote: claimed.Quote}
-		}
 		anchor, found := locate(claimed, from.Anchors)
 		switch {
 		case anchor != nil:
@@ -49,23 +64,9 @@ func locateQuotes(c *vault.Conclusion, from Source) (first *vault.Anchor, err er
 			return nil, errors.New("evidence names an anchor or a record that is no id: give the quote alone")
 		}
 	}
-	if !from.distilled() {
-		return first, nil
-	}
-	if !proven {
+	if from.distilled() && !proven {
 		return nil, errors.New("it has no quote long enough to show that it was said")
 	}
-	// A very short quote could be found anywhere, so it does not even show who spoke.
-	// The rules name the record of each, and a bare "2" is what the person said.
-	if from.Origin != vault.ByRules {
-		tooShort := func(e vault.Evidence) bool { return len(text.Letters(e.Quote)) < minQuote/2 }
-		c.Evidence = slices.DeleteFunc(c.Evidence, tooShort)
-	}
-	byUser := func(e vault.Evidence) bool { return e.Speaker == string(vault.RoleUser) }
-	if c.Basis == vault.Stated && !slices.ContainsFunc(c.Evidence, byUser) {
-		c.Basis = vault.Observed
-	}
-	c.Created = first.Time
 	return first, nil
 }
 

@@ -87,12 +87,14 @@ func merge(p *vault.Proposal, more vault.Proposal) {
 	p.Evidence = union(p.Evidence, more.Evidence, func(e vault.Evidence) string { return e.Record + e.Quote })
 	p.Rejected = union(p.Rejected, more.Rejected, func(r vault.Rejected) string { return r.Option })
 	p.Links = union(p.Links, more.Links, func(l vault.Link) string { return l.Rel + l.To })
-	p.Premises = union(p.Premises, more.Premises, func(premise vault.Premise) string {
-		if premise.Check != nil {
-			return premise.Check.String()
-		}
-		return premise.Text
-	})
+	p.Premises = union(p.Premises, more.Premises, premiseKey)
+}
+
+func premiseKey(premise vault.Premise) string {
+	if premise.Check != nil {
+		return premise.Check.String()
+	}
+	return premise.Text
 }
 
 func union[T any](list, more []T, key func(T) string) []T {

@@ -31,6 +31,8 @@ type Writer struct {
 	refiled map[string]bool
 	// uncited are the conclusions that were stored. One search of the checkout serves them all.
 	uncited []*vault.Conclusion
+	// refusals are kept once the write has been committed.
+	refusals []vault.Refusal
 	// onDisk caches the result of copies.
 	onDisk map[string][]*vault.Conclusion
 }
@@ -75,6 +77,7 @@ func Write(ctx context.Context, p *vault.Project, settings lean.Capture, change 
 	if err := tx.commit(); err != nil {
 		return fmt.Errorf("writing to the vault: %w", err)
 	}
+	p.Home.Report("distiller", w.saveRefusals())
 	cat.Close()
 	fresh, err := catalog.Refresh(ctx, p)
 	fresh.Close()

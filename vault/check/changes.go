@@ -118,10 +118,9 @@ func (j *Judge) about(c *vault.Conclusion, all []git.Difference, settings lean.C
 				d.Name = moved.Name
 			}
 		}
-		hidden := func(name string) bool { return name != "" && (settings.ExcludesPath(name) || !verified.Eligible(name)) }
 		untracked := d.Name == "" && j.files.Stat(d.Was) == nil
 		switch {
-		case hidden(d.Was) || hidden(d.Name) || untracked:
+		case hidden(d.Was, settings) || hidden(d.Name, settings) || untracked:
 		case isNamed:
 			named = append(named, d)
 		default:

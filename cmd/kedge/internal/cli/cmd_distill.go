@@ -81,7 +81,7 @@ type plannedRequest struct {
 }
 
 func (c *distillCommand) reportPlan(w *workspace.Workspace) error {
-	planner := distiller.Distiller{Project: w.Project, Config: w.Config, Instructions: hooks.MainInstructions()}
+	planner := distiller.Distiller{Project: w.Project, Config: w.Config, Instructions: hooks.Instructions}
 	anchors := c.anchors(w.Project)
 	plan := []plannedRequest{}
 	for _, session := range slices.Sorted(maps.Keys(anchors)) {

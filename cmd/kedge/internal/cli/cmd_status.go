@@ -103,6 +103,9 @@ func (c *statusCommand) printProgress(s health.Status) {
 	} else {
 		c.row("distiller", "%s: %d of %d tokens today; %s refused",
 			s.Provider, s.TokensToday, s.DailyTokens, text.Count(s.Refused, "proposal"))
+		for _, r := range s.Refusals {
+			c.row("", "%s, %s", text.Ago(r.Time), describeRefusal(r))
+		}
 	}
 }
 

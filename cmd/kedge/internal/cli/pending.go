@@ -4,10 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strconv"
+	"time"
 
+	"kedge/cmd/kedge/internal/render"
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/config"
 	"kedge/internal/text"
+	"kedge/vault"
 	"kedge/watcher"
 )
 
@@ -40,8 +45,17 @@ func finishPending(e *env, w *workspace.Workspace, options watcher.Options, prep
 			e.note("%s", line)
 		}
 	}
+	started := time.Now()
 	result, trouble := watcher.Once(e.ctx, w.Project.Home, settings, options)
-	err = e.report(result, func() {
+	refusals := slices.DeleteFunc(w.Project.Refusals(), func(r vault.Refusal) bool { return r.Time.Before(started) })
+	report := struct {
+		watcher.Result
+		Refusals []vault.Refusal `json:"refusals,omitempty"`
+	}{result, refusals}
+	err = e.report(report, func() {
+		for _, r := range refusals {
+			e.say("%s", describeRefusal(r))
+		}
 		e.say("Distilled %s into %s; %d refused, %s.", text.Count(result.Anchors, "anchor"),
 			text.Count(result.Added, "new conclusion"), result.Refused, text.Count(result.Tokens, "token"))
 	})
@@ -53,4 +67,16 @@ func finishPending(e *env, w *workspace.Workspace, options watcher.Options, prep
 		e.warn("%v", trouble)
 	}
 	return err
+}
+
+func describeRefusal(r vault.Refusal) string {
+	verb := "refused"
+	if r.Stored {
+		verb = "stored in part"
+	}
+	what := "a proposal"
+	if r.Claim != "" {
+		what = strconv.Quote(text.Clip(r.Claim, 80))
+	}
+	return fmt.Sprintf("%s %s: %s", verb, what, render.Words(r.Reason))
 }

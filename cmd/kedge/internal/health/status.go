@@ -49,8 +49,10 @@ type Status struct {
 	TokensToday int    `json:"tokens_today"`
 	DailyTokens int    `json:"daily_tokens"`
 	// Refused counts a model's proposals that the write boundary turned away.
-	Refused int            `json:"refused"`
-	Outage  *vault.Setback `json:"outage"`
+	Refused int `json:"refused"`
+	// Refusals give the reasons for the latest, and for the parts that were left out.
+	Refusals []vault.Refusal `json:"refusals"`
+	Outage   *vault.Setback  `json:"outage"`
 
 	LastError *vault.Trouble `json:"last_error"`
 	// Faults say why nothing is being captured, distilled or checked.
@@ -58,6 +60,8 @@ type Status struct {
 	// Problems name the files that are being skipped.
 	Problems []string `json:"problems"`
 }
+
+const latestRefusals = 5
 
 // StatusOf reads the state of a project's pipeline, and changes nothing.
 func StatusOf(w *workspace.Workspace, summary catalog.Summary) Status {
@@ -102,5 +106,7 @@ func StatusOf(w *workspace.Workspace, summary catalog.Summary) Status {
 	for _, usage := range p.Usage() {
 		s.Refused += usage.Refused
 	}
+	refusals := p.Refusals()
+	s.Refusals = append([]vault.Refusal{}, refusals[max(0, len(refusals)-latestRefusals):]...)
 	return s
 }
