@@ -304,7 +304,7 @@ func TestRedoImprovesOnRulesAndSparesWhatWasReviewed(t *testing.T) {
 		fields{"kind": "decision", "claim": "Money is integral.", "evidence": []fields{{"quote": cents}}}))
 	b.kedge("distill", "--redo")
 	b.kedge("distill", "--redo")
-	b.Has(server.then(works)[0], "Run make lint first.", "pgx/v4 4.18.1", "Say why in a commit", "integer cents")
+	b.Has(server.then(works)[0], "Run make lint first.", "pgx/v4", "^4.18.1", "Say why in a commit", "integer cents")
 	if b.Has(b.kedge("list"), "Jobs take a mutex.", "integer cents"); len(b.list()) != 2 || len(b.list("--all")) != 3 || b.Read(kept.Path) != file {
 		t.Error(b.kedge("list", "--all"))
 	}
