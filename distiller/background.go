@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"kedge/distiller/internal/glimpse"
 	"kedge/internal/instruction"
 	"kedge/internal/redact"
+	"kedge/internal/terms"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/check"
@@ -107,12 +109,16 @@ func (j *job) candidates(talk glimpse.Talk, said string, files map[string]string
 			parts := strings.Split(setting.Key, ".")
 			named := talk.Names(parts[len(parts)-1]) || talk.Names(strings.Join(parts[max(0, len(parts)-2):], "."))
 			// The file's text is redacted, so a secret value is not in it.
-			if named && len(setting.Value) < 80 && strings.Contains(files[file], string(setting.Value)) {
+			if named && len(setting.Value) < 40 && strings.Contains(files[file], string(setting.Value)) {
 				checks = append(checks, setting)
 			}
 		}
 	}
-	for _, c := range append(checks, j.judge.Runtimes(talk.Words)...) {
+	// "go" and "python" are seldom about a version unless one follows.
+	runtimes := slices.DeleteFunc(slices.Clone(talk.Words), func(word string) bool {
+		return terms.Everyday(strings.ToLower(word)) && !regexp.MustCompile(word+` v?\d`).MatchString(said)
+	})
+	for _, c := range slices.Concat(checks, j.judge.Runtimes(runtimes), talk.Quoted(files)) {
 		pair := fmt.Sprintf("%s: %s", c.Key, c.Value)
 		if j.config.Capture.ExcludesPath(c.File) || strings.Contains(j.redactor.Text(pair), redact.Masked) {
 			continue

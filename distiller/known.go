@@ -9,6 +9,8 @@ import (
 
 	"kedge/index/corpus"
 	"kedge/internal/ident"
+	"kedge/internal/prose"
+	"kedge/internal/terms"
 	"kedge/internal/text"
 	"kedge/vault"
 )
@@ -16,6 +18,7 @@ import (
 const (
 	relatedNotes = 8
 	ownNotes     = 12
+	leastShare   = 0.25
 	// longestPart bounds one part of a note, so that an imported document does not crowd out the rest.
 	longestPart = 800
 )
@@ -41,24 +44,34 @@ func (j *job) isKnown(c *vault.Conclusion) bool {
 	return !draft && (c.Status.Live() || c.Status == vault.Dropped)
 }
 
-// related asks the index about each turn on its own, since a batch is about many things.
+// related asks the index about each message on its own, since a batch is about many things.
+// A note counts by how much of its claim, or of a premise, one message has.
 func (j *job) related(b batch) []string {
-	turns := map[*vault.Anchor]batch{}
-	for _, l := range b {
-		turns[l.anchor] = append(turns[l.anchor], l)
-	}
 	best := map[string]float64{}
-	for _, turn := range turns {
-		_, hits := j.finder.Find(turn.spoken(), corpus.Concluded, relatedNotes)
+	for message := range slices.Chunk(b, 1) {
+		said := terms.SetOf(message.spoken())
+		_, hits := j.finder.Find(message.spoken(), corpus.Concluded, relatedNotes)
 		for _, hit := range hits {
-			if j.isKnown(hit.Conclusion) {
-				best[hit.Conclusion.ID] = max(best[hit.Conclusion.ID], hit.Score)
+			c := hit.Conclusion
+			if share := shareSaid(c, said); share >= leastShare && j.isKnown(c) {
+				best[c.ID] = max(best[c.ID], share)
 			}
 		}
 	}
 	ids := slices.Sorted(maps.Keys(best))
 	slices.SortStableFunc(ids, func(a, b string) int { return cmp.Compare(best[b], best[a]) })
 	return ids[:min(len(ids), relatedNotes)]
+}
+
+func shareSaid(c *vault.Conclusion, said terms.Set) float64 {
+	share := prose.Subject(c.Claim).Within(said)
+	for _, premise := range c.AllPremises() {
+		share = max(share, prose.Subject(premise.Text).Within(said))
+	}
+	for _, rejected := range c.Rejected {
+		share = max(share, prose.Subject(rejected.Option).Within(said))
+	}
+	return share
 }
 
 // describe gives a judged note whole, so that a model can tell what is wrong or missing in it.
@@ -68,6 +81,9 @@ func (j *job) describe(c *vault.Conclusion) string {
 		standing = []string{"dropped: do not propose it again"}
 	} else if c.Session == j.session {
 		standing = append(standing, "this session's")
+	}
+	if c.Contested {
+		standing = append(standing, "contested")
 	}
 	lines := []string{fmt.Sprintf("- [%s] (%s) %s", ident.Short(c.ID), strings.Join(standing, ", "), text.Line(c.Claim))}
 	add := func(label, words string) {

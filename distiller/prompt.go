@@ -5,9 +5,13 @@ import (
 	"strings"
 
 	"kedge/internal/checkkind"
+	"kedge/vault"
 )
 
 //go:embed prompt.md
 var promptFile string
 
-var prompt = strings.Replace(promptFile, "{checks}", checkkind.Usage(), 1)
+var prompt = strings.NewReplacer(
+	"{checks}", checkkind.Usage(),
+	"{types}", strings.Join(vault.ConceptTypes, "|"),
+).Replace(promptFile)

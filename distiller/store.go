@@ -41,6 +41,10 @@ func (j *job) store(w *boundary.Writer, r reply, b batch) (refused int, err erro
 		if !isNamedIn(concept.Name, said) || !drawnFrom(concept.Definition, said) {
 			continue
 		}
+		if !slices.Contains(vault.ConceptTypes, concept.Type) {
+			// The definition is good without it.
+			concept.Type = ""
+		}
 		if _, err := w.Concept(concept, from); err != nil {
 			w.Refuse("Concept "+concept.Name, err.Error(), from)
 			refused++
@@ -99,10 +103,17 @@ func (j *job) storeHandover(w *boundary.Writer, stopped vault.Stopped, said term
 	}
 	h := offline.Handover(j.all)
 	old := j.project.HandoverOf(j.session)
-	if stopped == (vault.Stopped{}) || h.ID == "" || old != nil && old.Origin == vault.ByAgent {
+	switch {
+	case h.ID == "" || old != nil && old.Origin == vault.ByAgent:
+		return nil
+	case stopped != (vault.Stopped{}):
+		h.Stopped = stopped
+		h.Origin = vault.ByModel
+	case old != nil && old.Origin == vault.ByModel:
+		// What was open at the end of an earlier batch is not open any longer.
+		j.carryOver(&h)
+	default:
 		return nil
 	}
-	h.Stopped = stopped
-	h.Origin = vault.ByModel
 	return j.writeHandover(w, h)
 }

@@ -25,9 +25,11 @@ import (
 
 const (
 	// Raise version when terms, passages or stored fields change.
-	version = 1
+	version = 2
 
-	termsField  = "terms"
+	titleField  = "title"
+	textField   = "text"
+	tagsField   = "tags"
 	storedField = "passage"
 	sourcesFile = "sources.json"
 )

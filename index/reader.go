@@ -1,14 +1,12 @@
 package index
 
 import (
-	"cmp"
 	"context"
-	"encoding/binary"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/blevesearch/bleve/v2"
+	"github.com/blevesearch/bleve/v2/search/query"
 	bleveapi "github.com/blevesearch/bleve_index_api"
 
 	"kedge/index/corpus"
@@ -33,6 +31,8 @@ type Reader struct {
 	postings   bleveapi.IndexReader
 	unindexed  []unindexed
 	opened     bool
+	// counts caches count.
+	counts map[[2]string]int
 }
 
 type unindexed struct {
@@ -42,7 +42,7 @@ type unindexed struct {
 
 // NewReader returns a reader that opens the index when it is first searched.
 func NewReader(ctx context.Context, cat *catalog.Catalog) *Reader {
-	return &Reader{ctx: ctx, catalog: cat}
+	return &Reader{ctx: ctx, catalog: cat, counts: map[[2]string]int{}}
 }
 
 // Close lets go of the index.
@@ -109,38 +109,31 @@ func (r *Reader) openCurrent() error {
 	return err
 }
 
-// each visits the documents that hold a term.
-func (r *Reader) each(term string, visit func(doc uint64, posting *bleveapi.TermFieldDoc)) error {
-	list, err := r.postings.TermFieldReader(r.ctx, []byte(term), termsField, true, true, false)
-	if err != nil {
-		return err
-	}
-	defer list.Close()
-	reused := &bleveapi.TermFieldDoc{}
-	for {
-		posting, err := list.Next(reused.Reset())
-		if posting == nil {
-			return err
-		}
-		visit(binary.BigEndian.Uint64(posting.ID), posting)
-	}
-}
-
-func (r *Reader) frequency(term string) (count int) {
+// frequency counts the documents that hold a term. One that has it in both fields counts twice.
+func (r *Reader) frequency(term string) int {
+	count := 0
 	for _, u := range r.unindexed {
 		if slices.Contains(u.terms, term) {
 			count++
 		}
 	}
-	r.consult(func() error {
-		list, err := r.postings.TermFieldReader(r.ctx, []byte(term), termsField, false, false, false)
-		if err != nil {
-			return err
-		}
-		count += int(list.Count())
-		return list.Close()
-	})
-	return count
+	return count + r.count(term, titleField) + r.count(term, textField)
+}
+
+// count is the length of a term's postings in a field.
+func (r *Reader) count(term, field string) int {
+	key := [2]string{term, field}
+	if _, known := r.counts[key]; !known {
+		r.consult(func() error {
+			list, err := r.postings.TermFieldReader(r.ctx, []byte(term), field, false, false, false)
+			if err != nil {
+				return err
+			}
+			r.counts[key] = int(list.Count())
+			return list.Close()
+		})
+	}
+	return r.counts[key]
 }
 
 // consult runs work if there is an index that has not failed.
@@ -159,12 +152,13 @@ func (r *Reader) Find(words, tag string, limit int) (*corpus.Query, []corpus.Hit
 		length += len(u.terms)
 	}
 	query := corpus.NewQuery(words, documents, length, r.frequency)
-	var hits []corpus.Hit
 	// Ranking reorders, so more are fetched than are wanted.
-	r.consult(func() (err error) {
-		hits, err = r.search(query, tag, limit+min(limit, 40))
-		return err
-	})
+	hits := r.search(r.queryFor(query, words, tag), limit+min(limit, 40))
+	for i, hit := range hits {
+		hits[i] = query.Match(hit.Fields().Weighted())
+		hits[i].Conclusion = hit.Conclusion
+		hits[i].Passage = hit.Passage
+	}
 	for _, u := range r.unindexed {
 		if hit := query.Match(u.terms); hit.Score > 0 && (tag == "" || tag == corpus.Concluded) {
 			hit.Conclusion = u.conclusion
@@ -175,92 +169,44 @@ func (r *Reader) Find(words, tag string, limit int) (*corpus.Query, []corpus.Hit
 	return query, hits[:min(len(hits), limit)]
 }
 
-// tally is one document's score so far, with a bit for each term that it matched.
-type tally struct {
-	score   float32
-	doc     uint32
-	matched uint64
-}
-
-func (r *Reader) search(query *corpus.Query, tag string, limit int) (hits []corpus.Hit, err error) {
-	tallies := make([]tally, r.generation.Documents)
-	for i, term := range query.Terms {
-		err := r.each(term.Text, func(doc uint64, posting *bleveapi.TermFieldDoc) {
-			// Deleted documents keep their numbers until a merge.
-			if missing := int(doc) + 1 - len(tallies); missing > 0 {
-				tallies = append(tallies, make([]tally, missing)...)
-			}
-			t := &tallies[doc]
-			t.score += float32(query.Score(term, float64(posting.Freq), 1/(posting.Norm*posting.Norm)))
-			t.doc = uint32(doc)
-			t.matched |= 1 << i
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	if tag != "" {
-		var tagged []tally
-		err = r.each(tag, func(doc uint64, _ *bleveapi.TermFieldDoc) {
-			if int(doc) < len(tallies) {
-				tagged = append(tagged, tallies[doc])
-			}
-		})
-		tallies = tagged
-	}
-	for _, t := range best(tallies, limit) {
-		if hit, found := r.load(uint64(t.doc)); found {
-			hit.Score = float64(t.score)
-			hit.Matched = t.matched
-			hits = append(hits, hit)
-		}
-	}
-	return hits, err
-}
-
-// best returns the highest tallies in order, without sorting them all.
-func best(tallies []tally, limit int) (top []tally) {
-	// No two compare as equal, so a tally goes after those with the same score.
-	highestFirst := func(a, b tally) int { return cmp.Or(cmp.Compare(b.score, a.score), -1) }
-	for _, t := range tallies {
-		if t.score > 0 && (len(top) < limit || t.score > top[limit-1].score) {
-			at, _ := slices.BinarySearchFunc(top, t, highestFirst)
-			top = slices.Insert(top, at, t)
-			top = top[:min(len(top), limit)]
-		}
-	}
-	return top
-}
-
-func (r *Reader) load(doc uint64) (hit corpus.Hit, found bool) {
-	id, _ := r.postings.ExternalID(binary.BigEndian.AppendUint64(nil, doc))
-	if !strings.Contains(id, "/") {
-		hit.Conclusion = r.catalog.Get(id)
-		return hit, hit.Conclusion != nil
-	}
-	if stored, _ := r.postings.Document(id); stored != nil {
-		stored.VisitFields(func(field bleveapi.Field) {
-			if !found && field.Name() == storedField {
-				err := json.Unmarshal(field.Value(), &hit.Passage)
-				found = err == nil
-			}
-		})
-	}
-	return hit, found
-}
-
 // Tagged implements corpus.Finder.
 func (r *Reader) Tagged(tag string, limit int) (passages []*corpus.Passage) {
 	r.open()
-	r.consult(func() error {
-		return r.each(tag, func(doc uint64, _ *bleveapi.TermFieldDoc) {
-			if len(passages) >= limit {
-				return
-			}
-			if hit, found := r.load(doc); found && hit.Passage != nil {
-				passages = append(passages, hit.Passage)
-			}
-		})
-	})
+	for _, hit := range r.search(phraseQuery([]string{tag}, tagsField, 1), limit) {
+		if hit.Passage != nil {
+			passages = append(passages, hit.Passage)
+		}
+	}
 	return passages
+}
+
+// search returns the documents that Bleve ranks highest. A nil query finds nothing.
+func (r *Reader) search(q query.Query, limit int) (hits []corpus.Hit) {
+	if q == nil {
+		return nil
+	}
+	r.consult(func() error {
+		request := bleve.NewSearchRequestOptions(q, limit, 0, false)
+		request.Fields = []string{storedField}
+		result, err := r.engine.SearchInContext(r.ctx, request)
+		if err != nil {
+			return err
+		}
+		for _, match := range result.Hits {
+			hit := corpus.Hit{Score: match.Score}
+			if stored, isPassage := match.Fields[storedField].(string); isPassage {
+				err = json.Unmarshal([]byte(stored), &hit.Passage)
+			} else {
+				hit.Conclusion = r.catalog.Get(match.ID)
+			}
+			if err != nil {
+				return err
+			}
+			if hit.Conclusion != nil || hit.Passage != nil {
+				hits = append(hits, hit)
+			}
+		}
+		return nil
+	})
+	return hits
 }

@@ -218,21 +218,24 @@ func (w *writer) apply(ctx context.Context, wanted map[string]string) error {
 func (w *writer) add(key, stamp string) error {
 	added := source{Stamp: stamp}
 	defer func() { w.sources[key] = added }()
-	put := func(id string, words []string, stored []byte) error {
+	put := func(id string, fields corpus.Fields, stored []byte) error {
+		const withPositions = bleveapi.IndexField | bleveapi.IncludeTermVectors
 		doc := document.NewDocument(id)
-		doc.AddField(document.NewTextFieldCustom(termsField, nil, nil, bleveapi.IndexField, analyzed(words)))
+		doc.AddField(document.NewTextFieldCustom(titleField, nil, nil, withPositions, analyzed(fields.Title)))
+		doc.AddField(document.NewTextFieldCustom(textField, nil, nil, withPositions, analyzed(fields.Text)))
+		doc.AddField(document.NewTextFieldCustom(tagsField, nil, nil, bleveapi.IndexField, analyzed(fields.Tags)))
 		if stored != nil {
 			doc.AddField(document.NewTextFieldCustom(storedField, nil, stored, bleveapi.StoreField, analyzed(nil)))
 		}
 		added.Documents++
-		added.Length += len(words)
+		added.Length += len(fields.Weighted())
 		w.added++
 		return w.batch.IndexAdvanced(doc)
 	}
 	session, id, isAnchor := strings.Cut(key, "/")
 	if !isAnchor {
 		if c := w.catalog.Get(key); c != nil {
-			return put(key, corpus.ConclusionTerms(c), nil)
+			return put(key, corpus.Hit{Conclusion: c}.Fields(), nil)
 		}
 		return nil
 	}
@@ -246,8 +249,7 @@ func (w *writer) add(key, stamp string) error {
 		if err != nil {
 			return err
 		}
-		words := append(passage.Terms(), passage.Tags()...)
-		if err := put(passage.ID, words, stored); err != nil {
+		if err := put(passage.ID, corpus.Hit{Passage: passage}.Fields(), stored); err != nil {
 			return err
 		}
 	}

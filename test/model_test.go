@@ -207,6 +207,31 @@ func TestAModelAmendsANoteAndNamesItsConcepts(t *testing.T) {
 	}
 }
 
+func TestALaterBatchClosesWhatAnEarlierOneLeftOpen(t *testing.T) {
+	b := newBox(t)
+	server := b.withServer(replies(fields{"conclusions": []fields{}, "handover": fields{"waiting": "whether to commit the cleanup"}}))
+	s := b.Session().User("Tidy the mailer.").Agent("Tidied. Tell me whether to commit the cleanup.")
+	b.fire(hooks.Stop, s, nil)
+	b.kedge("distill")
+	b.Has(b.start(), "commit the cleanup")
+	server.then(concludes())
+	b.end(s.User("Yes.").Agent("Committed."))
+	b.Lacks(b.start(), "commit the cleanup")
+}
+
+func TestAnAmendmentNeedsAQuoteOnlyForWhatIsNew(t *testing.T) {
+	b := newBox(t)
+	old := b.add(fields{"claim": "Run the smoke suite with -count=1."})[0]
+	better := quoting("", "a cached pass says nothing about the container")
+	better["amends"] = old
+	better["why"] = "A cached pass says nothing about the container."
+	concept := fields{"name": "container", "type": "thingamajig", "definition": "what a cached pass says nothing about"}
+	b.withServer(replies(fields{"conclusions": []fields{better}, "concepts": []fields{concept}}))
+	b.end(b.Session().User("Why?").Agent("Because a cached pass says nothing about the container."))
+	b.Has(b.kedge("list", "--json"), "A cached pass says nothing")
+	b.Has(b.kedge("concept", "container"), "says nothing about")
+}
+
 func TestARequestFitsASmallWindow(t *testing.T) {
 	b := newBox(t)
 	s := b.mailProject()

@@ -39,16 +39,34 @@ func (a Announcements) Besides(session string) func(key string) int {
 // Announce records the findings that a session's pack led with, among those
 // that are open. One that has healed where it was seen is news if it returns.
 func (p *Project) Announce(session string, open, led []string) error {
-	branch, _ := p.Checkout.Head()
-	told, where, changed := p.Announcements(), p.Checkout.Root+" "+branch, false
+	told := p.Announcements()
+	where := p.where()
+	changed := false
 	for key, a := range told {
 		if !slices.Contains(open, key) && (a.Where == where || time.Since(a.Seen) > Lifetime) {
 			delete(told, key)
 			changed = true
 		}
 	}
+	return p.announce(told, changed, session, led)
+}
+
+// Told is Announce for findings that are known to have been open.
+func (p *Project) Told(session string, led []string) error {
+	return p.announce(p.Announcements(), false, session, led)
+}
+
+func (p *Project) where() string {
+	branch, _ := p.Checkout.Head()
+	return p.Checkout.Root + " " + branch
+}
+
+func (p *Project) announce(told Announcements, changed bool, session string, led []string) error {
 	for _, key := range led {
-		told[key], changed = Announcement{Distinct(append(told[key].Sessions, session)), where, time.Now().UTC()}, true
+		if !slices.Contains(told[key].Sessions, session) {
+			told[key] = Announcement{append(told[key].Sessions, session), p.where(), time.Now().UTC()}
+			changed = true
+		}
 	}
 	if !changed {
 		return nil

@@ -53,6 +53,8 @@ type Injection struct {
 	// Keys name the items, so that none is shown twice.
 	Keys []string `json:"keys,omitempty"`
 	Text string   `json:"text,omitempty"`
+	// Findings are the keys of the breaks that a start told of. They count as told at the next prompt.
+	Findings []string `json:"findings,omitempty"`
 	// Awaited are the sessions that had ended and were still being distilled.
 	Awaited []string `json:"awaited,omitempty"`
 }

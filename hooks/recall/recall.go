@@ -26,12 +26,12 @@ import (
 )
 
 const (
-	// Knowing the changed files only improves the ranking, so git gets little time.
+	// Knowing the branch's changes only improves the ranking, so git gets little time.
 	gitTimeout = 150 * time.Millisecond
-	// A prompt is searched by its start; the rest of a long one is pasted material.
-	promptLength = 4000
-	maxForks     = 5
-	maxAwaited   = 2
+	// No small talk is longer than this.
+	smallTalkLength = 400
+	maxForks        = 5
+	maxAwaited      = 2
 )
 
 // Handle is the kedge-recall hook.
@@ -86,6 +86,10 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 	p, known := call.Home.Find(call.Dir)
 	words, standing := promptWords(call), standingOf(p.Injections(call.Session))
 	late := slices.DeleteFunc(slices.Clone(standing.awaited), func(session string) bool { return slices.Contains(ending, session) })
+	if moment == vault.AtPrompt && len(standing.findings) > 0 {
+		// A session without a prompt was never read.
+		call.Home.Report("recall", p.Told(call.Session, standing.findings))
+	}
 	if moment == vault.AtPrompt && words == "" && len(late) == 0 {
 		return reply, nil
 	}
@@ -100,7 +104,11 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 		_, _ = call.Home.Open(recording, call.Dir)
 		cancel()
 	}
-	changed := changedFiles(ctx, p, moment)
+	var changed, commits func() []string
+	if moment == vault.AtStart {
+		changed = inBackground(ctx, p.Checkout.Changed)
+		commits = inBackground(ctx, p.Checkout.Subjects)
+	}
 	cat, err := catalog.Open(ctx, p)
 	if err != nil {
 		return reply, err
@@ -110,7 +118,7 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 	defer finder.Close()
 	b := &pack.Builder{
 		Catalog: cat, Judge: check.NewJudge(ctx, p, cat.Get), Finder: finder, Settings: call.Settings,
-		Session: call.Session, Shown: p.InContext(call.Session, call.Agent),
+		Session: call.Session, Shown: p.InContext(call.Session, call.Agent), Commits: commits,
 	}
 	var made pack.Pack
 	behind := false
@@ -123,7 +131,8 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 		made = b.Start(changed, p.Announcements().Besides(call.Session))
 		open, told := made.Findings()
 		reply.Notice = notice(made)
-		err = p.Announce(call.Session, open, told)
+		record.Findings = told
+		err = p.Announce(call.Session, open, nil)
 	case vault.AtCompaction:
 		b.Shown = nil
 		made = b.Compaction(history(p, call), p.Announcements().Besides(call.Session))
@@ -161,8 +170,7 @@ func promptWords(call *hooks.Call) string {
 		}
 		words = arguments
 	}
-	words = text.Clip(words, promptLength)
-	if prose.SmallTalk(words) {
+	if len(words) <= smallTalkLength && prose.SmallTalk(words) {
 		return ""
 	}
 	return words
@@ -173,6 +181,8 @@ type standing struct {
 	floor     pack.Floor
 	compacted time.Time
 	awaited   []string
+	// findings were told at a start since the last prompt.
+	findings []string
 }
 
 func standingOf(injections []vault.Injection) standing {
@@ -181,8 +191,11 @@ func standingOf(injections []vault.Injection) standing {
 		switch {
 		case in.Moment == vault.AtStart:
 			s.awaited = in.Awaited
+			s.findings = append(s.findings, in.Findings...)
 		case in.Moment == vault.AtPrompt:
-			s.floor, s.awaited = pack.LaterPrompt, in.Awaited
+			s.floor = pack.LaterPrompt
+			s.awaited = in.Awaited
+			s.findings = nil
 		case in.Moment == vault.AtCompaction && in.Agent == "":
 			s.compacted = in.Time
 		}
@@ -201,19 +214,16 @@ func endingSessions(call *hooks.Call) (sessions []string) {
 	return sessions
 }
 
-// changedFiles starts git now, so that it runs while the premises are checked.
-func changedFiles(ctx context.Context, p *vault.Project, moment vault.Moment) func() []string {
-	if moment != vault.AtStart {
-		return nil
-	}
+// inBackground starts git now, so that it runs while the premises are checked.
+func inBackground(ctx context.Context, ask func(context.Context) []string) func() []string {
 	result := make(chan []string, 1)
 	go func() {
 		defer close(result)
 		ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 		defer cancel()
-		// The pack is good without the changed files, so a panic here is dropped.
+		// The pack is good without the answer, so a panic here is dropped.
 		_ = guard.Run(func() error {
-			result <- p.Checkout.Changed(ctx)
+			result <- ask(ctx)
 			return nil
 		})
 	}()

@@ -61,10 +61,12 @@ func (p *Passage) Terms() (all []string) {
 
 // Tags are terms that no text can produce, for narrowing a search.
 func (p *Passage) Tags() (tags []string) {
-	if p.Source == "" {
-		if tags = Spans(p.Session, p.Time)[:1]; p.Cues.Has(prose.Amends) {
-			tags = append(tags, Amending)
-		}
+	if p.Source != "" {
+		return nil
+	}
+	tags = []string{Said, Spans(p.Session, p.Time)[0]}
+	if p.Cues.Has(prose.Amends) {
+		tags = append(tags, Amending)
 	}
 	return tags
 }
@@ -72,6 +74,8 @@ func (p *Passage) Tags() (tags []string) {
 const (
 	// Amending tags the passages that change something settled earlier.
 	Amending = "!amending"
+	// Said tags the passages that were said live, and not rewound.
+	Said = "!said"
 	// Concluded tags every conclusion.
 	Concluded = "!concluded"
 )
@@ -146,10 +150,30 @@ func pieces(s string) (found []string) {
 // ConclusionTerms are the words that find a conclusion. Its claim, cues and
 // rejected options count twice.
 func ConclusionTerms(c *vault.Conclusion) []string {
-	main := append([]string{c.Claim}, c.Cues...)
+	return append(Hit{Conclusion: c}.Fields().Weighted(), Concluded)
+}
+
+// Fields are a document's terms, in order.
+type Fields struct {
+	// Title is what a conclusion is about, and Text the rest of it, or a passage's words.
+	Title, Text []string
+	Tags        []string
+}
+
+// Weighted is the terms with those of the title twice.
+func (f Fields) Weighted() []string { return slices.Concat(f.Title, f.Title, f.Text) }
+
+// Fields returns what the index holds of a hit's document.
+func (h Hit) Fields() Fields {
+	if h.Passage != nil {
+		return Fields{Text: h.Passage.Terms(), Tags: h.Passage.Tags()}
+	}
+	c := h.Conclusion
+	title := slices.Concat([]string{c.Claim}, c.Cues, c.Linked(vault.About))
 	rest := []string{c.Why, c.Fix, c.Surprise}
 	for _, rejected := range c.Rejected {
-		main, rest = append(main, rejected.Option), append(rest, rejected.Because)
+		title = append(title, rejected.Option)
+		rest = append(rest, rejected.Because)
 	}
 	for _, premise := range c.AllPremises() {
 		rest = append(rest, premise.Text)
@@ -159,9 +183,6 @@ func ConclusionTerms(c *vault.Conclusion) []string {
 			rest = append(rest, evidence.Quote)
 		}
 	}
-	for _, list := range [][]string{c.Open, c.Tags, c.Refs, c.Paths(), c.Linked(vault.About)} {
-		rest = append(rest, list...)
-	}
-	twice := terms.Of(strings.Join(main, "\n"))
-	return slices.Concat(twice, twice, terms.Of(strings.Join(rest, "\n")), []string{Concluded})
+	rest = slices.Concat(rest, c.Open, c.Tags, c.Refs, c.Paths())
+	return Fields{terms.Of(strings.Join(title, "\n")), terms.Of(strings.Join(rest, "\n")), []string{Concluded}}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"kedge/index/internal/everyday"
 	"kedge/internal/terms"
 	"kedge/vault"
 )
@@ -24,11 +25,6 @@ const (
 	// word is not common merely because the vault has only one note.
 	imagined = 50
 )
-
-// everyday is the vocabulary of asking for any change to any program.
-var everyday = terms.SetOf(`add fix make change update create write run use check look see get set try need want help show tell
-	find give go work think know code file test function thing way like new good ok okay yes thanks now still also something
-	implement existing without break behaviour behavior one two first time sure right ahead continue done keep put explain`)
 
 // Hit is a conclusion or a passage that matches a query.
 type Hit struct {
@@ -54,19 +50,20 @@ type Query struct {
 	mass float64
 	// averageLength is that of a document, in terms.
 	averageLength float64
+	// shares has, by term, the share of the documents that hold it.
+	shares map[string]float64
 }
 
 // NewQuery weighs a text's terms. frequency counts the documents that hold one.
 func NewQuery(words string, documents, totalLength int, frequency func(term string) int) *Query {
 	q := &Query{averageLength: max(1, float64(totalLength)/float64(max(1, documents)))}
+	q.shares = map[string]float64{}
 	rarity := func(n int) float64 { return math.Log(1 + (float64(documents+imagined-n)+0.5)/(float64(n)+0.5)) }
 	all := vault.Distinct(terms.Of(words))
 	for _, term := range all[:min(len(all), 8*maxTerms)] {
 		n := frequency(term)
-		weight := rarity(max(1, min(n, documents))) / rarity(1)
-		if everyday[term] {
-			weight /= 4
-		}
+		q.shares[term] = float64(min(n, documents)) / float64(documents+imagined)
+		weight := rarity(max(1, min(n, documents))) / rarity(1) * everyday.Rarity(term) / everyday.Rarest
 		if q.mass += weight; n > 0 {
 			q.Terms = append(q.Terms, Term{term, weight})
 		}
@@ -75,6 +72,9 @@ func NewQuery(words string, documents, totalLength int, frequency func(term stri
 	q.Terms = q.Terms[:min(len(q.Terms), maxTerms)]
 	return q
 }
+
+// Share is the share of the vault's documents that hold one of the query's terms.
+func (q *Query) Share(term string) float64 { return q.shares[term] }
 
 // Score is what a term adds to a document of some length that holds it count times.
 func (q *Query) Score(term Term, count, length float64) float64 {
@@ -103,7 +103,7 @@ func (q *Query) Strength(matched uint64) float64 {
 	sum, telling := 0.0, 0
 	for i, term := range q.Terms {
 		if matched&(1<<i) != 0 {
-			if sum += term.Weight; !everyday[term.Text] && (len(term.Text) > 2 || term.Text[0] > '9') {
+			if sum += term.Weight; !everyday.Asks(term.Text) && (len(term.Text) > 2 || term.Text[0] > '9') {
 				telling++
 			}
 		}

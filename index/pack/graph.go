@@ -146,7 +146,10 @@ func (b *Builder) offerConclusion(c *vault.Conclusion, relevance float64, why st
 	}
 	contested := slices.ContainsFunc(findings, func(i *Item) bool { return strings.HasPrefix(i.Text, labelContested) })
 	if !overtaken(c) && !contested || !c.Status.Live() {
-		b.offerOf(c, &Item{Key: c.ID, Text: noteLine(c, brief), Rank: rank, Why: why, section: notes})
+		b.offerOf(c, &Item{
+			Key: c.ID, Text: noteLine(c, brief), Rank: rank, Why: why,
+			section: notes, claim: c.Claim, created: c.Created.Unix(), checked: slices.ContainsFunc(c.Premises, holds),
+		})
 	}
 }
 
@@ -168,7 +171,7 @@ func (b *Builder) findings(c *vault.Conclusion) (items []*Item) {
 		return nil
 	}
 	add := func(key, line, why string, lift float64) {
-		items = append(items, &Item{Key: key, Text: line, Why: why, Rank: urgent + lift, section: changed})
+		items = append(items, &Item{Key: key, Text: line, Why: why, Rank: urgent + lift, section: changed, checked: lift > 0})
 	}
 	if isOutdated(c) {
 		b.outdated = append(b.outdated, wordingOf(c))

@@ -24,6 +24,7 @@ func (b *Builder) offerInstructions(told func(key string) int) {
 			Rank:    urgent + 5,
 			Why:     "a line of an instruction file is outdated",
 			section: changed,
+			checked: true,
 		})
 		switch {
 		case i >= startInstructions:

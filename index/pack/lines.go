@@ -2,6 +2,7 @@ package pack
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,6 +18,7 @@ const (
 	labelReopened  = "REOPENED"
 	labelOutdated  = "OUTDATED"
 	labelContested = "CONTESTED"
+	partlyChecked  = "partly checked"
 )
 
 const (
@@ -78,9 +80,33 @@ func aside(c *vault.Conclusion) string {
 	return ""
 }
 
+func holds(p vault.Premise) bool { return p.Verdict == vault.Holds }
+
+// checkLabel claims no more than was checked. A conclusion's verdict passes over premises without a check.
+func checkLabel(c *vault.Conclusion) string {
+	switch {
+	case !slices.ContainsFunc(c.Premises, holds):
+		return string(vault.Unchecked)
+	case slices.ContainsFunc(c.Premises, func(p vault.Premise) bool { return !holds(p) }):
+		return partlyChecked
+	}
+	return string(vault.Holds)
+}
+
+// assumptions lists the unchecked premises that a line does not say already.
+func assumptions(c *vault.Conclusion, line string) (assumed []string) {
+	for _, premise := range c.Premises {
+		said := strings.Contains(text.Letters(line), text.Letters(premise.Text))
+		if premise.Verdict == vault.Unchecked && (!said || checkLabel(c) == partlyChecked) {
+			assumed = append(assumed, clause(premise.Text))
+		}
+	}
+	return assumed
+}
+
 // noteLine words a conclusion that is neither broken nor outdated. A brief one has its claim and fix alone.
 func noteLine(c *vault.Conclusion, brief bool) string {
-	line := strings.Join(append([]string{string(c.Verdict)}, standing(c)...), ", ") + " " + tag(c) + " " + sentence(c.Claim)
+	line := strings.Join(append([]string{checkLabel(c)}, standing(c)...), ", ") + " " + tag(c) + " " + sentence(c.Claim)
 	add := func(label string, parts ...string) {
 		if parts = vault.Distinct(parts); len(parts) > 0 {
 			line += " " + label + ": " + sentence(strings.Join(parts[:min(len(parts), maxAsides)], "; "))
@@ -92,16 +118,14 @@ func noteLine(c *vault.Conclusion, brief bool) string {
 	if brief {
 		add("Why", text.Clip(c.FurtherReason(), maxAside))
 		add("Fix", text.Clip(c.Fix, maxAside*2))
+		if checkLabel(c) == partlyChecked {
+			add("Assumes, unchecked", assumptions(c, line)...)
+		}
 		return line
 	}
 	add("Why", text.Clip(c.FurtherReason(), maxReason))
 	add("Fix", text.Clip(c.Fix, maxReason))
-	var assumed, losers []string
-	for _, premise := range c.Premises {
-		if premise.Verdict == vault.Unchecked && !strings.Contains(text.Letters(line), text.Letters(premise.Text)) {
-			assumed = append(assumed, clause(premise.Text))
-		}
-	}
+	var losers []string
 	for _, rejected := range c.Rejected {
 		switch {
 		case rejected.Reopened:
@@ -111,7 +135,7 @@ func noteLine(c *vault.Conclusion, brief bool) string {
 			losers = append(losers, clause(rejected.Option))
 		}
 	}
-	add("Assumes, unchecked", assumed...)
+	add("Assumes, unchecked", assumptions(c, line)...)
 	add("Not", losers...)
 	if len(c.Open) > 0 {
 		add("Open", text.Clip(c.Open[0], maxAside))

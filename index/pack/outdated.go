@@ -72,12 +72,3 @@ func (b *Builder) saysOutdated(words string) bool {
 	letters := text.Letters(words)
 	return slices.ContainsFunc(b.outdated, func(w staleWording) bool { return w.in(letters) })
 }
-
-// barOutdatedQuotes keeps an outdated note from coming back as a quote of a session.
-func (b *Builder) barOutdatedQuotes() {
-	for _, item := range b.items {
-		if item.section == quotes && b.saysOutdated(item.Text) {
-			item.bar("it says what an outdated note says")
-		}
-	}
-}

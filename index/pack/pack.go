@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"kedge/config/lean"
 	"kedge/index/corpus"
 	"kedge/internal/packkey"
+	"kedge/internal/prose"
 	"kedge/internal/redact"
+	"kedge/internal/terms"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/catalog"
@@ -25,7 +28,6 @@ type section int
 const (
 	changed section = iota
 	notes
-	quotes
 	closing
 )
 
@@ -45,6 +47,11 @@ type Item struct {
 	// order, when set, places it by time and not by rank.
 	order  int64
 	barred bool
+	// claim is that of a plain note, and created when it was made.
+	claim   string
+	created int64
+	// checked is true if a check against the checkout stands behind it.
+	checked bool
 }
 
 // Pack is a finished text, and the account of how it was chosen.
@@ -85,13 +92,20 @@ type Builder struct {
 	// Session is the one that the pack is for, and Shown what its context holds.
 	Session string
 	Shown   map[string]bool
+	// Commits, if set, gives the subjects of the branch's own commits, and may be slow.
+	Commits func() []string
 
-	items      []*Item
-	byKey      map[string]*Item
-	concepts   []*vault.Concept
+	items    []*Item
+	byKey    map[string]*Item
+	concepts []*vault.Concept
+	// passedOver were found, and did not pass the gate.
 	passedOver []*Item
 	// outdated has the outdated conclusions that were met, whether they are told or not.
 	outdated []staleWording
+	// inContext is the time from which the model still has the session's own words.
+	inContext time.Time
+	// late are the sessions that ended too late for this one's start.
+	late []string
 	// surveyed is true for a pack that tells of every break.
 	surveyed bool
 }
@@ -123,6 +137,10 @@ func (item *Item) bar(reason string) {
 const (
 	opening = "<kedge>\n"
 	ending  = "</kedge>"
+	// wasChecked is the part of an intro that a pack must earn.
+	wasChecked = ", checked against this checkout"
+	// sameSubject is the least likeness of two claims that may disagree.
+	sameSubject = 0.2
 )
 
 // offerUnfinished says how many notes there was no time to check, so that the
@@ -147,8 +165,11 @@ func (b *Builder) finish(intro string, budget, limit int) Pack {
 	room := min(budget, lean.MaxBudget) - text.Units(opening+intro+"\n"+ending)
 	var chosen []*Item
 	for _, item := range b.items {
+		sameClaim := func(other *Item) bool { return item.claim != "" && item.claim == other.claim }
 		switch {
 		case item.barred:
+		case slices.ContainsFunc(chosen, sameClaim):
+			item.bar("another version of it ranks higher")
 		case len(chosen) >= limit:
 			item.bar("enough ranked higher")
 		case len(item.Text) > 4*room || text.Units(item.Text) >= room:
@@ -159,15 +180,47 @@ func (b *Builder) finish(intro string, budget, limit int) Pack {
 			}
 		}
 	}
-	if len(chosen) == 0 {
-		return Pack{Items: b.items}
+	made := Pack{Items: b.items}
+	for _, item := range b.passedOver {
+		if !slices.ContainsFunc(made.Items, func(known *Item) bool { return known.Key == item.Key }) {
+			made.Items = append(made.Items, item)
+		}
 	}
-	slices.SortStableFunc(chosen, func(x, y *Item) int { return cmp.Or(int(x.section-y.section), cmp.Compare(x.order, y.order)) })
+	if len(chosen) == 0 {
+		return made
+	}
+	if !slices.ContainsFunc(chosen, func(item *Item) bool { return item.checked }) {
+		intro = strings.Replace(intro, wasChecked, "", 1)
+	}
 	lines := []string{opening + intro}
-	for _, item := range chosen {
+	for _, item := range arranged(chosen) {
 		lines = append(lines, item.Text)
 	}
-	return Pack{Text: strings.Join(append(lines, ending), "\n"), Items: b.items}
+	made.Text = strings.Join(append(lines, ending), "\n")
+	return made
+}
+
+// arranged puts items in their sections, and of two notes on one subject the later last,
+// since they may disagree and a reader takes the last word.
+func arranged(items []*Item) []*Item {
+	slices.SortStableFunc(items, func(x, y *Item) int { return cmp.Or(int(x.section-y.section), cmp.Compare(x.order, y.order)) })
+	subjects := map[*Item]terms.Set{}
+	for _, item := range items {
+		subjects[item] = prose.Subject(prose.WithoutTopic(item.claim))
+	}
+	for i := 0; i < len(items); {
+		item := items[i]
+		isEarlier := func(other *Item) bool {
+			return other.created < item.created && subjects[item].Likeness(subjects[other]) >= sameSubject
+		}
+		if at := slices.IndexFunc(items[i:], isEarlier); at > 0 {
+			earlier := items[i+at]
+			items = slices.Insert(slices.Delete(items, i+at, i+at+1), i, earlier)
+		} else {
+			i++
+		}
+	}
+	return items
 }
 
 // framed keeps stored text inside the frame: on one line, so that it cannot

@@ -3,17 +3,16 @@ package pack
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"kedge/index/corpus"
-	"kedge/internal/prose"
+	"kedge/index/internal/gate"
+	"kedge/internal/lazy"
 	"kedge/internal/terms"
 	"kedge/internal/text"
-	"kedge/vault"
 )
 
-// Floor is the least corpus.Query.Strength that is worth a session's attention.
+// Floor is the least strength of a match that is worth a session's attention.
 type Floor float64
 
 // The floors. A first prompt sets the task; later ones mostly steer it.
@@ -23,94 +22,126 @@ const (
 )
 
 const (
-	promptHits  = 16
+	promptHits  = 8
 	promptNotes = 6
-	// threads is how many sessions one prompt may quote from.
-	threads = 3
-	// A hit this far below the best one is an echo of it, or chance.
-	falloff = 0.62
+	// promptPassages is how many of the best passages may start a quote.
+	promptPassages = 4
+	// passageFloor is how much higher a passage's floor is than a note's: nobody chose its words to last.
+	passageFloor = 1.4
+	// A match this far below the best one is an echo of it.
+	falloff = 0.6
 )
+
+// match is a hit that passed the gate.
+type match struct {
+	corpus.Hit
+	strength float64
+	why      string
+}
 
 // Prompt is the pack for some words. Passages of the builder's own session are
 // left out from the time inContext on, since the model still has them.
 func (b *Builder) Prompt(words string, floor Floor, hops int, inContext time.Time) Pack {
-	query, hits := b.Finder.Find(words, "", promptHits)
-	asked := terms.SetOf(words)
-	hits = slices.DeleteFunc(hits, func(h corpus.Hit) bool {
-		if h.Passage == nil {
-			return b.Session != "" && h.Conclusion.Session == b.Session && !h.Conclusion.Created.Before(inContext)
-		}
-		return h.Passage.Source != "" || h.Passage.Session == b.Session && !h.Passage.Time.Before(inContext)
-	})
-	roots, quoted := b.named(words, asked), map[string]bool{}
-	follow := func(session string, from time.Time, id string, relevance float64, why string) {
-		if !quoted[session] && len(quoted) < threads {
-			if d := b.discussionFrom(session, from, id); d != nil {
-				quoted[session], roots = true, append(roots, b.offerDiscussion(d, asked, relevance, why)...)
-			}
-		}
+	if words == "" {
+		b.offerLateNotes()
 	}
-	for _, hit := range hits {
-		strength, relevance := query.Strength(hit.Matched), hit.Score/hits[0].Score
-		why := fmt.Sprintf("it matches the words with strength %.2f", strength)
-		strong := strength >= float64(floor) && relevance >= falloff && strength >= falloff*query.Strength(hits[0].Matched)
-		switch c, p := hit.Conclusion, hit.Passage; {
-		case c != nil && proposesLoser(asked, c):
-			roots = append(roots, root{c.ID, 2, "the words name an option that it rejected"})
-		case c != nil && strong:
-			if roots = append(roots, root{c.ID, relevance, why}); byRulesAlone(b.Judge.Apply(c)) {
-				follow(c.Session, c.Created.Time, "", relevance, why)
-			}
-		case c != nil:
-			b.passOver(&Item{Key: c.ID, ID: c.ID, Text: c.Claim, Why: why}, floor)
-		case strong:
-			follow(p.Session, p.Time, p.ID, relevance, why)
-		default:
-			b.passOver(&Item{Key: p.ID, Text: text.Clip(text.Line(p.Text()), maxAside), Why: why}, floor)
-		}
+	b.inContext = inContext
+	ask := gate.Read(words)
+	if ask.Direct {
+		floor = min(floor, FirstPrompt)
 	}
+	notes := b.matches(ask, corpus.Concluded, float64(floor))
+	passages := b.matches(ask, corpus.Said, float64(floor)*passageFloor)
+	roots := slices.Concat(b.byID(words), b.conceptsAsked(ask, float64(floor)))
+	for _, m := range notes {
+		roots = append(roots, root{m.Conclusion.ID, m.strength, m.why})
+	}
+	roots = append(roots, b.offerQuotes(ask, notes, passages)...)
 	b.spread(roots, hops)
-	b.barOutdatedQuotes()
-	pack := b.finish(laterIntro, b.Settings.Recall.PromptBudget, promptNotes)
-	pack.Items = append(pack.Items, slices.DeleteFunc(b.passedOver, func(item *Item) bool { return b.byKey[item.Key] != nil })...)
-	return pack
+	// All that passed is on one subject, so it is told in the order in which it was said.
+	for _, item := range b.items {
+		item.order = item.created
+	}
+	return b.finish(laterIntro, b.Settings.Recall.PromptBudget, promptNotes)
 }
 
-func (b *Builder) passOver(item *Item, floor Floor) {
-	item.bar(fmt.Sprintf("that is under the floor of %.2f, or far below the best hit", floor))
+// matches returns the hits with a tag that pass the gate, in the order of the search.
+func (b *Builder) matches(ask gate.Ask, tag string, floor float64) (passed []match) {
+	query, hits := b.Finder.Find(ask.Words, tag, promptHits)
+	hits = slices.DeleteFunc(hits, b.stillInContext)
+	if tag == corpus.Said {
+		hits = hits[:min(len(hits), promptPassages)]
+	}
+	best := 0.0
+	var all []match
+	for _, hit := range hits {
+		verdict := ask.Weigh(gate.TextOf(hit), query.Share)
+		all = append(all, match{hit, verdict.Strength, verdict.Explain(floor)})
+		best = max(best, verdict.Strength)
+	}
+	for _, m := range all {
+		switch {
+		case m.strength < floor:
+			b.passOver(m.Hit, m.why)
+		case m.strength < falloff*best:
+			b.passOver(m.Hit, fmt.Sprintf("%s, but far below the best of %.2f", m.why, best))
+		default:
+			passed = append(passed, m)
+		}
+	}
+	return passed
+}
+
+func (b *Builder) stillInContext(hit corpus.Hit) bool {
+	if b.Session == "" {
+		return false
+	}
+	if p := hit.Passage; p != nil {
+		return p.Session == b.Session && !p.Time.Before(b.inContext)
+	}
+	return hit.Conclusion.Session == b.Session && !hit.Conclusion.Created.Before(b.inContext)
+}
+
+func (b *Builder) passOver(hit corpus.Hit, why string) {
+	item := &Item{Why: why, barred: true}
+	if c := hit.Conclusion; c != nil {
+		item.Key = c.ID
+		item.ID = c.ID
+		item.Text = c.Claim
+	} else {
+		item.Key = hit.Passage.ID
+		item.Text = text.Clip(text.Line(hit.Passage.Text()), maxAside)
+	}
 	b.passedOver = append(b.passedOver, item)
 }
 
-// named finds the conclusions and concepts that the words call by id or by name.
-func (b *Builder) named(words string, asked terms.Set) (roots []root) {
+// conceptsAsked finds the concepts that an ask names and is about.
+func (b *Builder) conceptsAsked(ask gate.Ask, floor float64) (roots []root) {
+	asked := terms.SetOf(ask.Words)
 	for _, concept := range b.Catalog.Concepts() {
-		if name := terms.SetOf(concept.Name); len(name) > 0 && name.Within(asked) == 1 {
-			roots = append(roots, root{concept.ID, 0.8, "the words name " + concept.Name})
+		if terms.SetOf(concept.Name).Within(asked) < 1 {
+			continue
 		}
-	}
-	for _, after := range strings.Split(words, "[")[1:] {
-		if prefix, _, _ := strings.Cut(after, "]"); len(prefix) >= 4 && len(prefix) <= 12 && len(roots) < perStep {
-			if c, err := b.Catalog.Resolve(prefix); err == nil {
-				roots = append(roots, root{c.ID, 2, "the words name it"})
-			}
+		fields := corpus.Fields{Title: terms.Of(concept.Name), Text: terms.Of(concept.Definition)}
+		verdict := ask.Weigh(gate.NewText(fields, concept.Name), func(string) float64 { return 0 })
+		why := "the words name " + concept.Name + ": " + verdict.Explain(floor)
+		if verdict.Strength >= floor {
+			roots = append(roots, root{concept.ID, falloff * verdict.Strength, why})
+		} else {
+			b.passedOver = append(b.passedOver, &Item{Key: concept.ID, Text: conceptLine(concept), Why: why, barred: true})
 		}
 	}
 	return roots
 }
 
-// proposesLoser reports whether the words name an option that c turned down.
-func proposesLoser(asked terms.Set, c *vault.Conclusion) bool {
-	claim, _ := prose.Reason(c.Claim)
-	return slices.ContainsFunc(c.Rejected, func(r vault.Rejected) bool {
-		option := prose.Subject(r.Option)
-		shared := option.Shared(asked)
-		if shared >= 2 {
-			return option.Within(asked) >= 0.6
+// byID finds the conclusions that some words call by their id in brackets.
+func (b *Builder) byID(words string) (roots []root) {
+	for _, id := range idPattern().FindAllStringSubmatch(words, perStep) {
+		if c, err := b.Catalog.Resolve(id[1]); err == nil {
+			roots = append(roots, root{c.ID, 3, "the words give its id"})
 		}
-		// One word does if it is a name, or if the claim's subject is named too.
-		named := slices.ContainsFunc(strings.Fields(r.Option), func(word string) bool {
-			return word != strings.ToLower(word) && terms.SetOf(word).Within(asked) == 1 && (len(option) == 1 || !strings.HasPrefix(r.Option, word))
-		})
-		return named || len(option) == 1 && shared == 1 && prose.Subject(claim, c.Why).Shared(asked) >= 2
-	})
+	}
+	return roots
 }
+
+var idPattern = lazy.Regexp(`\[([0-9A-Za-z]{4,12})\]`)

@@ -2,25 +2,38 @@ package pack
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"kedge/index/corpus"
+	"kedge/index/internal/gate"
+	"kedge/internal/ident"
+	"kedge/internal/terms"
 	"kedge/internal/text"
 	"kedge/vault"
 )
 
 const (
-	startIntro = "Notes from earlier work on this project, checked against this checkout. " +
+	startIntro = "Notes from earlier work on this project" + wasChecked + ". " +
 		"More: kedge show ID, kedge search WORDS. The mark skill records a new decision."
-	laterIntro = "Notes from earlier work that bear on this, checked against this checkout. More: kedge show ID."
+	laterIntro = "Notes from earlier work that bear on this" + wasChecked + ". More: kedge show ID."
 	toolIntro  = "From earlier work on this project:"
 
 	// announcements is how many sessions a break leads the pack of.
 	announcements = 3
 
 	maxFindings   = 200
-	startNotes    = 24
+	startNotes    = 12
+	startRules    = 12
+	recentNotes   = 6
 	subagentNotes = 6
+)
+
+// How relevant each kind of note is at a start. The steps are wider than any note's worth can cross.
+const (
+	atHand       = 25
+	standingRule = 6
 )
 
 // Start is the pack of a new session. changed lists the branch's changed files,
@@ -32,29 +45,64 @@ func (b *Builder) Start(changed func() []string, told func(key string) int) Pack
 			b.offerConclusion(c, 2, "it is a known route to a host", true)
 		}
 	}
-	b.offerFront(startNotes)
-	branch, _ := b.Judge.Head()
-	var roots []root
-	if h := b.Catalog.Project.LastHandover(branch); h != nil && b.stillApplies(h) {
-		b.offerHandover(h, b.Settings.Recall.StartBudget)
-		roots = b.onFiles(h.Files, 2, "the last session edited ")
+	for i, id := range b.Catalog.Rules() {
+		if c := b.Judge.Get(id); c != nil && i < startRules {
+			b.offerConclusion(c, standingRule, "it is a standing rule", false)
+		}
 	}
-	b.spread(append(b.onFiles(changed(), 4, "this branch changes "), roots...), 1)
+	b.offerFront(startNotes)
+	b.spread(b.workAtHand(changed()), 1)
 	b.hush(told)
 	b.offerInstructions(told)
 	return b.finish(startIntro, b.Settings.Recall.StartBudget, maxFindings)
 }
 
-// Late offers, to the pack that is made next, what a session left that was still
-// being distilled when this one started, as it is after the context is cleared.
-func (b *Builder) Late(session string) {
-	for _, id := range b.Catalog.Front() {
-		if c := b.Catalog.Get(id); c != nil && c.Session == session {
-			b.offerConclusion(b.Judge.Apply(c), 0.5, "it is from the session just before", false)
+// workAtHand offers the handover, and finds the notes on it and on the branch: its name, commits and changed files.
+func (b *Builder) workAtHand(changed []string) []root {
+	branch, _ := b.Judge.Head()
+	roots := b.onFiles(changed, atHand, "this branch changes ")
+	var about []string
+	if trunk, _ := b.Catalog.Project.Checkout.Trunk(); branch != trunk {
+		about = append(about, path.Base(branch))
+	}
+	if b.Commits != nil {
+		about = append(about, b.Commits()...)
+	}
+	for _, file := range changed[:min(len(changed), perStep)] {
+		about = append(about, path.Base(path.Dir(file))+" "+strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	}
+	if h := b.Catalog.Project.LastHandover(branch); h != nil && b.stillApplies(h) {
+		b.offerHandover(h, b.Settings.Recall.StartBudget)
+		roots = append(roots, b.onFiles(h.Files, atHand/2, "the last session edited ")...)
+		for _, part := range h.Parts() {
+			about = append(about, part.Text.Steps()...)
 		}
 	}
+	ask := gate.Several(about...)
+	if b.Finder == nil || len(terms.Of(ask.Words)) == 0 {
+		return roots
+	}
+	for _, m := range b.matches(ask, corpus.Concluded, float64(FirstPrompt)) {
+		roots = append(roots, root{m.Conclusion.ID, atHand * min(m.strength, 1.2), "it is about the work at hand: " + m.why})
+	}
+	return roots
+}
+
+// Late offers, to the pack that is made next, what a session left that was still
+// being distilled when this one started, as it is after the context is cleared.
+// Its notes come only with a prompt that names no subject. Any other finds them, if it is about them.
+func (b *Builder) Late(session string) {
+	b.late = append(b.late, session)
 	if h := b.Catalog.Project.HandoverOf(session); h != nil {
 		b.offerHandover(h, b.Settings.Recall.PromptBudget)
+	}
+}
+
+func (b *Builder) offerLateNotes() {
+	for _, id := range b.Catalog.Front() {
+		if c := b.Catalog.Get(id); c != nil && slices.Contains(b.late, c.Session) {
+			b.offerConclusion(b.Judge.Apply(c), 0.5, "it is from the session just before, which the prompt takes up", false)
+		}
 	}
 }
 
@@ -84,21 +132,37 @@ func (b *Builder) hush(told func(key string) int) {
 			quiet = append(quiet, item.ID)
 		}
 	}
-	if count := len(vault.Distinct(quiet)); count > 0 {
-		line := fmt.Sprintf("Reported before and still unresolved: %s. kedge check lists them.", text.Count(count, "note"))
-		b.offer(&Item{Key: "hushed", Text: line, Rank: urgent, Why: "findings that are only counted", section: changed})
+	quiet = vault.Distinct(quiet)
+	if len(quiet) == 0 {
+		return
 	}
+	var ids []string
+	for _, id := range quiet[:min(len(quiet), 3*perStep)] {
+		ids = append(ids, "["+ident.Short(id)+"]")
+	}
+	line := fmt.Sprintf("Reported before and still unresolved: %s, %s. kedge check lists them.",
+		text.Count(len(quiet), "note"), strings.Join(ids, " "))
+	b.offer(&Item{Key: "hushed", Text: line, Rank: urgent, Why: "findings that are only counted", section: changed, checked: true})
 }
 
-// offerFront fills spare room with kept conclusions, then recent ones.
+// offerFront offers kept conclusions, then a few recent ones.
 func (b *Builder) offerFront(count int) {
+	recent := 0
 	for i, id := range b.Catalog.Front() {
-		if count == 0 {
+		if count == 0 || recent == recentNotes {
 			return
 		}
-		if c := b.Judge.Get(id); c != nil && (c.Origin != vault.ByTools || c.Status == vault.Kept) {
-			b.offerConclusion(c, 1-float64(i)/200, "it is recent and "+string(c.Status), false)
-			count--
+		if b.byKey[id] != nil {
+			continue
+		}
+		c := b.Judge.Get(id)
+		if c == nil || c.Origin == vault.ByTools && c.Status != vault.Kept {
+			continue
+		}
+		b.offerConclusion(c, 1-float64(i)/200, "it is recent and "+string(c.Status), false)
+		count--
+		if c.Status != vault.Kept {
+			recent++
 		}
 	}
 }
@@ -107,7 +171,7 @@ func (b *Builder) onFiles(files []string, relevance float64, why string) (roots 
 	for _, file := range files[:min(len(files), 100)] {
 		about, _ := b.Catalog.OnFile(file)
 		for _, id := range about[:min(len(about), perStep)] {
-			if len(roots) < startNotes {
+			if len(roots) < 2*startNotes {
 				roots = append(roots, root{id, relevance, why + file})
 			}
 		}

@@ -145,10 +145,30 @@ func (c Checkout) Changed(ctx context.Context) []string {
 	return c.fields(ctx, "diff-index", "--name-only", "-z", "--ignore-submodules", base, "--", ":(exclude).kedge")
 }
 
-// Messages returns the messages of the commits made between two times.
-func (c Checkout) Messages(ctx context.Context, since, until time.Time) []string {
-	return c.fields(ctx, "log", maxHistory, "-z", "--no-merges", "--format=%B",
-		"--since="+since.Format(time.RFC3339), "--until="+until.Format(time.RFC3339))
+// Messages returns the messages of the commits that were written between two times.
+func (c Checkout) Messages(ctx context.Context, since, until time.Time) (messages []string) {
+	// Git selects by the time of committing, which a rebase moves on.
+	const rebasedWithin = 14 * 24 * time.Hour
+	commits := c.fields(ctx, "log", "--max-count=500", "-z", "--no-merges", "--format=%aI %B",
+		"--since="+since.Format(time.RFC3339), "--until="+until.Add(rebasedWithin).Format(time.RFC3339))
+	for _, commit := range commits {
+		date, message, _ := strings.Cut(commit, " ")
+		written, err := time.Parse(time.RFC3339, date)
+		if err == nil && !written.Before(since.Truncate(time.Second)) && !written.After(until) {
+			messages = append(messages, message)
+		}
+	}
+	return messages
+}
+
+// Subjects returns the first lines of the latest commits that the branch has and the trunk has not.
+func (c Checkout) Subjects(ctx context.Context) []string {
+	_, head := c.Head()
+	_, trunk := c.Trunk()
+	if trunk == "" || trunk == head {
+		return nil
+	}
+	return c.fields(ctx, "log", "--max-count=8", "-z", "--no-merges", "--format=%s", trunk+"..HEAD", "--")
 }
 
 // Author is the name that git would put on a commit.

@@ -3,6 +3,7 @@
 package terms
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 
@@ -17,29 +18,68 @@ const maxWord = 64
 // whole and by their parts, and Chinese, Japanese and Korean as pairs.
 func Of(s string) []string {
 	var found []string
-	runes := []rune(s)
-	for i := 0; i < len(runes); {
-		start := i
-		switch {
-		case Unspaced(runes[i]):
-			for i < len(runes) && Unspaced(runes[i]) {
-				i++
-			}
-			found = appendPairs(found, runes[start:i])
-		case inWord(runes[i]):
-			for i < len(runes) && inWord(runes[i]) {
-				i++
-			}
-			// C++, C# and F# are not the letters C and F.
-			for one := i-start == 1; one && i < len(runes) && i-start < 3 && (runes[i] == '+' || runes[i] == '#'); {
-				i++
-			}
-			found = appendWord(found, runes[start:i])
-		default:
-			i++
+	for run := range runs(s) {
+		if Unspaced(run[0]) {
+			found = appendPairs(found, run)
+		} else {
+			found = appendWord(found, run)
 		}
 	}
 	return found
+}
+
+// Word is one word of a text, however many terms it has.
+type Word struct {
+	// Spelt is the word as it stands in the text.
+	Spelt string
+	Term  string
+	// Parts are the terms of an identifier's parts.
+	Parts []string
+}
+
+// Words is Of, with the terms of each word together.
+func Words(s string) (found []Word) {
+	for run := range runs(s) {
+		if Unspaced(run[0]) {
+			for _, pair := range appendPairs(nil, run) {
+				found = append(found, Word{Spelt: pair, Term: pair})
+			}
+		} else if own := appendWord(nil, run); len(own) > 0 {
+			found = append(found, Word{string(run), own[0], own[1:]})
+		}
+	}
+	return found
+}
+
+// runs yields each word, and each stretch of a script that does not mark word ends.
+func runs(s string) iter.Seq[[]rune] {
+	return func(yield func([]rune) bool) {
+		runes := []rune(s)
+		for start := 0; start < len(runes); {
+			end := endOfRun(runes, start)
+			if end > start && !yield(runes[start:end]) {
+				return
+			}
+			start = max(end, start+1)
+		}
+	}
+}
+
+func endOfRun(runes []rune, start int) int {
+	belongs := inWord
+	if Unspaced(runes[start]) {
+		belongs = Unspaced
+	}
+	end := start
+	for end < len(runes) && belongs(runes[end]) {
+		end++
+	}
+	// C++, C# and F# are not the letters C and F.
+	isLetter := end-start == 1 && inWord(runes[start])
+	for isLetter && end < len(runes) && end-start < 3 && (runes[end] == '+' || runes[end] == '#') {
+		end++
+	}
+	return end
 }
 
 // Unspaced reports whether r belongs to a script that does not mark word ends.

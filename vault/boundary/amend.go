@@ -30,6 +30,7 @@ func (w *Writer) Amend(id string, better vault.Proposal, from Source) (Result, e
 	better.Kind = old.Kind
 	better.Claim = old.Claim
 	better.Links = slices.DeleteFunc(better.Links, func(l vault.Link) bool { return l.Rel != vault.About })
+	from.amends = true
 	c := draft(better, from)
 	return w.refusing(c, from, func() (Result, error) {
 		// Only what is new is admitted: the old quotes are of another session, and an old check may be broken.

@@ -19,6 +19,9 @@ type Source struct {
 	// Document and Date are those of an imported record.
 	Document string
 	Date     vault.Time
+
+	// amends is true when the claim is a known one, so that only the argument needs support.
+	amends bool
 }
 
 // distilled is true for a proposal that nobody is at hand to correct. What is

@@ -40,7 +40,7 @@ func (w *Writer) weighQuotes(c *vault.Conclusion, from Source) (*vault.Anchor, e
 	var faults []string
 	for _, claimed := range c.Evidence {
 		quote := text.Clip(text.Line(claimed.Quote), 80)
-		switch o := bestOccurrence(c, claimed.Quote, from.Anchors); {
+		switch o := bestOccurrence(c, claimed.Quote, from); {
 		case quote == "":
 		case o.anchor == nil:
 			faults = append(faults, fmt.Sprintf("the quote %q is not in the session", quote))
@@ -67,11 +67,11 @@ func (w *Writer) weighQuotes(c *vault.Conclusion, from Source) (*vault.Anchor, e
 }
 
 // bestOccurrence prefers the place that bears most on a note, and then words said live.
-func bestOccurrence(c *vault.Conclusion, quote string, anchors []*vault.Anchor) (best occurrence) {
+func bestOccurrence(c *vault.Conclusion, quote string, from Source) (best occurrence) {
 	// A very short quote could be found anywhere, so it counts only as a person's whole reply.
 	short := len(text.Letters(quote)) < minQuote
 	answered := ""
-	for _, anchor := range anchors {
+	for _, anchor := range from.Anchors {
 		for _, entry := range anchor.Entries {
 			if short && (entry.Role != vault.RoleUser || text.Letters(entry.Text) != text.Letters(quote)) {
 				answered = lastOffer(answered, entry)
@@ -83,7 +83,7 @@ func bestOccurrence(c *vault.Conclusion, quote string, anchors []*vault.Anchor) 
 					continue
 				}
 				o := occurrence{anchor: anchor, evidence: anchor.Quote(entry, text.Clip(said[start:end], maxQuote))}
-				o.bearing = bearingOn(c, sentenceAround(said, start, end), entry.Text+"\n"+entry.Detail)
+				o.bearing = bearingOn(c, sentenceAround(said, start, end), entry.Text+"\n"+entry.Detail, from.amends)
 				if entry.Role == vault.RoleUser && len(entry.Text) <= terseReply && isReplyTo(c, entry.Text, answered) {
 					o.bearing = supports
 				}
@@ -115,15 +115,15 @@ func sentenceAround(said string, start, end int) string {
 }
 
 // bearingOn weighs a quote, which stands in a message, against a note.
-func bearingOn(c *vault.Conclusion, quote, message string) bearing {
+func bearingOn(c *vault.Conclusion, quote, message string, amends bool) bearing {
 	said := prose.Subject(quote)
 	claim := prose.Subject(c.Claim)
 	argument := argumentOf(c)
 	switch {
 	case says(said, claim):
 		return supports
-	case says(said, argument) && says(terms.SetOf(message), claim):
-		// It gives the reason, and its message names the subject.
+	case says(said, argument) && (amends || says(terms.SetOf(message), claim)):
+		// It gives the reason, and the subject is known or its message names it.
 		return supports
 	case said.Shared(claim)+said.Shared(argument) > 0:
 		return touches

@@ -23,13 +23,14 @@ import (
 )
 
 // Raise version when a key or a value of the table changes its meaning.
-const version = 4
+const version = 5
 
 // The keys of the table. Those that end in a slash are followed by a name.
 const (
 	keySummary    = "summary"
 	keyIDs        = "ids"
 	keyFront      = "front"
+	keyRules      = "rules"
 	keyContested  = "contested"
 	keyUncited    = "uncited"
 	keyRoutes     = "routes"
@@ -277,6 +278,9 @@ func Expand(prefix string, ids []string) (string, error) {
 // Front lists the live conclusions that a session should see when nothing else
 // is known about it: the kept, then the recent.
 func (c *Catalog) Front() []string { return c.list(keyFront) }
+
+// Rules lists the first of the live conventions: the kept, then the recent.
+func (c *Catalog) Rules() []string { return c.list(keyRules) }
 
 // Contested lists the live conclusions that contradict another.
 func (c *Catalog) Contested() []string { return c.list(keyContested) }

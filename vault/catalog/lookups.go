@@ -140,7 +140,12 @@ func addLookups(values map[string][]byte, all []*vault.Conclusion) {
 			unreviewed = append(unreviewed, c)
 		}
 	}
+	rules := 0
 	for i, c := range append(kept, unreviewed...) {
+		if c.Kind == vault.Convention && rules < frontSize {
+			l.add(keyRules, c.ID)
+			rules++
+		}
 		if i < frontSize {
 			l.add(keyFront, c.ID)
 		}

@@ -18,7 +18,7 @@ import (
 
 const (
 	// An excerpt runs from the comment above a name to the start of what it does.
-	linesBefore = 3
+	linesBefore = 12
 	linesAfter  = 8
 	lineLength  = 160
 	// Documents of up to this many bytes in all are not worth choosing from.
@@ -28,7 +28,10 @@ const (
 var (
 	wordPattern = lazy.Regexp(`[\pL_][\pL\pN_]*`)
 	codeLike    = lazy.Regexp(`\p{Ll}\p{Lu}|[\pL\pN]_[\pL\pN]`)
-	assignment  = lazy.Regexp(`(?m)^[ \t]*(?:\w+ )*?((\w+)(?:: ?[\w.]+)?[ \t]*:?=[ \t]*(?:-?\d[\w.]*(?: ?\* ?[\w.]+)*|"[^"\n]{0,60}"|'[^'\n]{0,60}'|[tT]rue|[fF]alse))[ \t]*(?:[;,]|//|#|\r?$)`)
+	assignment  = lazy.Regexp(`(?m)^[ \t]*(?:\w+ )*?((\w+)(?:: ?[\w.]+)?[ \t]*=[ \t]*(?:-?\d[\w.]*(?: ?\* ?[\w.]+)*|"[^"\n]{1,60}"|'[^'\n]{1,60}'|[tT]rue|[fF]alse))[ \t]*(?:[;,]|//|#|\r?$)`)
+	codeSpan    = lazy.Regexp("`([^`\\n]{8,60})`")
+	comment     = lazy.Regexp(`^\s*(?://|#|/?\*|--|@)`)
+	testFile    = lazy.Regexp(`(?i)(?:^|[/_.])(?:tests?|spec)[/_.]`)
 	definition  = lazy.Regexp(`^\s*(?:\w+ )*?(?:func|def|defp|fn|fun|function|class|type|struct|interface|const|var|let|val|enum) +(?:\([^)]*\) *)?(\w+)|^\s*(\w+) *= `)
 )
 
@@ -36,6 +39,8 @@ var (
 type Talk struct {
 	// Words are as they were spelt, without repeats.
 	Words []string
+	// spans are the pieces of code in it.
+	spans []string
 	// uses counts how often each word is said.
 	uses  map[string]int
 	terms terms.Set
@@ -47,6 +52,9 @@ func Of(said string) Talk {
 	t := Talk{Words: vault.Distinct(all), uses: map[string]int{}, terms: terms.SetOf(said)}
 	for _, word := range all {
 		t.uses[word]++
+	}
+	for _, match := range codeSpan().FindAllStringSubmatch(said, -1) {
+		t.spans = append(t.spans, match[1])
 	}
 	return t
 }
@@ -67,10 +75,26 @@ func (t Talk) Constants(file, content string) (checks []vault.Check) {
 	return checks
 }
 
+// Quoted returns a check for each expression or command in the talk that just one of some files has.
+// A lone name is left out, since it becomes a citation anyway.
+func (t Talk) Quoted(files map[string]string) (checks []vault.Check) {
+	for _, span := range vault.Distinct(t.spans) {
+		lacks := func(file string) bool { return testFile().MatchString(file) || !strings.Contains(files[file], span) }
+		having := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), lacks)
+		if len(having) == 1 && strings.ContainsAny(span, " (=:.") {
+			checks = append(checks, vault.Check{Kind: vault.CheckContains, File: having[0], Value: vault.Loose(span)})
+		}
+	}
+	return checks
+}
+
 // Excerpts returns the definitions that the talk names, the most talked of first. files holds text by name.
 func (t Talk) Excerpts(files map[string]string) []string {
 	var found []ranked
 	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if testFile().MatchString(file) {
+			continue
+		}
 		lines := strings.Split(files[file], "\n")
 		shownTo := 0
 		for i, line := range lines {
@@ -82,7 +106,10 @@ func (t Talk) Excerpts(files map[string]string) []string {
 			if t.uses[name] == 0 || !codeLike().MatchString(name) {
 				continue
 			}
-			from := max(shownTo, i-linesBefore)
+			from := i
+			for from > max(shownTo, i-linesBefore) && comment().MatchString(lines[from-1]) {
+				from--
+			}
 			shownTo = min(len(lines), i+1+linesAfter)
 			found = append(found, ranked{excerpt(file, from, lines[from:shownTo]), float64(t.uses[name])})
 		}

@@ -29,12 +29,21 @@ func TestConstants(t *testing.T) {
 	}
 }
 
+func TestQuoted(t *testing.T) {
+	got := glimpse.Of("Keep `io.Pipe()` and `defer done()` in `sendBatch`.").Quoted(map[string]string{
+		"a.go": "func sendBatch() { io.Pipe(); defer done() }", "b.go": "defer done()", "a_test.go": "io.Pipe()",
+	})
+	if len(got) != 1 || got[0].File != "a.go" || got[0].Value != "io.Pipe()" {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestExcerptsPutTheMostTalkedOfFirst(t *testing.T) {
 	got := glimpse.Of("drainQueue calls sendMail, and sendMail blocks").Excerpts(map[string]string{
 		"a.go": "package a\n\nfunc drainQueue() {}\n" + strings.Repeat("\n", 20) + "func neverNamed() {}\n",
 		"b.py": "# Blocks for a minute.\ndef sendMail():\n    pass\n",
 	})
-	want := []string{"b.py:1\n| # Blocks for a minute.\n| def sendMail():\n| pass", "a.go:1\n| package a\n| func drainQueue() {}"}
+	want := []string{"b.py:1\n| # Blocks for a minute.\n| def sendMail():\n| pass", "a.go:3\n| func drainQueue() {}"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

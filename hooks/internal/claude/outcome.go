@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"kedge/hooks/internal/failure"
 	"kedge/hooks/internal/host"
+	"kedge/internal/failure"
 	"kedge/internal/text"
 	"kedge/vault"
 )

@@ -81,7 +81,7 @@ func (c *installCommand) askExcerpts(plan *installPlan) error {
 	if err != nil {
 		return err
 	}
-	const question = "Show that model redacted diffs of tracked files, so that it can tell when a note has gone out of date?"
+	const question = "Show that model redacted diffs and excerpts of tracked files, so that it can write checks and tell when a note has gone out of date?"
 	allowed, err := c.confirm(question, chosen.Distiller.Excerpts)
 	plan.excerpts = strconv.FormatBool(allowed)
 	return err

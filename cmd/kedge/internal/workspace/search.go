@@ -168,6 +168,7 @@ func (w *Workspace) Pack(ctx context.Context, request PackRequest) (made pack.Pa
 		case request.Words != "":
 			made = b.Prompt(request.Words, pack.FirstPrompt, request.Hops, time.Time{})
 		default:
+			b.Commits = func() []string { return w.Project.Checkout.Subjects(ctx) }
 			made = b.Start(func() []string { return w.Project.Checkout.Changed(ctx) }, w.Project.Announcements().Besides(""))
 		}
 		// The pack masks only the items that are in.

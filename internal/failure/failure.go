@@ -77,7 +77,7 @@ func Lines(output string) []string {
 		case len(sure) == maxLines:
 			return sure
 		case text.Letters(line[:min(len(line), 80)]) == "":
-		case reportsError(line) || isDiagnostic(line):
+		case IsError(line):
 			sure = append(sure, line)
 		case len(likely) < maxLines && text.ContainsAny(strings.ToLower(line), errorWords...):
 			likely = append(likely, line)
@@ -90,6 +90,19 @@ func Lines(output string) []string {
 		return rest
 	}
 	return found[:min(len(found), maxLines)]
+}
+
+// IsError is true for a line of output that is an error message or a diagnostic.
+func IsError(line string) bool { return reportsError(line) || isDiagnostic(line) }
+
+// Errors returns the lines of some text for which IsError is true.
+func Errors(pasted string) (lines []string) {
+	for line := range strings.Lines(pasted) {
+		if line = strings.TrimSpace(line); IsError(line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // reportsError is true for a line that says, beyond doubt, that something failed.

@@ -1,0 +1,73 @@
+package index
+
+import (
+	"github.com/blevesearch/bleve/v2"
+	"github.com/blevesearch/bleve/v2/search/query"
+
+	"kedge/index/corpus"
+	"kedge/internal/terms"
+)
+
+const (
+	phraseBoost = 0.5
+	maxPhrases  = 12
+	// maxPostings bounds the work of a search, whatever the size of the vault. The terms that it
+	// leaves out are the commonest, and still count when the candidates are ranked.
+	maxPostings = 4000
+)
+
+var fieldBoosts = map[string]float64{titleField: 2, textField: 1}
+
+// queryFor has Bleve look for the rarest of some words, and for those that stand side by side.
+// It is nil if the index has none of them.
+func (r *Reader) queryFor(weighed *corpus.Query, words, tag string) query.Query {
+	if tag != "" && r.count(tag, tagsField) == 0 {
+		return nil
+	}
+	anyOf := bleve.NewDisjunctionQuery()
+	add := func(boost float64, phrase ...string) {
+		for _, field := range []string{titleField, textField} {
+			if r.count(phrase[0], field) > 0 && r.count(phrase[len(phrase)-1], field) > 0 {
+				anyOf.AddQuery(phraseQuery(phrase, field, boost*fieldBoosts[field]))
+			}
+		}
+	}
+	sought := terms.Set{}
+	postings := 0
+	for _, term := range weighed.Terms {
+		postings += r.count(term.Text, titleField) + r.count(term.Text, textField)
+		if postings > maxPostings && len(sought) > 0 {
+			break
+		}
+		sought[term.Text] = true
+		add(term.Weight, term.Text)
+	}
+	inOrder := terms.Of(words)
+	phrases := 0
+	for i := 1; i < len(inOrder) && phrases < maxPhrases; i++ {
+		if sought[inOrder[i-1]] && sought[inOrder[i]] {
+			add(phraseBoost, inOrder[i-1:i+1]...)
+			phrases++
+		}
+	}
+	switch {
+	case len(anyOf.Disjuncts) == 0:
+		return nil
+	case tag == "":
+		return anyOf
+	}
+	// The tag narrows the search and adds nothing to a score.
+	return bleve.NewConjunctionQuery(anyOf, phraseQuery([]string{tag}, tagsField, 0))
+}
+
+func phraseQuery(phrase []string, field string, boost float64) query.Query {
+	if len(phrase) == 1 {
+		q := bleve.NewTermQuery(phrase[0])
+		q.SetField(field)
+		q.SetBoost(boost)
+		return q
+	}
+	q := bleve.NewPhraseQuery(phrase, field)
+	q.SetBoost(boost)
+	return q
+}
