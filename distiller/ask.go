@@ -22,15 +22,22 @@ const (
 	badInARow = 3
 )
 
-// ErrWaiting means that work stays queued on purpose: after a failure, or at the daily cap.
+// ErrWaiting means that work stays queued on purpose: after a failure, at the
+// daily cap, or while the day's count cannot be read.
 var ErrWaiting = errors.New("distilling waits")
 
 // SpendUnder returns the provider's state. What was learned under other
 // settings is dropped, so that mending them ends a wait.
 func SpendUnder(home vault.Home, settings config.Distiller) *vault.Spend {
 	spend := home.Spend()
-	if id := ident.Of(settings.Provider, settings.BaseURL, settings.Model, settings.Command, settings.APIKeyFile, fmt.Sprint(settings.ContextTokens)); spend.Provider != id {
-		spend = &vault.Spend{Day: spend.Day, Tokens: spend.Tokens, Provider: id}
+	id := ident.Of(settings.Provider, settings.BaseURL, settings.Model, settings.Command, settings.APIKeyFile,
+		fmt.Sprint(settings.ContextTokens))
+	if spend.Provider != id {
+		spend.Provider = id
+		spend.Wanted = 0
+		spend.Outage = nil
+		spend.Stuck = nil
+		spend.Quirks = nil
 	}
 	return spend
 }
@@ -40,31 +47,35 @@ func Ping(ctx context.Context, home vault.Home, settings config.Distiller) error
 	if settings.Provider == config.Offline {
 		return nil
 	}
-	return provider(home, settings, &vault.Spend{}).Ping(ctx)
+	return model.New(settings, model.Quirks{List: new([]string)}, clientDir(home)).Ping(ctx)
 }
 
-func provider(home vault.Home, settings config.Distiller, spend *vault.Spend) model.Provider {
-	return model.New(settings, model.Quirks{List: &spend.Quirks}, home.Path("state", "client"))
-}
+// clientDir is where `claude` runs, away from any project's settings.
+func clientDir(home vault.Home) string { return home.Path("state", "client") }
 
 func (d Distiller) waiting(session string) error {
 	spend := SpendUnder(d.Project.Home, d.Config.Distiller)
 	if d.Config.Distiller.Provider == config.Offline && d.Project.Home.Spend().Outage != nil {
 		return d.Project.Home.SaveSpend(spend)
 	}
+	if d.Config.Distiller.Provider != config.Offline && spend.Err() != nil {
+		return fmt.Errorf("%w, because %w", ErrWaiting, spend.Err())
+	}
 	if limit := d.Config.Distiller.DailyTokens; spend.Capped(limit) && !d.Insist {
 		return capped(spend, limit)
 	}
 	for _, backoff := range []*vault.Setback{spend.Outage, spend.Stuck[session]} {
 		if backoff.Waiting() && !d.Insist {
-			return fmt.Errorf("%w until %s (`kedge distill` tries now), because %s", ErrWaiting, backoff.Retry.Local().Format("15:04"), backoff.Cause)
+			return fmt.Errorf("%w until %s (`kedge distill` tries now), because %s",
+				ErrWaiting, backoff.Retry.Local().Format("15:04"), backoff.Cause)
 		}
 	}
 	return nil
 }
 
 func capped(spend *vault.Spend, limit int) error {
-	return fmt.Errorf("%w until tomorrow: %d of the day's %d tokens are spent, and the next call may take %d; raise distiller.daily_tokens to go on",
+	return fmt.Errorf("%w until tomorrow: %d of the day's %d tokens are spent, "+
+		"and the next call may take %d; raise distiller.daily_tokens to go on",
 		ErrWaiting, spend.Tokens, limit, spend.Wanted)
 }
 
@@ -84,7 +95,8 @@ func (d Distiller) Plan(ctx context.Context, session string, ids []string) (requ
 
 // batches leaves out a stretch in which nobody said anything.
 func (j *job) batches() []batch {
-	if !slices.ContainsFunc(j.fresh, func(a *vault.Anchor) bool { return !a.Mark && slices.ContainsFunc(a.Entries, vault.Entry.Spoken) }) {
+	spoken := func(a *vault.Anchor) bool { return !a.Mark && slices.ContainsFunc(a.Entries, vault.Entry.Spoken) }
+	if !slices.ContainsFunc(j.fresh, spoken) {
 		return nil
 	}
 	return linesOf(j.fresh).split(j.budget.session)
@@ -106,7 +118,8 @@ func (j *job) byModel(ended bool) error {
 			todo = slices.Concat(append([]batch{b}, todo...)...).split(max(size*3/5, leastBatch))
 			continue
 		case errors.Is(err, model.ErrTooLong) || errors.Is(err, model.ErrBadReply):
-			bad, failures = err, failures+1
+			bad = err
+			failures++
 			for _, a := range b.anchors() {
 				held[a] = true
 			}
@@ -122,7 +135,8 @@ func (j *job) byModel(ended bool) error {
 				done = append(done, a.ID)
 			}
 		}
-		failures, spend.Outage = 0, nil
+		failures = 0
+		spend.Outage = nil
 		if err := j.complete(done); err != nil {
 			return err
 		}
@@ -140,8 +154,9 @@ func (j *job) noteStuck(spend *vault.Spend, bad error) error {
 		if spend.Stuck == nil {
 			spend.Stuck = map[string]*vault.Setback{}
 		}
+		spend.Stuck[j.session] = backoff(spend.Stuck[j.session], bad)
 		// A model that gets every session wrong is as good as down, and the user should hear of it.
-		if spend.Stuck[j.session] = backoff(spend.Stuck[j.session], bad); len(spend.Stuck) >= badInARow && j.outcome.Anchors == 0 && spend.Outage == nil {
+		if len(spend.Stuck) >= badInARow && j.outcome.Anchors == 0 && spend.Outage == nil {
 			spend.Outage = &vault.Setback{Since: time.Now(), Cause: bad.Error()}
 		}
 	}
@@ -152,7 +167,8 @@ func (j *job) noteStuck(spend *vault.Spend, bad error) error {
 func backoff(last *vault.Setback, err error) *vault.Setback {
 	next := &vault.Setback{Since: time.Now(), Failures: 1, Cause: err.Error()}
 	if last != nil {
-		next.Since, next.Failures = last.Since, last.Failures+1
+		next.Since = last.Since
+		next.Failures = last.Failures + 1
 	}
 	wait := min(firstWait<<min(next.Failures-1, 16), longestWait)
 	if busy, ok := errors.AsType[*model.Busy](err); ok && busy.RetryAfter > 0 {
@@ -167,15 +183,9 @@ func (j *job) ask(spend *vault.Spend, b batch, last bool) error {
 	if err := j.reopen(); err != nil {
 		return err
 	}
-	request := j.request(b, last)
-	limit := j.config.Distiller.DailyTokens
-	if most := mostTokens(request); spend.Tokens+most > limit {
-		spend.Wanted = most
-		return errors.Join(capped(spend, limit), j.project.Home.SaveSpend(spend))
-	}
 	spend.Wanted = 0
 	c := caller{j.project, j.config.Distiller, spend}
-	usage, err := c.call(j.ctx, request, func(answer string) (refused int, err error) {
+	usage, err := c.call(j.ctx, j.request(b, last), func(answer string) (refused int, err error) {
 		r, err := parseReply(answer)
 		if err != nil {
 			return 0, err
@@ -187,5 +197,9 @@ func (j *job) ask(spend *vault.Spend, b batch, last bool) error {
 		return refused, err
 	})
 	j.outcome.Add(Outcome{Refused: usage.Refused, Tokens: usage.Tokens})
+	if over, ok := errors.AsType[overCap](err); ok {
+		spend.Wanted = over.wanted
+		return errors.Join(capped(spend, over.limit), j.project.Home.SaveSpend(spend))
+	}
 	return err
 }

@@ -80,10 +80,6 @@ func (d Distiller) Verify(ctx context.Context, changes []check.Change) (results 
 	for len(todo) > 0 {
 		batch := todo[0]
 		request := q.request(batch)
-		// Spend.Wanted is left alone, since setting it would hold back distilling too.
-		if most := mostTokens(request); c.spend.Tokens+most > c.settings.DailyTokens {
-			return results, tokens, overCap{spent: c.spend.Tokens, limit: c.settings.DailyTokens, wanted: most}
-		}
 		var recorded []Verification
 		usage, err := c.call(ctx, request, func(reply string) (refusals int, err error) {
 			c.spend.Outage = nil
@@ -97,6 +93,10 @@ func (d Distiller) Verify(ctx context.Context, changes []check.Change) (results 
 			failures = 0
 		case ctx.Err() != nil:
 			return results, tokens, ctx.Err()
+		case errors.Is(err, ErrWaiting):
+			// Spend.Wanted is left alone, since setting it would hold back distilling too.
+			return results, tokens, fmt.Errorf("verifying is held back by the daily cap: %w; "+
+				"raise distiller.daily_tokens, or try tomorrow", err)
 		case errors.Is(err, model.ErrTooLong) && q.room > leastRoom:
 			q.room = max(leastRoom, min(q.room, len(request.User))*3/5)
 			todo = q.batches(changesOf(slices.Concat(todo...)))
@@ -115,16 +115,6 @@ func (d Distiller) Verify(ctx context.Context, changes []check.Change) (results 
 		todo = todo[1:]
 	}
 	return results, tokens, nil
-}
-
-// overCap is an ErrWaiting that speaks of verifying.
-type overCap struct{ spent, limit, wanted int }
-
-func (e overCap) Is(target error) bool { return target == ErrWaiting }
-
-func (e overCap) Error() string {
-	return fmt.Sprintf("verifying is held back by the daily cap: %d of the day's %d tokens are spent, "+
-		"and the next call may take %d; raise distiller.daily_tokens, or try tomorrow", e.spent, e.limit, e.wanted)
 }
 
 func changesOf(questions []question) (changes []check.Change) {

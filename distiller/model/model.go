@@ -35,8 +35,8 @@ func (r Request) Tokens() int { return Estimate(r.System) + Estimate(r.User) }
 // Estimate is Tokens for one text.
 func Estimate(s string) int { return len(s)/3 + 1 }
 
-// Answer is a model's text, and what the call cost. The cost is set on a failure
-// too, if the model ran.
+// Answer is a model's text, and what the call cost, retries included. The cost is set
+// on a failure too. A request whose cost is unknown counts as the most that it could be.
 type Answer struct {
 	Text   string
 	Tokens int
@@ -70,21 +70,15 @@ type Quirks struct{ List *[]string }
 
 func (q Quirks) has(name string) bool { return slices.Contains(*q.List, name) }
 
-// learn notes a quirk, and reports whether it is news.
-func (q Quirks) learn(name string) bool {
-	if q.has(name) {
-		return false
+func (q Quirks) learn(name string) {
+	if !q.has(name) {
+		*q.List = append(*q.List, name)
 	}
-	*q.List = append(*q.List, name)
-	return true
 }
 
 // New returns the provider that the settings name. dir is a private folder.
 func New(settings config.Distiller, quirks Quirks, dir string) Provider {
-	if settings.Provider == config.Claude {
-		return &claude{settings, quirks, dir}
-	}
-	return &compatible{settings, quirks}
+	return NewMetered(settings, quirks, dir, noMeter{})
 }
 
 // ContextTokens is the size of the model's window, by the settings or the provider.
@@ -103,23 +97,22 @@ func ContextTokens(settings config.Distiller) int {
 // accept says whether a candidate has the right form. Of several the longest is
 // taken, since a model may echo an example before it answers.
 func Object(reply string, accept func(object string) bool) (string, error) {
-	for _, tag := range []string{"think", "thinking", "reasoning"} {
-		// The opening tag may have been part of the chat template.
-		if before, after, closed := strings.Cut(reply, "</"+tag+">"); closed && !strings.HasPrefix(strings.TrimSpace(before), "{") {
-			reply = after
-		} else if strings.HasPrefix(strings.TrimSpace(reply), "<"+tag+">") {
-			return "", fmt.Errorf("%w: it ended while it was still thinking", ErrBadReply)
-		}
+	reply, finished := afterThinking(reply)
+	if !finished {
+		return "", fmt.Errorf("%w: it ended while it was still thinking", ErrBadReply)
 	}
-	rest, longest := reply, ""
+	rest := reply
+	longest := ""
 	for range 20 {
 		start := strings.IndexByte(rest, '{')
 		if start < 0 {
 			break
 		}
 		object, after, err := jsonscan.First(rest[start:])
-		if rest = rest[start+1:]; err == nil && len(object) > len(longest) && json.Valid([]byte(object)) && accept(object) {
-			longest, rest = object, after
+		rest = rest[start+1:]
+		if err == nil && len(object) > len(longest) && json.Valid([]byte(object)) && accept(object) {
+			longest = object
+			rest = after
 		}
 	}
 	if longest != "" {
@@ -134,7 +127,8 @@ func brief(s string) string {
 }
 
 func saysTooLong(message string) bool {
-	return text.ContainsAny(strings.ToLower(message), "context_length", "context length", "context size", "context_size", "context window",
-		"prompt is too long", "input is too long", "too many tokens", "maximum context", "exceeds the maximum number of tokens", "max_model_len",
-		"maximum model length", "request too large", "reduce the length")
+	return text.ContainsAny(strings.ToLower(message),
+		"context_length", "context length", "context size", "context_size", "context window", "maximum context",
+		"prompt is too long", "input is too long", "too many tokens", "exceeds the maximum number of tokens",
+		"max_model_len", "maximum model length", "request too large", "reduce the length")
 }
