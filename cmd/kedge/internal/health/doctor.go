@@ -83,6 +83,7 @@ func (d Doctor) Examine(ctx context.Context, mend bool) (findings []Finding, err
 		run("files", d.files)
 		run("git", d.git)
 		run("clock", d.clock)
+		run("ledger", d.ledger)
 		run("provider", d.provider)
 		run("backlog", d.backlog)
 		run("index", d.index)
@@ -214,6 +215,17 @@ func (d *Doctor) clock() (string, func() error) {
 		}
 		return err
 	}
+}
+
+// ledger has no fix, since counting from zero could pass the daily cap.
+func (d *Doctor) ledger() (string, func() error) { return ledgerFault(d.home, d.Config.Distiller), nil }
+
+// ledgerFault says why the day's spend is unknown, if that holds work back.
+func ledgerFault(home vault.Home, settings config.Distiller) string {
+	if err := home.Spend().Err(); err != nil && settings.Provider != config.Offline {
+		return err.Error()
+	}
+	return ""
 }
 
 func (d *Doctor) provider() (string, func() error) {

@@ -75,6 +75,9 @@ func StatusOf(w *workspace.Workspace, summary catalog.Summary) Status {
 	if fault := gitFault(context.Background(), p.Checkout); fault != "" {
 		s.Faults = append(s.Faults, fault)
 	}
+	if fault := ledgerFault(p.Home, w.Config.Distiller); fault != "" {
+		s.Faults = append(s.Faults, fault)
+	}
 	if spend.Capped(s.DailyTokens) && s.Provider != config.Offline {
 		s.Faults = append(s.Faults, "the next call would pass the daily cap: wait for tomorrow, or raise distiller.daily_tokens")
 	}
