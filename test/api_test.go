@@ -3,6 +3,7 @@
 package test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -24,6 +25,10 @@ type turn struct {
 	// tokens is the context size to report; near the window it makes the client compact.
 	tokens int
 	status int
+	// stop replaces the usual stop reason.
+	stop string
+	// dropped ends the stream before the reply's end.
+	dropped bool
 }
 
 func say(words string) fields { return fields{"type": "text", "text": words} }
@@ -114,7 +119,9 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		data, _ := json.Marshal(event)
 		_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", kind, data)
 	}
-	usage, stop := fields{"input_tokens": t.tokens, "output_tokens": 50}, "end_turn"
+	// As in the real API, only the last event counts the whole reply.
+	usage := fields{"input_tokens": t.tokens, "output_tokens": 1}
+	stop := "end_turn"
 	send("message_start", fields{"message": fields{
 		"id": "msg_" + ident.New(), "type": "message", "role": "assistant", "model": gjson.GetBytes(body, "model").Str, "content": []fields{}, "usage": usage,
 	}})
@@ -129,6 +136,10 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		send("content_block_delta", fields{"index": i, "delta": delta})
 		send("content_block_stop", fields{"index": i})
 	}
-	send("message_delta", fields{"delta": fields{"stop_reason": stop}, "usage": usage})
+	if t.dropped {
+		return
+	}
+	usage["output_tokens"] = 50
+	send("message_delta", fields{"delta": fields{"stop_reason": cmp.Or(t.stop, stop)}, "usage": usage})
 	send("message_stop", fields{})
 }
