@@ -1,30 +1,8 @@
 package vault
 
-import (
-	"strings"
-	"unicode"
-)
+import "kedge/internal/symptom"
 
 // Symptom is an error message without what changes from one time to the next:
 // paths, numbers, hashes, letter case and punctuation. An HTTP status stays.
-func Symptom(message string) string {
-	var words []string
-	for field := range strings.FieldsSeq(strings.ToLower(message)) {
-		if strings.ContainsAny(field, `/\`) || isFileName(strings.Trim(field, `"'()[]:,.`+"`")) {
-			continue
-		}
-		for word := range strings.FieldsFuncSeq(field, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-			status := len(word) == 3 && (word[0] == '4' || word[0] == '5') && len(words) > 0 && strings.Contains(" error status code http ", " "+words[len(words)-1]+" ")
-			if status || !strings.ContainsFunc(word, unicode.IsDigit) {
-				words = append(words, word)
-			}
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-func isFileName(field string) bool {
-	field, _, _ = strings.Cut(field, ":")
-	dot := strings.LastIndexByte(field, '.')
-	return dot > 0 && len(field)-dot <= 5
-}
+// It is the wording alone: failures that share it may differ in a port or a name.
+func Symptom(message string) string { return symptom.Wording(message) }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"kedge/internal/shell"
+	"kedge/internal/symptom"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/catalog"
@@ -31,6 +32,18 @@ func (a act) cause() string {
 	return line
 }
 
+// telling is the line by which a failure is known again: the first that has a port,
+// a code or a missing name, since a line such as "the test failed" may stand above it.
+func (a act) telling() string {
+	for line := range strings.SplitSeq(a.Detail, "\n") {
+		s := symptom.Of(line)
+		if len(s.Details) > 0 && len(strings.Fields(s.Wording)) >= 3 {
+			return line
+		}
+	}
+	return a.cause()
+}
+
 // Lessons pairs each failure with a later success at the same thing by another
 // route. A failure alone teaches nothing. Only successes in fresh anchors count.
 func Lessons(session []*vault.Anchor, fresh func(*vault.Anchor) bool) (lessons []vault.Proposal) {
@@ -44,7 +57,7 @@ func Lessons(session []*vault.Anchor, fresh func(*vault.Anchor) bool) (lessons [
 	}
 	taught := map[int]bool{}
 	for i, failure := range attempts {
-		if !failure.failed() || len(vault.Symptom(failure.cause())) < 8 {
+		if !failure.failed() || len(symptom.Wording(failure.telling())) < 8 {
 			continue
 		}
 		edited := false
@@ -60,9 +73,12 @@ func Lessons(session []*vault.Anchor, fresh func(*vault.Anchor) bool) (lessons [
 				lesson, same = commandLesson(failure, next, attempts[i+1:n])
 			}
 			if same && lesson != nil && fresh(next.anchor) && !taught[n] {
-				lesson.Kind, lesson.Basis, lesson.Cues = vault.Gotcha, vault.Observed, []string{failure.cause()}
-				lesson.Evidence = []vault.Evidence{failure.anchor.Quote(failure.Entry, failure.cause()), next.anchor.Quote(next.Entry, next.Text)}
-				lessons, taught[n] = append(lessons, *lesson), true
+				lesson.Kind = vault.Gotcha
+				lesson.Basis = vault.Observed
+				lesson.Cues = []string{failure.telling()}
+				lesson.Evidence = []vault.Evidence{failure.quote(failure.telling()), next.quote(next.Text)}
+				lessons = append(lessons, *lesson)
+				taught[n] = true
 			}
 			if same {
 				break
@@ -199,8 +215,9 @@ func commandLesson(failure, next act, between []act) (lesson *vault.Proposal, sa
 			Claim: fmt.Sprintf("`%s` is not installed on this machine.", missing), Fix: "Run commands without it.", Operational: true,
 		}, true
 	}
+	command := text.Clip(strings.Join(before, " "), 100)
 	return &vault.Proposal{
-		Claim:       fmt.Sprintf("`%s` fails with %q.", text.Clip(strings.Join(before, " "), 100), text.Clip(failure.cause(), 160)),
+		Claim:       fmt.Sprintf("`%s` fails with %q.", command, text.Clip(failure.telling(), 160)),
 		Fix:         "`" + fix + "` worked.",
 		Operational: text.ContainsAny(strings.ToLower(failure.cause()), "command not found", "permission denied"),
 	}, true

@@ -53,7 +53,18 @@ func Lookup(payload *hooks.Payload, cat *catalog.Catalog) Found {
 	case use.QuietError != nil:
 		l.Fixes = cat.OnError(use.QuietError())
 	}
+	l.Fixes = slices.DeleteFunc(l.Fixes, func(id string) bool { return forAnotherHost(cat.Get(id), action.Target) })
 	return l.Found
+}
+
+// forAnotherHost is true for a route to a host that a call does not name. Every
+// host refuses in the same words, so the error alone does not tell.
+func forAnotherHost(c *vault.Conclusion, target string) bool {
+	if c == nil || c.Origin != vault.ByTools || !slices.Contains(c.Tags, catalog.RouteTag) {
+		return false
+	}
+	named := func(tag string) bool { return tag != catalog.RouteTag && strings.Contains(strings.ToLower(target), tag) }
+	return !slices.ContainsFunc(c.Tags, named)
 }
 
 // lookup gathers what is found for one tool call.

@@ -23,7 +23,7 @@ import (
 )
 
 // Raise version when a key or a value of the table changes its meaning.
-const version = 4
+const version = 5
 
 // The keys of the table. Those that end in a slash are followed by a name.
 const (

@@ -17,9 +17,6 @@ const (
 	frontSize = 100
 	// RouteTag marks a conclusion that says how to reach a host.
 	RouteTag = "route"
-
-	// A cue shorter than this would match errors that it has nothing to do with.
-	minSymptomWords = 3
 )
 
 // Manifests are the files that dependency checks read, as patterns for the end of a path.
@@ -92,20 +89,6 @@ func (c *Catalog) OnFile(file string) (about, checked []string) {
 
 // OnDependencies lists the live conclusions with a dependency check.
 func (c *Catalog) OnDependencies() []string { return c.list(keyChecked + ":" + vault.CheckDependency) }
-
-// KnowsErrors reports whether OnError could find anything.
-func (c *Catalog) KnowsErrors() bool { return c.lines(keySymptoms) != "" }
-
-// OnError lists the live gotchas whose symptom is in a tool's output.
-func (c *Catalog) OnError(output string) (ids []string) {
-	seen := " " + vault.Symptom(output) + " "
-	for line := range strings.Lines(c.lines(keySymptoms)) {
-		if id, symptom, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); strings.Contains(seen, " "+symptom+" ") {
-			ids = append(ids, id)
-		}
-	}
-	return vault.Distinct(ids)
-}
 
 // lookups gathers the derived keys of a table.
 type lookups struct {
@@ -211,18 +194,4 @@ func (l *lookups) addCheck(id string, check *vault.Check) {
 		l.groups[name][key] = &Watched{Check: *check}
 	}
 	l.groups[name][key].IDs = append(l.groups[name][key].IDs, id)
-}
-
-func (l *lookups) addSymptoms(c *vault.Conclusion) {
-	messages := slices.Clone(c.Cues)
-	for _, evidence := range c.Evidence {
-		if evidence.Speaker == string(vault.RoleTool) && c.Origin != vault.ByTools {
-			messages = append(messages, evidence.Quote)
-		}
-	}
-	for _, message := range messages {
-		if symptom := vault.Symptom(message); strings.Count(symptom, " ") >= minSymptomWords-1 || len(symptom) >= 12 && strings.ToLower(message) != message {
-			l.add(keySymptoms, c.ID+" "+symptom)
-		}
-	}
 }

@@ -20,6 +20,7 @@ const maxResponse = 32 << 10
 func (h Host) Decode(raw string) host.Payload {
 	p := host.Payload{Session: ident.Of(""), ProjectDir: os.Getenv(projectVariable)}
 	var response gjson.Result
+	interrupted := false
 	gjson.Parse(raw).ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "hook_event_name":
@@ -46,9 +47,15 @@ func (h Host) Decode(raw string) host.Payload {
 			response = value
 		case "error":
 			p.Error = value.Str
+		case "is_interrupt":
+			interrupted = value.Bool()
 		}
 		return true
 	})
+	_, refused := Refusal(p.Error)
+	if interrupted || refused || cancelled(p.Error) {
+		p.Error = ""
+	}
 	p.QuietError = func() string { return h.quietError(p.Tool, p.Input, response) }
 	return p
 }

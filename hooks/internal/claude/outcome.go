@@ -14,6 +14,16 @@ var refusalOpenings = []string{
 	"The user doesn't want", "[Request interrupted", "User rejected", "Permission for this tool use was denied",
 }
 
+// cancelOpenings begin the result of a call that the client gave up, mostly because a call beside it failed.
+var cancelOpenings = []string{"Cancelled: parallel tool call", "Sibling tool call errored", "Interrupted by user"}
+
+// cancelled reports whether a failed result only says that the call was stopped.
+func cancelled(output string) bool {
+	output = strings.TrimPrefix(strings.TrimSpace(output), "<tool_use_error>")
+	lastLine := output[strings.LastIndexByte(output, '\n')+1:]
+	return text.HasAnyPrefix(output, cancelOpenings...) || strings.HasPrefix(lastLine, "[Request interrupted")
+}
+
 // Outcome implements host.Transcripts.
 func (Host) Outcome(tool, target string, result host.Part) host.Outcome {
 	if !result.Failed && Inert(tool) {
@@ -24,8 +34,7 @@ func (Host) Outcome(tool, target string, result host.Part) host.Outcome {
 	switch {
 	case result.Failed && refused:
 		return host.Outcome{Status: vault.Refused, Said: said}
-	case result.Failed && strings.Contains(output, "Cancelled: parallel tool call"):
-		// It never ran, because a call beside it failed.
+	case result.Failed && cancelled(output):
 		return host.Outcome{Status: vault.NoResult}
 	case result.Failed:
 		return host.Outcome{Status: vault.Failed, Output: output}

@@ -34,7 +34,7 @@ type Payload struct {
 	// Tool and Input are a tool call, for Transcripts.Action.
 	Tool  string
 	Input gjson.Result
-	// Error is the output of a call that failed.
+	// Error is the output of a call that failed. It is empty if the call was cancelled or refused.
 	Error string
 	// QuietError returns the error lines of a call that claimed success, if it
 	// printed any. It is a function because few calls need it. It may be nil.

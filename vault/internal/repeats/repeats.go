@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kedge/internal/prose"
+	"kedge/internal/symptom"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/check"
@@ -168,7 +169,7 @@ func (d *Detector) paraphrased(c *vault.Conclusion, others []*vault.Conclusion) 
 	claim := gist(c)
 	subject := prose.Subject(claim)
 	for _, other := range others {
-		if other.Status.Live() && d.reversal(c, other) == prose.Certain {
+		if other.Status.Live() && d.reversal(c, other) == prose.Certain || otherFailures(c, other) {
 			continue
 		}
 		otherClaim := gist(other)
@@ -191,6 +192,12 @@ func (d *Detector) paraphrased(c *vault.Conclusion, others []*vault.Conclusion) 
 		}
 	}
 	return nil
+}
+
+// otherFailures is true for two lessons from tools whose errors differ in a port, a code or a name.
+func otherFailures(a, b *vault.Conclusion) bool {
+	details := func(c *vault.Conclusion) []string { return symptom.Of(strings.Join(c.Cues, "\n")).Details }
+	return a.Origin == vault.ByTools && b.Origin == vault.ByTools && !slices.Equal(details(a), details(b))
 }
 
 // statement is a claim without its topic.
