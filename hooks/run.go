@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -39,7 +40,11 @@ type Call struct {
 	Settings lean.Settings
 
 	settingsErr error
+	draft       atomic.Pointer[Reply]
 }
+
+// Draft sets what is printed if the handler runs out of time or panics.
+func (c *Call) Draft(reply Reply) { c.draft.Store(&reply) }
 
 // Reply is what a hook has to say.
 type Reply struct {
@@ -87,8 +92,8 @@ func run(home vault.Home, input io.Reader, output io.Writer, handle Handler) err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), limit-grace)
 	defer cancel()
+	call := &Call{Payload: payload, Home: home}
 	reply, err := within(limit, func() (Reply, error) {
-		call := &Call{Payload: payload, Home: home}
 		call.loadSettings()
 		if call.Settings.Capture.Excludes(git.Resolve(call.Dir)) {
 			return Reply{}, nil
@@ -96,6 +101,9 @@ func run(home vault.Home, input io.Reader, output io.Writer, handle Handler) err
 		reply, err := handle(ctx, call)
 		return reply, errors.Join(call.settingsErr, err)
 	})
+	if draft := call.draft.Load(); draft != nil && err != nil && reply == (Reply{}) {
+		reply = *draft
+	}
 	encoded := hosts.Named(payload.Host).Encode(payload.Event, host.Reply(reply))
 	_, _ = output.Write(encoded)
 	if err != nil {

@@ -4,59 +4,39 @@ import (
 	"slices"
 	"strings"
 
-	"kedge/distiller/internal/offer"
 	"kedge/internal/lazy"
+	"kedge/internal/offer"
 	"kedge/internal/prose"
 	"kedge/internal/text"
 	"kedge/vault"
 )
 
-// answer is one of those that a question tool returned.
-type answer struct{ question, given string }
-
 var (
-	// The result of a question tool is filed as "question"="answer", "question"="answer".
-	answerPattern = lazy.Regexp(`(?s)^"(.+?)"="(.*?)"(?:, |\.?\s*$|( (?:selected preview|user notes):.*?)(?:, "|$))`)
-	adviceMark    = lazy.Regexp(`(?i)\s*[(（](recommended|empfohlen|recommandé|recomendado|рекомендуется|推荐|推奨)[)）]`)
-	optionLabel   = lazy.Regexp(`^(?i:option) \w\W+`)
+	adviceMark  = lazy.Regexp(`(?i)\s*[(（](recommended|empfohlen|recommandé|recomendado|рекомендуется|推荐|推奨)[)）]`)
+	optionLabel = lazy.Regexp(`^(?i:option) \w\W+`)
 )
-
-// answersIn returns nil for words that are not the result of a question tool.
-func answersIn(words string) (answers []answer) {
-	for {
-		match := answerPattern().FindStringSubmatch(words)
-		if match == nil {
-			return answers
-		}
-		answers = append(answers, answer{match[1], match[2]})
-		words = words[len(match[0]):]
-		if match[3] != "" && words != "" {
-			words = `"` + words
-		}
-	}
-}
 
 func bareOption(title string) string {
 	return optionLabel().ReplaceAllString(adviceMark().ReplaceAllString(title, ""), "")
 }
 
 // answered makes a note of each answer to a question tool, unless it asks back or is about the work in hand.
-func (x *exchange) answered(answers []answer) (notes []vault.Proposal) {
+func (x *exchange) answered(answers []offer.Answer) (notes []vault.Proposal) {
 	lists := offer.Lists(x.offer.Text)
 	for _, a := range answers {
-		given := statedPart(bareOption(a.given))
-		if given == "" || aboutTheSession(a.question) || isChore(given) {
+		given := statedPart(bareOption(a.Given))
+		if given == "" || aboutTheSession(a.Question) || isChore(given) {
 			continue
 		}
-		subject := a.question
+		subject := a.Question
 		if dangles(subject) && !prose.Names(subject) && x.topic() != "" {
 			subject = joined(x.topic(), subject)
 		}
 		given, reason := firstAndRest(given)
-		p := x.note(joined(subject, given), a.question+`"="`+a.given)
+		p := x.note(joined(subject, given), a.Question+`"="`+a.Given)
 		p.Why = reason
-		if at := slices.IndexFunc(lists, func(l *offer.List) bool { return l.Lead == prose.Plain(a.question) }); at >= 0 {
-			addOptions(&p, lists[at], titlesIn(lists[at], a.given))
+		if at := slices.IndexFunc(lists, func(l *offer.List) bool { return l.Lead == prose.Plain(a.Question) }); at >= 0 {
+			addOptions(&p, lists[at], titlesIn(lists[at], a.Given))
 		}
 		notes = append(notes, p)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"kedge/internal/offer"
 	"kedge/internal/prose"
 	"kedge/vault"
 )
@@ -115,7 +116,7 @@ func (x *exchange) question() string {
 // topic is what the person last raised in words that name a subject, or "".
 func (x *exchange) topic() string {
 	for n, e := 0, x.earlier; n < nearby && e != nil; n, e = n+1, e.earlier {
-		if !e.typed() || answersIn(e.reply.Text) != nil {
+		if !e.typed() || offer.Answers(e.reply.Text) != nil {
 			return ""
 		}
 		for _, s := range prose.Sentences(e.reply.Text) {

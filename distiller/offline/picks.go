@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"kedge/distiller/internal/offer"
+	"kedge/internal/offer"
 	"kedge/internal/prose"
 	"kedge/internal/text"
 	"kedge/vault"

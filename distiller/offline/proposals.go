@@ -3,6 +3,7 @@ package offline
 import (
 	"slices"
 
+	"kedge/internal/offer"
 	"kedge/internal/prose"
 	"kedge/vault"
 )
@@ -59,7 +60,7 @@ func Settled(session []*vault.Anchor, fresh func(*vault.Anchor) bool, premises [
 // from the most structured to the least.
 func (x *exchange) notes(premises []string) []vault.Proposal {
 	var notes []vault.Proposal
-	switch answers := answersIn(x.reply.Text); {
+	switch answers := offer.Answers(x.reply.Text); {
 	case answers != nil:
 		notes = x.answered(answers)
 	case !x.typed():

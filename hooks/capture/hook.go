@@ -44,6 +44,7 @@ func Handle(ctx context.Context, call *hooks.Call) (reply hooks.Reply, err error
 	case hooks.PreCompact:
 		kind = queue.Flush
 		reply.Context = summaryRequest
+		call.Draft(reply)
 	case hooks.PostCompact:
 		kind = queue.Flush
 	case hooks.SessionEnd:

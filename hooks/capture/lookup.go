@@ -63,7 +63,9 @@ func forAnotherHost(c *vault.Conclusion, target string) bool {
 	if c == nil || c.Origin != vault.ByTools || !slices.Contains(c.Tags, catalog.RouteTag) {
 		return false
 	}
-	named := func(tag string) bool { return tag != catalog.RouteTag && strings.Contains(strings.ToLower(target), tag) }
+	named := func(tag string) bool {
+		return tag != catalog.RouteTag && strings.Contains(strings.ToLower(target), tag)
+	}
 	return !slices.ContainsFunc(c.Tags, named)
 }
 

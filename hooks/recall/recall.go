@@ -30,7 +30,6 @@ const (
 	gitTimeout = 150 * time.Millisecond
 	// A prompt is searched by its start; the rest of a long one is pasted material.
 	promptLength = 4000
-	maxForks     = 5
 	maxAwaited   = 2
 )
 
@@ -126,7 +125,7 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 		err = p.Announce(call.Session, open, told)
 	case vault.AtCompaction:
 		b.Shown = nil
-		made = b.Compaction(history(p, call), p.Announcements().Besides(call.Session))
+		made = restore(ctx, call, p, b)
 	case vault.AtPrompt:
 		for _, session := range late {
 			b.Late(session)
@@ -143,11 +142,12 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 		found := capture.Lookup(call.Payload, cat)
 		made = b.Tool(found.About, found.Checked, found.Fixes)
 	}
+	reply.Context = made.Text
+	call.Draft(reply)
 	// The watcher finishes what there was no time for, so that the next hook finds it cached.
 	if behind || b.Judge.Unfinished() > 0 {
 		err = errors.Join(err, call.Signal(queue.Refresh))
 	}
-	reply.Context = made.Text
 	return reply, errors.Join(err, remember(p, call.Session, record, made))
 }
 
@@ -218,29 +218,6 @@ func changedFiles(ctx context.Context, p *vault.Project, moment vault.Moment) fu
 		})
 	}()
 	return func() []string { return <-result }
-}
-
-// history returns an agent's anchors, after those of the sessions that it was forked from.
-func history(p *vault.Project, call *hooks.Call) (all []*vault.Anchor) {
-	session, agent, until := call.Session, call.Agent, time.Time{}
-	for range maxForks {
-		anchors, _ := p.Anchors(session)
-		if len(anchors) == 0 && session == call.Session {
-			// A fork that has had no turn yet has no anchor to name its parent.
-			if session, until = capture.ForkOf(p, capture.Target{Transcript: call.Transcript, Session: session}); session == "" {
-				break
-			}
-			continue
-		}
-		anchors = slices.DeleteFunc(anchors, func(a *vault.Anchor) bool { return a.Agent != agent || !until.IsZero() && a.Time.After(until) })
-		all = append(anchors, all...)
-		at := slices.IndexFunc(anchors, func(a *vault.Anchor) bool { return a.ForkOf != "" })
-		if at < 0 {
-			break
-		}
-		session, until = anchors[at].ForkOf, anchors[at].ForkedAt.Time
-	}
-	return all
 }
 
 // remember records a pack. An empty one matters too: it says that there has

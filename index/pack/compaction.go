@@ -1,60 +1,62 @@
 package pack
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"kedge/index/corpus"
 	"kedge/internal/ident"
-	"kedge/internal/prose"
-	"kedge/internal/terms"
+	"kedge/internal/reply"
 	"kedge/internal/text"
 	"kedge/vault"
 )
 
 const (
-	compactIntro = "From this session before compaction, word for word and in order; a later line overrides an earlier one. " +
-		"More: kedge search WORDS."
+	compactIntro = "From this session before compaction, word for word and in order; " +
+		"a later line overrides an earlier one. More: kedge search WORDS."
 
 	// The share of the budget that is kept for notes from other sessions.
-	notesShare      = 0.08
-	statementLength = 280
-	// The user's sentences get this much, where there is room left.
-	instructionLength = 1200
-	// Restoring a sentence this like one already restored adds nothing.
-	redundant  = 0.45
-	leastScore = 0.4
+	notesShare = 0.08
+	// The share that plain tasks get ahead of the argument. Most of them are done.
+	tasksShare = 0.25
+	// The share that the person's questions and errands get, which say what the argument was about.
+	passingShare = 0.05
 )
 
-// statement is a sentence of a session, and how much it is worth restoring.
-type statement struct {
-	prose.Sentence
-	entry int
-	role  vault.Role
-	score float64
-	// limit is the most characters of it that are shown.
-	limit   int
-	subject terms.Set
-	chosen  bool
-	// follows is true when it comes right after the statement before it.
-	follows bool
-}
-
-func (s *statement) words() string { return text.Clip(prose.Plain(s.Text), s.limit) }
-
-func (s *statement) ruledOut() bool {
-	return s.role != vault.RoleUser && s.Cues.Has(prose.Rejects) && prose.RulesOut(s.Text)
-}
-
-// Compaction restores the argument of a session, given as its anchors in order.
+// Compaction restores a session, given as its anchors in order. The budget goes
+// to its marks, then to what the person laid down, then to what was ruled out,
+// then to the argument. The lines stand in the order in which they were said.
 // Spare room goes to the notes that compaction dropped from the context.
 func (b *Builder) Compaction(anchors []*vault.Anchor, told func(key string) int) Pack {
 	budget := b.Settings.Recall.CompactBudget
 	b.offerFindings(told)
 	b.hush(b.besidesOwnOutdated(told))
-	room := budget - len(opening+compactIntro+ending)
+	c := readConversation(anchors, b.withdrawnIn(anchors))
+
+	r := restoration{room: b.roomToRestore(budget)}
+	share := func(part float64) int { return int(part * float64(budget)) }
+	r.addLines(c.marks)
+	r.addTurns(c.turns, reply.Choice, r.room)
+	r.addTurns(c.turns, reply.Task, share(tasksShare))
+	r.addLines(c.refusedPlans)
+	ruledOut, argument := c.statements()
+	r.addStatements(ruledOut)
+	r.addTurns(c.turns, reply.Passing, share(passingShare))
+	r.addStatements(argument)
+	r.addTurns(c.turns, reply.Passing, r.room)
+
+	var restored strings.Builder
+	for _, item := range r.finish() {
+		restored.WriteString(item.Text)
+		b.offer(item)
+	}
+	b.offerOthers(text.Letters(restored.String()))
+	return b.finish(compactIntro, budget, len(b.items))
+}
+
+// roomToRestore is the budget without the frame, the findings and the share of other notes.
+func (b *Builder) roomToRestore(budget int) int {
+	room := budget - len(opening+compactIntro+"\n"+ending) - 1
 	if b.Catalog.Live > 0 {
 		room -= int(notesShare * float64(budget))
 	}
@@ -63,45 +65,7 @@ func (b *Builder) Compaction(anchors []*vault.Anchor, told func(key string) int)
 			room -= min(text.Units(item.Text), budget/20)
 		}
 	}
-	var statements []*statement
-	entry := 0
-	for _, a := range anchors {
-		for i, e := range a.Entries {
-			entry++
-			switch {
-			case a.Abandoned:
-			case a.Refused(i):
-				line := "Ruled out, a plan that the user refused: " + text.Clip(prose.Plain(strings.TrimLeft(e.Text, "# ")), maxAside)
-				room -= text.Units(line)
-				b.offer(&Item{Key: ident.Of(line), Text: line, Rank: urgent - 1, Why: "it was refused", section: notes, order: int64(entry)})
-			case e.Role == vault.RoleMark && b.saysOutdated(e.Text):
-			case e.Role == vault.RoleMark:
-				line := "Marked: " + text.Clip(text.Line(e.Text), maxReason)
-				room -= text.Units(line)
-				b.offer(&Item{Key: a.ID, Text: line, Rank: 3 * urgent, Why: "it was marked", section: notes, order: int64(entry)})
-			case e.Spoken() && (e.Role != vault.RoleBrief || a.Agent != "") && !a.Mark && a.Source == vault.FromLive:
-				statements = append(statements, weigh(e, entry, len(statements) == 0)...)
-			}
-		}
-	}
-	for _, s := range statements {
-		// Of two that argue alike, the later is likelier to stand.
-		s.score *= 0.85 + 0.15*float64(s.entry)/float64(entry)
-		if b.saysOutdated(s.Text) {
-			s.score = 0
-		}
-	}
-	own := ""
-	for _, run := range runs(fit(statements, max(room, budget/2))) {
-		line := speakerLabel(run[0].role) + " " + joined(run)
-		if run[0].ruledOut() {
-			line = "Ruled out: " + joined(run)
-		}
-		own += line
-		b.offer(&Item{Key: ident.Of(line), Text: line, Rank: urgent - 1, Why: "it was said in this session", section: notes, order: int64(run[0].entry)})
-	}
-	b.offerOthers(text.Letters(own))
-	return b.finish(compactIntro, budget, len(b.items))
+	return max(room, budget/2)
 }
 
 // besidesOwnOutdated keeps the session's own outdated notes from being only
@@ -124,112 +88,80 @@ func (b *Builder) offerOthers(restored string) {
 	before := len(b.items)
 	b.offerFront(startNotes / 2)
 	for _, item := range b.items[before:] {
-		if c := b.Catalog.Get(item.ID); c != nil && item.section == notes {
-			if item.section = closing; c.Session == b.Session && (c.Origin == vault.ByRules || slices.Contains(c.Tags, vault.MarkTag)) || strings.Contains(restored, text.Letters(c.Claim)) {
-				item.bar("the session's own words say it")
-			}
+		c := b.Catalog.Get(item.ID)
+		if c == nil || item.section != notes {
+			continue
+		}
+		item.section = closing
+		verbatim := c.Origin == vault.ByRules || slices.Contains(c.Tags, vault.MarkTag)
+		if c.Session == b.Session && verbatim || strings.Contains(restored, text.Letters(c.Claim)) {
+			item.bar("the session's own words say it")
 		}
 	}
 }
 
-// weigh scores the sentences of one entry. Whatever the user said counts, since
-// it is instruction; the agent's words count as far as they argue.
-func weigh(e vault.Entry, entry int, first bool) (statements []*statement) {
-	sentences := prose.Sentences(e.Text)
-	// A short instruction with code in it is of no use without the code.
-	if e.Role == vault.RoleUser && len(e.Text) <= instructionLength/2 && strings.Contains(e.Text, "```") {
-		cues, _ := prose.Weigh(e.Text)
-		sentences = []prose.Sentence{{Text: e.Text, Cues: cues, Words: len(strings.Fields(e.Text))}}
-	}
-	for i, s := range sentences {
-		// What only leads up to code or a list says nothing without it.
-		if strings.HasSuffix(s.Text, ":") && s.Words < 10 {
-			s.Cues |= prose.Narrates
-		}
-		score := s.Cues.Weight() + prose.CuesIn(s.Heading).Weight()/3
-		if i > 0 && sentences[i-1].Paragraph == s.Paragraph {
-			score += max(0, sentences[i-1].Cues.Weight()) / 4
-		}
-		// A name makes a statement usable, and a writer stresses what matters.
-		if prose.Names(s.Text) {
-			score += 0.5
-		}
-		if strings.Contains(s.Text[min(2, len(s.Text)):], " **") {
-			score += 0.75
-		}
-		switch {
-		case (e.Role == vault.RoleUser || e.Role == vault.RoleBrief) && i < 4 && first:
-			score = max(score, 0) + 3
-		case e.Role == vault.RoleUser && i < 4 && (s.Words >= 4 || s.Words > 1 && s.Cues.Has(prose.Negates|prose.Prescribes)):
-			score += 1.25
-		case s.Words < 6:
-			score /= 3
-		case !s.Cues.Has(prose.Narrates|prose.Asks) && s.Words >= 8:
-			// A plain statement is still better than room left empty.
-			score = max(score, leastScore)
-		}
-		statements = append(statements, &statement{Sentence: s, entry: entry, role: e.Role, score: score * corpus.Trust(e.Role), limit: statementLength})
-	}
-	return statements
+// The ranks of restored lines. They decide only if findings have taken more room than was set aside.
+const (
+	markRank     = 3 * urgent
+	turnRank     = urgent - 1
+	ruledOutRank = urgent - 2
+	argumentRank = urgent - 3
+)
+
+// restoredItem is a line for the words of an entry, which is given by its place in the session.
+func restoredItem(line string, entry int, rank float64, why string) *Item {
+	key := ident.Of(line, fmt.Sprint(entry))
+	return &Item{Key: key, Text: line, Rank: rank, Why: why, section: notes, order: int64(entry)}
 }
 
-// fit chooses the statements that are worth most for their length, and returns
-// them in their order.
-func fit(statements []*statement, room int) (chosen []*statement) {
-	cost := func(s *statement) int { return min(len(s.Text), s.limit) + len("Thinking: ") }
-	var taken []*statement
-	density := func(s *statement) float64 { return s.score / float64(cost(s)+200) }
-	for _, s := range slices.SortedStableFunc(slices.Values(statements), func(a, b *statement) int { return cmp.Compare(density(b), density(a)) }) {
-		if room < 40 || s.score < leastScore {
-			break
-		}
-		s.subject = terms.SetOf(s.Text)
-		if size := text.Units(s.words()) + len("Agent: \n"); size <= room && !slices.ContainsFunc(taken, s.repeats) {
-			s.chosen, room, taken = true, room-size, append(taken, s)
-		}
-	}
-	for i, s := range statements {
-		if s.follows = i > 0 && statements[i-1].chosen; s.chosen {
-			chosen = append(chosen, s)
-		}
-		if more := min(text.Units(s.Text), instructionLength) - s.limit; s.chosen && s.role == vault.RoleUser && more > 0 && more <= room {
-			s.limit, room = instructionLength, room-more
-		}
-	}
-	return chosen
+// restoration is the lines that have been given room.
+type restoration struct {
+	room       int
+	items      []*Item
+	statements []*statement
 }
 
-// repeats is true if s adds nothing to other. A later word with another value
-// or another choice is a correction, however alike they read.
-func (s *statement) repeats(other *statement) bool {
-	limit := redundant
-	// What the user said or approved gives way only to the very same.
-	if s.role == vault.RoleUser || s.role == vault.RolePlan {
-		limit = 2 * redundant
+func lineCost(line string) int { return text.Units(line) + 1 }
+
+// addLines takes those that fit, the latest first.
+func (r *restoration) addLines(items []*Item) {
+	for _, item := range slices.Backward(items) {
+		if cost := lineCost(item.Text); cost <= r.room {
+			r.items = append(r.items, item)
+			r.room -= cost
+		}
 	}
-	return s.subject.Likeness(other.subject) > limit && (s.entry <= other.entry || !prose.Reverses(s.Text, other.Text))
 }
 
-// runs groups statements by entry. One that rules something out stands alone.
-func runs(statements []*statement) (all [][]*statement) {
-	for i, s := range statements {
-		if i == 0 || s.entry != statements[i-1].entry || s.ruledOut() || statements[i-1].ruledOut() {
-			all = append(all, nil)
-		}
-		all[len(all)-1] = append(all[len(all)-1], s)
+// addTurns takes, within some room, the person's turns of at least a force.
+func (r *restoration) addTurns(turns []*turn, least reply.Force, room int) {
+	for _, t := range fitTurns(turns, least, min(room, r.room)) {
+		r.room -= lineCost(t.line)
+		r.items = append(r.items, restoredItem(t.line, t.entry, turnRank, "the user said it"))
 	}
-	return all
 }
 
-func joined(run []*statement) string {
-	line := run[0].words()
-	for _, s := range run[1:] {
-		if !s.follows {
-			line += " …"
-		}
-		line += " " + s.words()
+func (r *restoration) addStatements(statements []*statement) {
+	for _, s := range fitBeside(r.statements, statements, r.room) {
+		r.room -= s.cost()
+		r.statements = append(r.statements, s)
 	}
-	return line
+}
+
+// finish joins the statements into lines, and returns all lines.
+func (r *restoration) finish() []*Item {
+	slices.SortFunc(r.statements, byPlace)
+	items := r.items
+	for _, run := range runs(r.statements) {
+		first := run[0]
+		if first.ruledOut {
+			items = append(items, restoredItem(ruledOutLabel+" "+joined(run), first.entry, ruledOutRank, "it was ruled out"))
+			continue
+		}
+		line := speakerLabel(first.role) + " " + joined(run)
+		items = append(items, restoredItem(line, first.entry, argumentRank, "it was said in this session"))
+	}
+	return items
 }
 
 func speakerLabel(role vault.Role) string {

@@ -90,6 +90,10 @@ func Refusal(output string) (said string, refused bool) {
 	if !text.HasAnyPrefix(output, refusalOpenings...) {
 		return "", false
 	}
+	// When the user would rather talk a question over, the client writes the reason itself.
+	if strings.Contains(output, "The user wants to clarify these questions") {
+		return "", true
+	}
 	for _, lead := range []string{"reason for the rejection:", "the user said:"} {
 		if _, said, found := strings.Cut(output, lead); found {
 			said, _, _ = strings.Cut(said, "\n\nNote: The user's next message")

@@ -129,3 +129,8 @@ func (l *List) namesIn(clause string) (found []int) {
 	}
 	return found
 }
+
+var bareLabel = lazy.Regexp(`(?i)^\W*((option|go with|do) )?\(?[1-9a-h]([.),]|\W*$)`)
+
+// IsLabel reports whether a reply opens with what can only be the label of an option.
+func IsLabel(reply string) bool { return bareLabel().MatchString(reply) }

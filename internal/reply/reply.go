@@ -1,0 +1,146 @@
+// Package reply reads a person's turn: which words are their own, how much those
+// bind the agent, and what they answer.
+package reply
+
+import (
+	"slices"
+	"strings"
+
+	"kedge/internal/lazy"
+	"kedge/internal/offer"
+	"kedge/internal/prose"
+	"kedge/internal/text"
+)
+
+// Force is how much some words bind the agent.
+type Force int
+
+// The forces, from the least.
+const (
+	// None is small talk, or nothing but a pasted log.
+	None Force = iota
+	// Passing is a question or an errand, which its turn has dealt with.
+	Passing
+	// Task is any other statement or request.
+	Task
+	// Choice is a pick, an answer, a correction or a decision.
+	Choice
+	// Rule is meant to stand for the rest of the work.
+	Rule
+)
+
+// Reply is what a person said on one matter.
+type Reply struct {
+	// Words are their own, without what they pasted.
+	Words string
+	Force Force
+	// To is the agent's question or proposal that they answer, or "".
+	To string
+	// Chosen has the options that they took, and Declined the others of that list.
+	Chosen, Declined []offer.Option
+	// Objects is true for words that open by saying no.
+	Objects bool
+	// Asked is true for an answer to a question tool.
+	Asked bool
+}
+
+var (
+	assent = lazy.Regexp(`(?i)^\W*(y|yes|yeah|yep|yup|ok|okay|sure|agreed|exactly|sounds good|go ahead|go for it|` +
+		`do it|do that|please do|lgtm|ja|oui|sí|si|sim|да|好|是的|可以|はい|네)([^\pL]|\p{Han}|$)`)
+	objection = lazy.Regexp(`(?i)^\W*(no|nope|nah|not|don't|do not|wrong|actually|that's (not|wrong)|` +
+		`nein|non|não|нет)([\s,.!:;—]|$)|^(不|いいえ|아니)`)
+	preference = lazy.Regexp(`(?i)\b(should|instead|rather|prefer|only|make sure|needs? to|has to|i (don't )?(like|want)|` +
+		`i'd like|i would(n't)?|we want|stays?|leave|keep|get rid of)\b`)
+	errand = lazy.Regexp(`(?i)^\W*((ok|okay|yes|great|thanks|now|then|and|please|let's|can you|could you),? )*` +
+		`(commit|push|pull|rebase|merge|run|re-?run|retry|try again|continue|proceed|look|take a look|check|review|` +
+		`show|explain|(open|create|make) (a |the )?(draft )?(pr|pull request|commit))\b`)
+)
+
+// Read takes a person's turn, and the agent's message before it. The answers to
+// a question tool are one reply each.
+func Read(turn, message string) []Reply {
+	var replies []Reply
+	for _, answer := range offer.Answers(turn) {
+		replies = append(replies, fromAnswer(answer, offer.Lists(message)))
+	}
+	if replies != nil {
+		return replies
+	}
+	r := Reply{Words: ownWords(turn)}
+	r.Force = forceOf(r.Words)
+	if r.Words != "" && len(r.Words) <= replyLength {
+		r.resolve(message)
+	}
+	return []Reply{r}
+}
+
+// Weigh is the force of a turn without the message before it, which takes far less time to tell.
+func Weigh(turn string) Force {
+	if offer.Answers(turn) != nil {
+		return Choice
+	}
+	words := ownWords(turn)
+	if offer.IsLabel(words) {
+		return Choice
+	}
+	return forceOf(words)
+}
+
+func fromAnswer(answer offer.Answer, lists []*offer.List) Reply {
+	r := Reply{Words: strings.TrimSpace(answer.Given + " " + answer.Notes), To: answer.Question, Asked: true}
+	r.Force = max(Choice, forceOf(r.Words))
+	for _, l := range lists {
+		if l.Lead != prose.Plain(answer.Question) {
+			continue
+		}
+		var chosen []int
+		for i, option := range l.Options {
+			if option.Title != "" && strings.Contains(text.Letters(answer.Given), text.Letters(option.Title)) {
+				chosen = append(chosen, i)
+			}
+		}
+		r.choose(l, chosen)
+	}
+	return r
+}
+
+func (r *Reply) choose(l *offer.List, chosen []int) {
+	for i, option := range l.Options {
+		if slices.Contains(chosen, i) {
+			r.Chosen = append(r.Chosen, option)
+		} else if len(chosen) > 0 {
+			r.Declined = append(r.Declined, option)
+		}
+	}
+}
+
+// forceOf is that of the strongest sentence.
+func forceOf(words string) Force {
+	force := None
+	if strings.Contains(words, fence) {
+		force = Task
+	}
+	for _, s := range prose.Sentences(words) {
+		force = max(force, sentenceForce(s))
+	}
+	return force
+}
+
+func sentenceForce(s prose.Sentence) Force {
+	asks := s.Cues.Has(prose.Asks)
+	switch {
+	case s.Cues.Has(prose.Prescribes|prose.Amends|prose.Revises|prose.Settles) && !asks:
+		return Rule
+	case prose.SmallTalk(s.Text) && !objection().MatchString(s.Text):
+		return None
+	case objection().MatchString(s.Text) || s.Cues.Has(prose.Decides|prose.Rejects):
+		return Choice
+	case asks:
+		return Passing
+	case preference().MatchString(s.Text):
+		return Choice
+	case errand().MatchString(s.Text) && !s.Cues.Has(prose.Negates):
+		return Passing
+	}
+	return Task
+}
