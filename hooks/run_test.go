@@ -45,6 +45,28 @@ func TestAPanicOrAHangBecomesALoggedError(t *testing.T) {
 	}
 }
 
+func TestAHookThatFailsPrintsItsDraft(t *testing.T) {
+	never := make(chan struct{})
+	defer close(never)
+	for _, row := range []struct {
+		want   string
+		finish func() Reply
+	}{
+		{"draft", func() Reply { <-never; return Reply{} }},
+		{"draft", func() Reply { panic("oops") }},
+		{"final", func() Reply { return Reply{Context: "final"} }},
+		{"", func() Reply { return Reply{} }},
+	} {
+		got, _ := runWith(t, PreCompact, func(_ context.Context, call *Call) (Reply, error) {
+			call.Draft(Reply{Context: "draft"})
+			return row.finish(), nil
+		})
+		if got != row.want {
+			t.Errorf("got %q, want %q", got, row.want)
+		}
+	}
+}
+
 func FuzzPayload(f *testing.F) {
 	f.Add(`{"hook_event_name":"Stop","session_id":"../../x","agent_id":"/a","cwd":"/"}`)
 	f.Add(`{"hook_event_name":"Stop","cwd":"/","x":"\\\"}"}{`)

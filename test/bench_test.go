@@ -170,6 +170,36 @@ func BenchmarkTranscript(b *testing.B) {
 	}
 }
 
+// The first restore of a session skims all its turns, and a later one only those since.
+func BenchmarkRestore(b *testing.B) {
+	for _, turns := range []int{250, 5000} {
+		b.Run(fmt.Sprint(turns), func(b *testing.B) {
+			w := newBox(b)
+			p := newProse()
+			s := w.Session()
+			var lines strings.Builder
+			for range turns {
+				lines.WriteString(s.Line(testbox.Message("user", "Look at the "+p.words(8)+".")))
+				answer := ""
+				for range 16 {
+					answer += "The " + p.words(12) + ". "
+				}
+				lines.WriteString(s.Line(testbox.Message("assistant", []fields{say(answer)})))
+			}
+			w.kedge("import", s.Raw(lines.String()).User("Never touch the payments schema.").Path)
+			var times []float64
+			for range 21 {
+				began := time.Now()
+				w.Has(w.fire(hooks.SessionStart, s, fields{"source": "compact"}), "payments schema")
+				times = append(times, time.Since(began).Seconds()*1000)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(times[0], "first-ms")
+			b.ReportMetric(slices.Sorted(slices.Values(times[1:]))[10], "later-ms")
+		})
+	}
+}
+
 func BenchmarkSharedConclusions(b *testing.B) {
 	w := newBox(b).stopwatch()
 	w.fill(1000)

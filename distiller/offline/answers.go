@@ -35,7 +35,8 @@ func (x *exchange) answered(answers []offer.Answer) (notes []vault.Proposal) {
 		given, reason := firstAndRest(given)
 		p := x.note(joined(subject, given), a.Question+`"="`+a.Given)
 		p.Why = reason
-		if at := slices.IndexFunc(lists, func(l *offer.List) bool { return l.Lead == prose.Plain(a.Question) }); at >= 0 {
+		at := slices.IndexFunc(lists, func(l *offer.List) bool { return l.Lead == prose.Plain(a.Question) })
+		if at >= 0 {
 			addOptions(&p, lists[at], titlesIn(lists[at], a.Given))
 		}
 		notes = append(notes, p)

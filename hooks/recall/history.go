@@ -25,8 +25,8 @@ const (
 	maxForks = 5
 	// draftAnchors are the latest few, which take no time to restore.
 	draftAnchors = 20
-	// packTime is kept, of a hook's time, for reading the chosen anchors and making the pack.
-	packTime = 200 * time.Millisecond
+	// outlineShare is the part of a hook's time that may go to new anchors. The checks need the rest.
+	outlineShare = 0.4
 )
 
 // restore makes the pack after a compaction. A long session first gets a draft
@@ -34,7 +34,7 @@ const (
 func restore(ctx context.Context, call *hooks.Call, p *vault.Project, b *pack.Builder) pack.Pack {
 	if deadline, limited := ctx.Deadline(); limited {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-packTime))
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(outlineShare*float64(time.Until(deadline))))
 		defer cancel()
 	}
 	told := p.Announcements().Besides(call.Session)
@@ -53,10 +53,11 @@ func history(ctx context.Context, p *vault.Project, call *hooks.Call) (all []*va
 	session := call.Session
 	var until time.Time
 	for range maxForks {
-		stubs := outline(ctx, p, session)
+		target := capture.Target{Transcript: call.Transcript, Session: session}
+		stubs := outline(ctx, p, session, capture.LatestAnchors(p, target))
 		if len(stubs) == 0 && session == call.Session {
 			// A fork that has had no turn yet has no anchor to name its parent.
-			session, until = capture.ForkOf(p, capture.Target{Transcript: call.Transcript, Session: session})
+			session, until = capture.ForkOf(p, target)
 			if session == "" {
 				break
 			}
@@ -121,16 +122,18 @@ func read(p *vault.Project, session string, stubs []stub, chosen []bool) (anchor
 	return anchors
 }
 
-// ending is an anchor from the agent's last message on. If it has none, that message is empty.
+// ending is an anchor from the agent's last message on, after an empty message that stands for the gap.
 func ending(p *vault.Project, session, id string) *vault.Anchor {
+	end := &vault.Anchor{Source: vault.FromLive, Entries: []vault.Entry{{Role: vault.RoleAssistant}}}
 	a, err := p.Anchor(session, id)
-	if err == nil && !a.Abandoned && !a.Mark {
-		for i, e := range slices.Backward(a.Entries) {
-			if e.Role == vault.RoleAssistant || e.Role == vault.RolePlan {
-				a.Entries = a.Entries[i:]
-				return a
-			}
+	if err != nil || a.Abandoned || a.Mark {
+		return end
+	}
+	for i, e := range slices.Backward(a.Entries) {
+		if e.Role == vault.RoleAssistant || e.Role == vault.RolePlan {
+			end.Entries = append(end.Entries, a.Entries[i:]...)
+			break
 		}
 	}
-	return &vault.Anchor{Source: vault.FromLive, Entries: []vault.Entry{{Role: vault.RoleAssistant}}}
+	return end
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"math"
 	"os"
 	"slices"
 
@@ -41,8 +42,8 @@ func stubOf(a *vault.Anchor) stub {
 
 // outline lists a session's anchors in order. It is cached, so each restore skims
 // only what is new since the last. If ctx ends first, the oldest of that is left
-// for the next.
-func outline(ctx context.Context, p *vault.Project, session string) []stub {
+// for the next. latest has the anchors of the last turns, which are never left.
+func outline(ctx context.Context, p *vault.Project, session string, latest []string) []stub {
 	path := p.Path("cache", "outline-"+ident.Safe(session))
 	var stubs []stub
 	if !disk.ReadJSON(path, &stubs) {
@@ -61,7 +62,7 @@ func outline(ctx context.Context, p *vault.Project, session string) []stub {
 			fresh = append(fresh, id)
 		}
 	}
-	for i, id := range newestFirst(p, session, fresh) {
+	for i, id := range newestFirst(p, session, fresh, latest) {
 		if i >= recentAnchors && ctx.Err() != nil {
 			break
 		}
@@ -70,7 +71,7 @@ func outline(ctx context.Context, p *vault.Project, session string) []stub {
 		}
 	}
 	slices.SortFunc(stubs, func(a, b stub) int { return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.ID, b.ID)) })
-	if len(fresh) > 0 && len(stubs) > recentAnchors {
+	if len(fresh) > 0 && len(stubs) >= recentAnchors {
 		// Without the cache the next restore is only slower.
 		data, _ := json.Marshal(stubs)
 		_ = disk.WriteCache(path, data)
@@ -78,13 +79,17 @@ func outline(ctx context.Context, p *vault.Project, session string) []stub {
 	return stubs
 }
 
-// newestFirst sorts anchors by when their files were written.
-func newestFirst(p *vault.Project, session string, ids []string) []string {
+// newestFirst sorts anchors by when their files were written. A backlog is written
+// at once and in any order, so those known to be the latest go first.
+func newestFirst(p *vault.Project, session string, ids, latest []string) []string {
 	written := make(map[string]int64, len(ids))
 	for _, id := range ids {
 		if info, err := os.Stat(p.AnchorPath(session, id)); err == nil {
 			written[id] = info.ModTime().UnixNano()
 		}
+	}
+	for _, id := range latest {
+		written[id] = math.MaxInt64
 	}
 	slices.SortFunc(ids, func(a, b string) int { return cmp.Compare(written[b], written[a]) })
 	return ids

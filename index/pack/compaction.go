@@ -155,7 +155,8 @@ func (r *restoration) finish() []*Item {
 	for _, run := range runs(r.statements) {
 		first := run[0]
 		if first.ruledOut {
-			items = append(items, restoredItem(ruledOutLabel+" "+joined(run), first.entry, ruledOutRank, "it was ruled out"))
+			line := ruledOutLabel + " " + joined(run)
+			items = append(items, restoredItem(line, first.entry, ruledOutRank, "it was ruled out"))
 			continue
 		}
 		line := speakerLabel(first.role) + " " + joined(run)

@@ -13,7 +13,8 @@ const (
 	// argumentBytes is how much of the agent's words is weighed, from the latest back.
 	argumentBytes = 400 << 10
 	// messageBytes is how much of one message is weighed, and read for what a reply answers.
-	messageBytes = 32 << 10
+	messageBytes   = 32 << 10
+	recentMessages = 4
 )
 
 // conversation is a session, sorted into what a restore treats differently.
@@ -28,6 +29,8 @@ type conversation struct {
 	// last is the message that the person would answer now, and refused the call that they just turned down.
 	last    *message
 	refused string
+	// recent has the words of the agent's latest messages, in which a pick may have its options.
+	recent []string
 }
 
 // message is something that an agent said.
@@ -64,10 +67,12 @@ func (c *conversation) read(a *vault.Anchor, i int) {
 	case a.Refused(i):
 		plan := prose.Plain(strings.TrimLeft(e.Text, "# "))
 		line := "Ruled out, a plan that the user refused: " + text.Clip(plan, maxAside)
+		c.refusedPlans = slices.DeleteFunc(c.refusedPlans, func(earlier *Item) bool { return earlier.Text == line })
 		c.refusedPlans = append(c.refusedPlans, restoredItem(line, c.entries, ruledOutRank, "it was refused"))
 		c.last = &message{}
+		c.recent = nil
 	case e.Outcome == vault.Refused:
-		c.refused = e.Tool + " " + e.Text
+		c.refused = strings.TrimSuffix(e.Tool+" "+e.Text, " -")
 		if i > 0 && a.Refused(i-1) {
 			title, _, _ := strings.Cut(strings.TrimLeft(a.Entries[i-1].Text, "# \n"), "\n")
 			c.refused = "the plan " + quoted(title, optionLength)
@@ -76,6 +81,12 @@ func (c *conversation) read(a *vault.Anchor, i int) {
 		c.addTurns(e)
 		c.last = &message{}
 		c.refused = ""
+		// The next turn does not answer the same message, unless it picks from its options.
+		c.recent = append(c.recent, "")
+	case e.Spoken() && e.Text == "":
+		// An empty message stands for turns that were left out.
+		c.last = &message{}
+		c.recent = nil
 	case e.Spoken() && e.Role != vault.RoleBrief:
 		e.Text = text.Head(e.Text, messageBytes)
 		m := &message{Entry: e, entry: c.entries}
@@ -83,6 +94,7 @@ func (c *conversation) read(a *vault.Anchor, i int) {
 		c.refused = ""
 		if e.Role == vault.RoleAssistant || e.Role == vault.RolePlan {
 			c.last = m
+			c.recent = append(c.recent, e.Text)
 		}
 	}
 }

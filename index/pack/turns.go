@@ -38,7 +38,7 @@ type turn struct {
 
 // addTurns reads one of the person's entries.
 func (c *conversation) addTurns(e vault.Entry) {
-	for _, r := range reply.Read(e.Text, c.last.Text) {
+	for _, r := range reply.Read(e.Text, c.recent[max(0, len(c.recent)-recentMessages):]) {
 		t := &turn{Reply: r, entry: c.entries, opens: len(c.turns) == 0}
 		c.last.answers = append(c.last.answers, t)
 		t.Words = c.soundWords(e.Record, r)
@@ -102,8 +102,9 @@ func (t *turn) answered(refused string) string {
 	for _, option := range t.Chosen {
 		switch {
 		case !t.Asked:
-			parts = append(parts, "picks "+quoted(strings.TrimSuffix(option.Title+": "+option.Detail, ": "), optionLength))
-		case option.Detail != "":
+			described := strings.TrimSuffix(option.Title+": "+option.Detail, ": ")
+			parts = append(parts, "picks "+quoted(described, optionLength))
+		case option.Detail != "" && len(t.Chosen) == 1:
 			parts = append(parts, "that is "+quoted(option.Detail, optionLength))
 		}
 	}

@@ -130,7 +130,7 @@ func (l *List) namesIn(clause string) (found []int) {
 	return found
 }
 
-var bareLabel = lazy.Regexp(`(?i)^\W*((option|go with|do) )?\(?[1-9a-h]([.),]|\W*$)`)
+var bareLabel = lazy.Regexp(`(?i)^((\S+ ){0,3}(option|do|with|take|use|pick) )?\(?[1-9a-h][.)]?$`)
 
-// IsLabel reports whether a reply opens with what can only be the label of an option.
+// IsLabel reports whether a reply is the label of an option, alone or as in "let's do b".
 func IsLabel(reply string) bool { return bareLabel().MatchString(reply) }

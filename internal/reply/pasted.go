@@ -29,7 +29,8 @@ const (
 var logLine = lazy.Regexp(`^(\W{0,2}\d{4}[-/]\d\d[-/]\d\d[T ]\d|\W{0,2}\d\d:\d\d:\d\d|time=|` +
 	`\W{0,4}(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAIL|FAILED|PASS|RUN)\b|` +
 	`(\w*(Error|Exception)|error(\[\w+\])?|fatal|panic|warning|remote|hint): |npm (ERR|WARN|error)|` +
-	`Traceback |goroutine \d|File "|at \S+ ?\(|at \S+:\d|\S+\.\w+:\d+(:|$| \+)|[$❯➜] |@@ |diff --git)`)
+	`[Ee]xit (status|code) \d|Traceback |goroutine \d|File "|at \S+ ?\(|at \S+:\d|` +
+	`\S+\.\w+:\d+(:|$| \+)|[$❯➜] |@@ |diff --git)`)
 
 // ownWords is a turn without the logs and long code in it.
 func ownWords(turn string) string {

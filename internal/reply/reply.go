@@ -9,7 +9,6 @@ import (
 	"kedge/internal/lazy"
 	"kedge/internal/offer"
 	"kedge/internal/prose"
-	"kedge/internal/text"
 )
 
 // Force is how much some words bind the agent.
@@ -49,28 +48,45 @@ var (
 		`do it|do that|please do|lgtm|ja|oui|sí|si|sim|да|好|是的|可以|はい|네)([^\pL]|\p{Han}|$)`)
 	objection = lazy.Regexp(`(?i)^\W*(no|nope|nah|not|don't|do not|wrong|actually|that's (not|wrong)|` +
 		`nein|non|não|нет)([\s,.!:;—]|$)|^(不|いいえ|아니)`)
-	preference = lazy.Regexp(`(?i)\b(should|instead|rather|prefer|only|make sure|needs? to|has to|i (don't )?(like|want)|` +
-		`i'd like|i would(n't)?|we want|stays?|leave|keep|get rid of)\b`)
+	preference = lazy.Regexp(`(?i)\b(should|instead|rather|prefer|only|make sure|needs? to|has to|` +
+		`i (don't )?(like|want)|i'd like|i would(n't)?|we want|stays?|leave|keep|get rid of)\b`)
+	questionOpening = lazy.Regexp(`(?i)^\W*((but|and|so|also|ok|then|hmm),? )*` +
+		`((can|could|would|do|does|did|is|are|will|should)(n't|'t)? (we|you|i|it|that|this|there|the)|` +
+		`what|why|how|where|when|which|who)\b`)
 	errand = lazy.Regexp(`(?i)^\W*((ok|okay|yes|great|thanks|now|then|and|please|let's|can you|could you),? )*` +
 		`(commit|push|pull|rebase|merge|run|re-?run|retry|try again|continue|proceed|look|take a look|check|review|` +
 		`show|explain|(open|create|make) (a |the )?(draft )?(pr|pull request|commit))\b`)
 )
 
-// Read takes a person's turn, and the agent's message before it. The answers to
-// a question tool are one reply each.
-func Read(turn, message string) []Reply {
+// Read takes a person's turn, and the agent's latest messages before it, in order.
+// The answers to a question tool are one reply each.
+func Read(turn string, messages []string) []Reply {
+	last := ""
+	if len(messages) > 0 {
+		last = messages[len(messages)-1]
+	}
 	var replies []Reply
 	for _, answer := range offer.Answers(turn) {
-		replies = append(replies, fromAnswer(answer, offer.Lists(message)))
+		replies = append(replies, fromAnswer(answer, offer.Lists(last)))
 	}
 	if replies != nil {
 		return replies
 	}
 	r := Reply{Words: ownWords(turn)}
 	r.Force = forceOf(r.Words)
-	if r.Words != "" && len(r.Words) <= replyLength {
-		r.resolve(message)
+	if r.Words == "" || len(r.Words) > replyLength {
+		return []Reply{r}
 	}
+	if offer.IsLabel(r.Words) {
+		// The agent may have said more since it gave the options.
+		for _, message := range slices.Backward(messages) {
+			if r.pick(offer.Lists(message), "") {
+				return []Reply{r}
+			}
+		}
+		r.Force = max(r.Force, Choice)
+	}
+	r.resolve(last)
 	return []Reply{r}
 }
 
@@ -93,25 +109,20 @@ func fromAnswer(answer offer.Answer, lists []*offer.List) Reply {
 		if l.Lead != prose.Plain(answer.Question) {
 			continue
 		}
-		var chosen []int
-		for i, option := range l.Options {
-			if option.Title != "" && strings.Contains(text.Letters(answer.Given), text.Letters(option.Title)) {
-				chosen = append(chosen, i)
+		for _, option := range l.Options {
+			// Several options are given with commas between them.
+			if strings.Contains(", "+prose.Plain(answer.Given)+",", ", "+option.Title+",") {
+				r.Chosen = append(r.Chosen, option)
+			} else {
+				r.Declined = append(r.Declined, option)
 			}
 		}
-		r.choose(l, chosen)
+	}
+	if r.Chosen == nil {
+		// An answer in the person's own words may well agree with one of them.
+		r.Declined = nil
 	}
 	return r
-}
-
-func (r *Reply) choose(l *offer.List, chosen []int) {
-	for i, option := range l.Options {
-		if slices.Contains(chosen, i) {
-			r.Chosen = append(r.Chosen, option)
-		} else if len(chosen) > 0 {
-			r.Declined = append(r.Declined, option)
-		}
-	}
 }
 
 // forceOf is that of the strongest sentence.
@@ -127,20 +138,28 @@ func forceOf(words string) Force {
 }
 
 func sentenceForce(s prose.Sentence) Force {
-	asks := s.Cues.Has(prose.Asks)
+	question := s.Cues.Has(prose.Asks) && opensAsQuestion(s.Text)
 	switch {
-	case s.Cues.Has(prose.Prescribes|prose.Amends|prose.Revises|prose.Settles) && !asks:
+	case s.Cues.Has(prose.Prescribes|prose.Amends|prose.Revises|prose.Settles) && !question:
 		return Rule
-	case prose.SmallTalk(s.Text) && !objection().MatchString(s.Text):
+	case smallTalk(s) && !objection().MatchString(s.Text):
 		return None
 	case objection().MatchString(s.Text) || s.Cues.Has(prose.Decides|prose.Rejects):
 		return Choice
-	case asks:
-		return Passing
-	case preference().MatchString(s.Text):
+	case !question && preference().MatchString(s.Text):
 		return Choice
+	case s.Cues.Has(prose.Asks):
+		return Passing
 	case errand().MatchString(s.Text) && !s.Cues.Has(prose.Negates):
 		return Passing
 	}
 	return Task
+}
+
+// opensAsQuestion is false for a statement that only ends in a question, as "I dislike it, any others?" does.
+func opensAsQuestion(sentence string) bool { return questionOpening().MatchString(sentence) }
+
+// smallTalk is false for "stop at 7 retries", whose words alone are those of small talk.
+func smallTalk(s prose.Sentence) bool {
+	return prose.SmallTalk(s.Text) && !strings.ContainsAny(s.Text, "0123456789`")
 }

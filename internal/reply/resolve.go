@@ -7,6 +7,7 @@ import (
 	"kedge/internal/lazy"
 	"kedge/internal/offer"
 	"kedge/internal/prose"
+	"kedge/internal/terms"
 	"kedge/internal/text"
 )
 
@@ -22,40 +23,45 @@ const (
 var (
 	advice = lazy.Regexp(`(?i)recommend|suggest|propose|\blean|\bi'd |\bi would|\bi'll |\bwe'll |\bi will`)
 	// pointer finds a word that stands for something that the agent said.
-	pointer = lazy.Regexp(`(?i)\b(do|try|use|like|with|skip|leave|keep|drop|add|fix) (this|that|it|those|them|both)\b`)
+	pointer = lazy.Regexp(`(?i)\b(do|try|use|like|with|skip|leave|keep|drop|add|fix) (this|that|it|those|them|both)` +
+		`($|[.,!]| (for|then|but|and|please|now)\b)`)
+	// bareNo is about whatever was just said, while "no mocks" names its own subject.
+	bareNo = lazy.Regexp(`(?i)^\W*(no|nope|nah|wrong|nein|non|não|нет)(\s*[,.!:;—-]|$)`)
+	// choosing finds words around a list of alternatives, as against one of steps or findings.
+	choosing = lazy.Regexp(`(?i)option|alternative|approach|choice|\bways\b|which|prefer|, or `)
+	offering = lazy.Regexp(`(?i)^((do you |would you )?(want|like) me to|(shall|should) i|ready to) `)
 )
 
 // Advises is true for a sentence in which an agent speaks for a way.
 func Advises(s prose.Sentence) bool {
-	return !s.Cues.Has(prose.Asks) && (s.Cues.Has(prose.Decides) || advice().MatchString(s.Text))
+	return !asks(s) && (s.Cues.Has(prose.Decides) || advice().MatchString(s.Text))
 }
 
-// resolve finds what a typed reply answers in the agent's message.
+func asks(s prose.Sentence) bool {
+	return s.Cues.Has(prose.Asks) || strings.HasPrefix(s.Text, "Let me know")
+}
+
+// resolve finds what a typed reply answers in the agent's last message.
 func (r *Reply) resolve(message string) {
 	sentences := prose.Sentences(message)
 	closing := sentences[max(0, len(sentences)-closingSentences):]
 	question := questionIn(closing)
-	if pick, found := r.pick(offer.Lists(message), question != ""); found {
-		r.choose(pick.List, pick.Chosen)
-		for _, i := range pick.Refused {
-			if len(pick.Chosen) == 0 {
-				r.Declined = append(r.Declined, pick.Options[i])
-			}
-		}
-		r.Force = max(r.Force, Choice)
+	r.Objects = objection().MatchString(r.Words)
+	if r.pick(offer.Lists(message), question) {
 		return
 	}
 	subject := prose.Subject(r.Words)
-	r.Objects = objection().MatchString(r.Words)
 	takesUp := assent().MatchString(r.Words) || pointer().MatchString(r.Words) || offer.IsLabel(r.Words)
-	answers := question != "" && r.Force != Passing &&
-		(len(subject) < ownSubject && r.Force != None || subject.Shared(prose.Subject(question)) >= 2)
-	if !r.Objects && !takesUp && !answers {
-		return
-	}
-	r.To = proposalIn(closing, question)
-	if r.Objects && question == "" {
-		r.To = objectedTo(sentences, r.Words, r.To)
+	terse := len(subject) < ownSubject && r.Force != None
+	answers := question != "" && r.Force != Passing && (terse || subject.Shared(prose.Subject(question)) >= 2)
+	switch {
+	case r.Objects && question == "":
+		r.To = objectedTo(sentences, subject)
+		if r.To == "" && bareNo().MatchString(r.Words) {
+			r.To = proposalIn(closing, "", true)
+		}
+	case r.Objects || takesUp || answers:
+		r.To = proposalIn(closing, question, question != "" || pointer().MatchString(r.Words))
 	}
 	// A yes to an errand is spent once that is done.
 	if r.To != "" && !isErrand(r.To) {
@@ -63,18 +69,42 @@ func (r *Reply) resolve(message string) {
 	}
 }
 
-// pick finds the options that a reply takes: by label, or by name if it was asked and says little else.
-func (r *Reply) pick(lists []*offer.List, asked bool) (offer.Pick, bool) {
-	if pick, found := offer.ByLabel(lists, r.Words); found {
-		// A numbered reply goes through the list, and picks nothing from it.
-		inTurn := len(offer.Lists(r.Words)) > 0 && pick.Style == offer.Numbers
-		return pick, !inTurn && (asked || pick.Bare || pick.Style == offer.Letters || pick.Word != "")
+// pick finds the options that a reply takes or refuses, and reports whether there are any.
+func (r *Reply) pick(lists []*offer.List, question string) bool {
+	pick, found := offer.ByLabel(lists, r.Words)
+	if !found && question != "" && len(prose.Subject(r.Words)) <= ownSubject {
+		pick, found = byName(lists, r.Words)
 	}
-	if !asked || r.Force == Passing || len(prose.Subject(r.Words)) > ownSubject {
-		return offer.Pick{}, false
+	if !found {
+		return false
 	}
+	labelled := pick.Style == offer.Letters || pick.Word != ""
+	// A numbered reply goes through the list, and picks nothing from it.
+	inTurn := len(offer.Lists(r.Words)) > 0 && pick.Style == offer.Numbers
+	if inTurn || question == "" && !pick.Bare && !labelled {
+		return false
+	}
+	if opening := prose.Sentences(r.Words); len(opening) > 0 && opensAsQuestion(opening[0].Text) {
+		// To ask about an option is not to take it.
+		r.To = prose.Plain(pick.Options[slices.Concat(pick.Chosen, pick.Refused)[0]].Line)
+		r.Force = max(r.Force, Task)
+		return true
+	}
+	alternatives := labelled || pick.Bare || choosing().MatchString(pick.Lead+" "+pick.Heading+" "+question)
+	for i, option := range pick.Options {
+		if slices.Contains(pick.Chosen, i) {
+			r.Chosen = append(r.Chosen, option)
+		} else if slices.Contains(pick.Refused, i) || alternatives && len(pick.Chosen) > 0 {
+			r.Declined = append(r.Declined, option)
+		}
+	}
+	r.Force = max(r.Force, Choice)
+	return true
+}
+
+func byName(lists []*offer.List, words string) (offer.Pick, bool) {
 	for _, l := range slices.Backward(lists) {
-		if pick := l.ByName(r.Words); len(pick.Chosen) == 1 && l.Style != offer.Bullets {
+		if pick := l.ByName(words); len(pick.Chosen) == 1 && l.Style != offer.Bullets {
 			return pick, true
 		}
 	}
@@ -85,7 +115,7 @@ func (r *Reply) pick(lists []*offer.List, asked bool) (offer.Pick, bool) {
 func questionIn(sentences []prose.Sentence) string {
 	var asked []string
 	for _, s := range slices.Backward(sentences) {
-		if s.Cues.Has(prose.Asks) || strings.HasPrefix(s.Text, "Let me know") {
+		if asks(s) {
 			asked = slices.Insert(asked, 0, s.Text)
 		} else if asked != nil {
 			break
@@ -95,13 +125,14 @@ func questionIn(sentences []prose.Sentence) string {
 }
 
 // proposalIn is a message's question, after its advice if the question leaves the subject out.
-func proposalIn(closing []prose.Sentence, question string) string {
+// orLast lets its last statement stand in for advice.
+func proposalIn(closing []prose.Sentence, question string, orLast bool) string {
 	if len(prose.Subject(question)) > ownSubject || isErrand(question) {
 		return question
 	}
 	at := lastIndex(closing, Advises)
-	if at < 0 && question != "" {
-		at = lastIndex(closing, func(s prose.Sentence) bool { return !s.Cues.Has(prose.Asks) && !prose.SmallTalk(s.Text) })
+	if at < 0 && orLast {
+		at = lastIndex(closing, func(s prose.Sentence) bool { return !asks(s) && !smallTalk(s) })
 	}
 	if at < 0 {
 		return question
@@ -109,13 +140,9 @@ func proposalIn(closing []prose.Sentence, question string) string {
 	return text.Line(prose.Plain(closing[at].Text) + " " + question)
 }
 
-// objectedTo is the last sentence that has most of a correction's terms, or else the advice, or else the last.
-func objectedTo(sentences []prose.Sentence, correction, advised string) string {
-	subject := prose.Subject(correction)
-	found := advised
-	if found == "" && len(sentences) > 0 {
-		found = sentences[len(sentences)-1].Text
-	}
+// objectedTo is the last sentence that has most of a correction's terms, or "".
+func objectedTo(sentences []prose.Sentence, subject terms.Set) string {
+	found := ""
 	most := 1
 	for _, s := range sentences {
 		if shared := prose.Subject(s.Text).Shared(subject); shared >= most {
@@ -125,8 +152,6 @@ func objectedTo(sentences []prose.Sentence, correction, advised string) string {
 	}
 	return prose.Plain(found)
 }
-
-var offering = lazy.Regexp(`(?i)^((do you |would you )?(want|like) me to|(shall|should) i|ready to) `)
 
 // isErrand is true for an offer such as "Want me to commit?".
 func isErrand(question string) bool {
