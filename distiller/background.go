@@ -130,13 +130,13 @@ func (j *job) candidates(talk glimpse.Talk, said string, files map[string]string
 	return items
 }
 
-// instructionTexts reads the instruction files. One that is the person's own, and not the
-// repository's, is shown only where excerpts of the code are.
+// instructionTexts reads the project's instruction files. One that is not in the repository is shown
+// only where excerpts of the code are. The person's files for all projects are never shown.
 func (j *job) instructionTexts() (texts []string) {
 	for _, file := range j.instructionFiles() {
 		name := instruction.NameOf(j.project.Checkout, file.Path)
-		private := slices.Contains([]string{"local", "memory", instruction.UserKind}, file.Kind)
-		if private && !j.config.Distiller.Excerpts || j.config.Capture.ExcludesPath(name) {
+		private := slices.Contains([]string{"local", "memory"}, file.Kind)
+		if file.Kind == instruction.UserKind || private && !j.config.Distiller.Excerpts || j.config.Capture.ExcludesPath(name) {
 			continue
 		}
 		// A file that cannot be read is reported by the check of instructions.

@@ -22,7 +22,7 @@ const (
 	// A quote is long, so another is added only if its match is this share as strong.
 	nearlyAsGood = 0.8
 	// takenUpFloor is the least strength with which a later session is about how a quote ends.
-	takenUpFloor = 1.1
+	takenUpFloor = float64(LaterPrompt)
 	// spanPassages bounds how much of half an hour of a session is read.
 	spanPassages = 300
 )

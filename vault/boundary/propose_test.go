@@ -82,7 +82,7 @@ func TestProposeRefuses(t *testing.T) {
 		{"resting on what it supersedes", withCheck(restsOn(base), supersedes(base)), person, "cycle"},
 		{"the same at one remove", withCheck(restsOn(above), supersedes(base)), person, "cycle"},
 		{"a model's invented quote", withQuote("nobody ever said this"), model, "is not in the session"},
-		{"a model's short quote", withQuote("ok"), model, "no quote long enough"},
+		{"a model's short quote", withQuote("ok"), model, "no quote supports it"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

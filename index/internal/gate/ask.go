@@ -45,7 +45,12 @@ func Read(prompt string) Ask {
 func Several(texts ...string) Ask {
 	a := Ask{Words: strings.Join(texts, "\n")}
 	for _, part := range texts {
-		a.parts = append(a.parts, terms.Words(part))
+		var words []terms.Word
+		for clause := range strings.FieldsFuncSeq(part, func(r rune) bool { return strings.ContainsRune(",;!?\n", r) }) {
+			// A word without a term ends a phrase.
+			words = append(append(words, terms.Words(clause)...), terms.Word{})
+		}
+		a.parts = append(a.parts, words)
 	}
 	return a
 }

@@ -138,7 +138,7 @@ func weigh(part []terms.Word, t Text, share func(string) float64) (v Verdict) {
 	for _, word := range part {
 		follows := t.pairs[[2]string{previous, word.Term}]
 		previous = lastTerm(word)
-		if seen[word.Term] {
+		if seen[word.Term] || word.Term == "" {
 			continue
 		}
 		seen[word.Term] = true

@@ -129,3 +129,8 @@ func (l *List) namesIn(clause string) (found []int) {
 	}
 	return found
 }
+
+var bareLabel = lazy.Regexp(`(?i)^((\S+ ){0,3}(option|do|with|take|use|pick) )?\(?[1-9a-h][.)]?$`)
+
+// IsLabel reports whether a reply is the label of an option, alone or as in "let's do b".
+func IsLabel(reply string) bool { return bareLabel().MatchString(reply) }
