@@ -186,6 +186,15 @@ func (b box) start() string {
 	return b.fire(hooks.SessionStart, b.Session(), fields{"source": "startup"})
 }
 
+// startAndAsk is start for a session that goes on to have a prompt, so that its pack counts as told.
+func (b box) startAndAsk() string {
+	b.Helper()
+	s := b.Session()
+	pack := b.fire(hooks.SessionStart, s, fields{"source": "startup"})
+	b.prompt(s, "hello")
+	return pack
+}
+
 func (b box) prompt(s *testbox.Session, words string) string {
 	b.Helper()
 	return b.fire(hooks.UserPromptSubmit, s, fields{"prompt": words})

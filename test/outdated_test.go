@@ -85,7 +85,7 @@ func TestAnOutdatedNoteIsAnnouncedAndThenCounted(t *testing.T) {
 	b.markWebhook()
 	b.setWebhookTimeout("20000")
 	for range 3 {
-		b.onlyAsOutdated(b.start())
+		b.onlyAsOutdated(b.startAndAsk())
 	}
 	counted := b.start()
 	b.Has(counted, "still unresolved: 1 note")

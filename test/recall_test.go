@@ -98,15 +98,17 @@ func TestLaterPromptsNeedAStrongMatch(t *testing.T) {
 func TestABreakLeadsThreePacksAndIsThenCounted(t *testing.T) {
 	b := newBox(t)
 	b.Write("values.yaml", "replicas: 1\n")
-	b.add(fields{"claim": "Prices are in cents."}, fields{"claim": "Jobs are locked with a mutex.", "premises": keyPremise("One worker runs.", "values.yaml", "replicas", "1")})
+	ids := b.add(fields{"claim": "Prices are in cents."}, fields{"claim": "Jobs are locked with a mutex.", "premises": keyPremise("One worker runs.", "values.yaml", "replicas", "1")})
 	for range 2 {
 		b.Write("values.yaml", "replicas: 3\n")
 		for range 3 {
 			b.kedge("pack")
-			b.inOrder(b.start(), "NO LONGER HOLDS", "It assumed one worker runs; values.yaml now has replicas: 3", "cents")
+			// Nobody reads the pack of a session that has no prompt.
+			b.start()
+			b.inOrder(b.startAndAsk(), "NO LONGER HOLDS", "It assumed one worker runs; values.yaml now has replicas: 3", "cents")
 		}
 		quiet := b.start()
-		b.Has(quiet, "still unresolved: 1 note")
+		b.Has(quiet, "still unresolved: 1 note", ids[1][:6])
 		b.Lacks(quiet, "mutex")
 		b.Write("values.yaml", "replicas: 1\n")
 		b.Has(b.start(), "\nholds [")
@@ -208,11 +210,10 @@ func TestARuleAndItsTerseRevisionComeTogether(t *testing.T) {
 	}
 }
 
-func TestWhatAClearedSessionLeftComesWithTheNextPrompt(t *testing.T) {
-	b := newBox(t)
-	b.fire(hooks.SessionEnd, b.Session().User(decision+", because "+reason+".").Agent("Next: run the soak test."), nil)
+// clearedBeforeDistilling starts a session before the watcher has finished with the last one.
+func (b box) clearedBeforeDistilling() *testbox.Session {
 	// A held lock stands for a watcher that is still at work.
-	release, err := watcher.TakeOver(t.Context(), b.Vault)
+	release, err := watcher.TakeOver(b.Context(), b.Vault)
 	b.Must(err)
 	b.Setenv("KEDGE_WATCHER_AUTOSTART", "true")
 	s := b.Session()
@@ -220,6 +221,13 @@ func TestWhatAClearedSessionLeftComesWithTheNextPrompt(t *testing.T) {
 	b.Setenv("KEDGE_WATCHER_AUTOSTART", "false")
 	release()
 	b.kedge("watch", "--once")
+	return s
+}
+
+func TestWhatAClearedSessionLeftComesWithTheNextPrompt(t *testing.T) {
+	b := newBox(t)
+	b.fire(hooks.SessionEnd, b.Session().User(decision+", because "+reason+".").Agent("Next: run the soak test."), nil)
+	s := b.clearedBeforeDistilling()
 	b.Has(b.prompt(s, "continue"), decision, "soak test")
 	b.Lacks(b.prompt(s, "continue"), "<kedge>")
 }

@@ -277,8 +277,9 @@ func TestAPackTellsOfAFewLinesAndThenCounts(t *testing.T) {
 	b.kedge("watch", "--once")
 	b.Lacks(b.Read(calls), " blame ")
 
-	b.Has(b.start(), "OUTDATED")
-	b.Has(b.start(), "OUTDATED")
+	for range 3 {
+		b.Has(b.startAndAsk(), "OUTDATED")
+	}
 	pack := b.start()
 	b.Has(pack, "have 5 outdated lines")
 	b.Lacks(pack, "OUTDATED")

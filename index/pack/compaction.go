@@ -83,16 +83,16 @@ func (b *Builder) besidesOwnOutdated(told func(key string) int) func(key string)
 	}
 }
 
-// offerOthers adds known conclusions after the session's own words.
+// offerOthers adds known conclusions. They are older, so they stand before the session's own words.
 func (b *Builder) offerOthers(restored string) {
 	before := len(b.items)
-	b.offerFront(startNotes / 2)
+	b.offerFront(startNotes)
 	for _, item := range b.items[before:] {
 		c := b.Catalog.Get(item.ID)
 		if c == nil || item.section != notes {
 			continue
 		}
-		item.section = closing
+		item.order = -1
 		verbatim := c.Origin == vault.ByRules || slices.Contains(c.Tags, vault.MarkTag)
 		if c.Session == b.Session && verbatim || strings.Contains(restored, text.Letters(c.Claim)) {
 			item.bar("the session's own words say it")

@@ -122,8 +122,7 @@ func (b *Builder) conceptsAsked(ask gate.Ask, floor float64) (roots []root) {
 		if terms.SetOf(concept.Name).Within(asked) < 1 {
 			continue
 		}
-		fields := corpus.Fields{Title: terms.Of(concept.Name), Text: terms.Of(concept.Definition)}
-		verdict := ask.Weigh(gate.NewText(fields, concept.Name), func(string) float64 { return 0 })
+		verdict := ask.Weigh(gate.Concept(concept.Name, concept.Definition), func(string) float64 { return 0 })
 		why := "the words name " + concept.Name + ": " + verdict.Explain(floor)
 		if verdict.Strength >= floor {
 			roots = append(roots, root{concept.ID, falloff * verdict.Strength, why})

@@ -109,7 +109,8 @@ func merged(quotes []quote) []quote {
 func (b *Builder) takenUp(q quote) (later quote, found bool) {
 	passages := q.Passages()
 	last := passages[len(passages)-1]
-	ask := gate.Several(text.Clip(last.Text(), maxReason), text.Clip(passages[0].Text(), maxReason))
+	lastWord := last.Parts[len(last.Parts)-1].Text
+	ask := gate.Several(text.Clip(lastWord, maxReason), text.Clip(last.Text(), maxReason), text.Clip(passages[0].Text(), maxReason))
 	query, hits := b.Finder.Find(ask.Words, corpus.Said, promptHits)
 	for _, hit := range hits {
 		p := hit.Passage

@@ -114,17 +114,6 @@ func scoreOf(sentences []prose.Sentence, i int) float64 {
 	return score
 }
 
-// fit chooses the statements that are worth most for their length, and returns them in their order.
-func fit(statements []*statement, room int) []*statement {
-	for i, s := range statements {
-		s.place = i
-	}
-	worthless := func(s *statement) bool { return s.score < leastScore }
-	chosen := fitBeside(nil, slices.DeleteFunc(statements, worthless), room)
-	slices.SortFunc(chosen, byPlace)
-	return chosen
-}
-
 // fitBeside chooses the statements that are worth most for their length, and add to those already taken.
 func fitBeside(taken, statements []*statement, room int) []*statement {
 	density := func(s *statement) float64 { return s.score / float64(min(len(s.Text), s.limit)+210) }

@@ -59,6 +59,9 @@ func Several(texts ...string) Ask {
 // many words, which say whose machine or account it is and nothing of the matter.
 var location = lazy.Regexp(`https?://(?:[^\s/]+/){0,3}|(?:/Users|/home|[A-Z]:\\Users)[/\\][^\s/\\]+`)
 
+// logged matches a line of a log or of a stack trace.
+var logged = lazy.Regexp(`^\W*(?:\d+[-:/]\d|(?:INFO|DEBUG|WARN|WARNING|TRACE)\b|at \S+(?:$| ?\()|File ")`)
+
 // partsOf returns the texts by which a prompt is judged. Being about any one of them is enough.
 func partsOf(prompt string) []string {
 	if len(prompt) > 2*readAtEachEnd {
@@ -67,6 +70,9 @@ func partsOf(prompt string) []string {
 	prompt = location().ReplaceAllString(prompt, "")
 	var said, questions []string
 	for _, s := range prose.Sentences(prompt) {
+		if logged().MatchString(s.Text) {
+			continue
+		}
 		if s.Cues.Has(prose.Asks) {
 			questions = append(questions, s.Text)
 		}

@@ -75,6 +75,8 @@ type Text struct {
 	pairs  map[[2]string]bool
 	// names are cues, rejected options and the like, which count for more when they are named whole.
 	names []terms.Set
+	// proper are terms that count as rare, whatever the table says.
+	proper terms.Set
 	// length scales the strength of a passage.
 	length float64
 }
@@ -82,7 +84,7 @@ type Text struct {
 // TextOf reads a hit's document.
 func TextOf(hit corpus.Hit) Text {
 	if hit.Passage != nil {
-		t := NewText(hit.Fields())
+		t := newText(hit.Fields())
 		t.length = math.Pow(usualPassage/float64(max(len(t.credit), usualPassage/2)), 0.3)
 		return t
 	}
@@ -90,11 +92,18 @@ func TextOf(hit corpus.Hit) Text {
 	for _, rejected := range hit.Conclusion.Rejected {
 		names = append(names, rejected.Option)
 	}
-	return NewText(hit.Fields(), names...)
+	return newText(hit.Fields(), names...)
 }
 
-// NewText reads a document's terms, and the names that it goes by.
-func NewText(fields corpus.Fields, names ...string) Text {
+// Concept reads a concept. In its project its name is a name, even if it is an everyday word.
+func Concept(name, definition string) Text {
+	t := newText(corpus.Fields{Title: terms.Of(name), Text: terms.Of(definition)})
+	t.proper = terms.SetOf(name)
+	return t
+}
+
+// newText reads a document's terms, and the names that it goes by.
+func newText(fields corpus.Fields, names ...string) Text {
 	t := Text{credit: map[string]float64{}, pairs: map[[2]string]bool{}, length: 1}
 	for _, term := range fields.Text {
 		if t.credit[term] > 0 {
@@ -143,6 +152,9 @@ func weigh(part []terms.Word, t Text, share func(string) float64) (v Verdict) {
 		}
 		seen[word.Term] = true
 		rarity := rarityOf(word)
+		if t.proper[word.Term] {
+			rarity = everyday.Rarest
+		}
 		weight := weightOf(rarity) * math.Pow(1-share(word.Term), 2)
 		mass += weight
 		credit := weight * t.creditFor(word, named[word.Term])
