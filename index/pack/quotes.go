@@ -22,7 +22,7 @@ const (
 	// A quote is long, so another is added only if its match is this share as strong.
 	nearlyAsGood = 0.8
 	// takenUpFloor is the least strength with which a later session is about how a quote ends.
-	takenUpFloor = float64(LaterPrompt)
+	takenUpFloor = 1.5
 	// spanPassages bounds how much of half an hour of a session is read.
 	spanPassages = 300
 )
@@ -112,15 +112,19 @@ func (b *Builder) takenUp(q quote) (later quote, found bool) {
 	lastWord := last.Parts[len(last.Parts)-1].Text
 	ask := gate.Several(text.Clip(lastWord, maxReason), text.Clip(last.Text(), maxReason), text.Clip(passages[0].Text(), maxReason))
 	query, hits := b.Finder.Find(ask.Words, corpus.Said, promptHits)
+	// A later discussion is followed from its start.
+	slices.SortStableFunc(hits, func(x, y corpus.Hit) int { return x.Passage.Time.Compare(y.Passage.Time) })
 	for _, hit := range hits {
 		p := hit.Passage
 		if p.Session == last.Session || !p.Time.After(last.Time) || p.Parts[0].Role != vault.RoleUser || b.stillInContext(hit) {
 			continue
 		}
-		if ask.Weigh(gate.TextOf(hit), query.Share).Strength >= takenUpFloor {
-			m := match{hit, q.strength, q.why + "; a later session took that up"}
-			t := b.follow(m.source())
-			return quote{t, m}, t != nil && t.Revises()
+		if ask.Weigh(gate.TextOf(hit), query.Share).Strength < takenUpFloor {
+			continue
+		}
+		m := match{hit, q.strength, q.why + "; a later session took that up"}
+		if t := b.follow(m.source()); t != nil && t.Revises() {
+			return quote{t, m}, true
 		}
 	}
 	return later, false
