@@ -169,8 +169,10 @@ func (h Hit) Fields() Fields {
 		return Fields{Text: h.Passage.Terms(), Tags: h.Passage.Tags()}
 	}
 	c := h.Conclusion
-	title := slices.Concat([]string{c.Claim}, c.Cues, c.Linked(vault.About))
-	rest := []string{c.Why, c.Fix, c.Surprise}
+	claim := prose.WithoutTopic(c.Claim)
+	title := slices.Concat([]string{claim}, c.Cues, c.Linked(vault.About))
+	// Every note of one piece of work has its topic, so that is not what this one is about.
+	rest := []string{strings.TrimSuffix(c.Claim, claim), c.Why, c.Fix, c.Surprise}
 	for _, rejected := range c.Rejected {
 		title = append(title, rejected.Option)
 		rest = append(rest, rejected.Because)

@@ -28,8 +28,8 @@ const (
 	promptPassages = 4
 	// passageFloor is how much higher a passage's floor is than a note's: nobody chose its words to last.
 	passageFloor = 1.4
-	// A match this far below the best one is an echo of it.
-	falloff = 0.6
+	// A match this far below the best one is on a matter nearby, or an echo of it.
+	falloff = 0.8
 )
 
 // match is a hit that passed the gate.
@@ -83,7 +83,7 @@ func (b *Builder) matches(ask gate.Ask, tag string, floor float64) (passed []mat
 		switch {
 		case m.strength < floor:
 			b.passOver(m.Hit, m.why)
-		case m.strength < falloff*best:
+		case m.Conclusion != nil && m.strength < falloff*best:
 			b.passOver(m.Hit, fmt.Sprintf("%s, but far below the best of %.2f", m.why, best))
 		default:
 			passed = append(passed, m)
@@ -125,7 +125,7 @@ func (b *Builder) conceptsAsked(ask gate.Ask, floor float64) (roots []root) {
 		verdict := ask.Weigh(gate.Concept(concept.Name, concept.Definition), func(string) float64 { return 0 })
 		why := "the words name " + concept.Name + ": " + verdict.Explain(floor)
 		if verdict.Strength >= floor {
-			roots = append(roots, root{concept.ID, falloff * verdict.Strength, why})
+			roots = append(roots, root{concept.ID, hopCost * verdict.Strength, why})
 		} else {
 			b.passedOver = append(b.passedOver, &Item{Key: concept.ID, Text: conceptLine(concept), Why: why, barred: true})
 		}

@@ -19,8 +19,6 @@ const (
 	maxQuotes     = 3
 	maxAmendments = 3
 	quoteLength   = 1900
-	// A quote is long, so another is added only if its match is this share as strong.
-	nearlyAsGood = 0.8
 	// takenUpFloor is the least strength with which a later session is about how a quote ends.
 	takenUpFloor = 1.5
 	// spanPassages bounds how much of half an hour of a session is read.
@@ -47,8 +45,9 @@ func (b *Builder) offerQuotes(ask gate.Ask, notes, passages []match) (roots []ro
 		if at >= 0 || len(quotes) == maxQuotes {
 			continue
 		}
-		if m.Passage != nil && len(quotes) > 0 && m.strength < nearlyAsGood*quotes[0].strength {
-			b.passOver(m.Hit, m.why+", but a better match is quoted")
+		outdone := slices.ContainsFunc(notes, func(note match) bool { return note.strength >= m.strength })
+		if m.Passage != nil && (outdone || len(quotes) > 0 && m.strength < falloff*quotes[0].strength) {
+			b.passOver(m.Hit, m.why+", but another match is better")
 			continue
 		}
 		if t := b.follow(session, when, is); t != nil {
