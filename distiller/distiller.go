@@ -15,15 +15,18 @@ import (
 	"kedge/config"
 	"kedge/distiller/offline"
 	"kedge/index"
-	"kedge/index/corpus"
 	"kedge/internal/disk"
 	"kedge/internal/instruction"
 	"kedge/internal/redact"
+	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/boundary"
 	"kedge/vault/catalog"
 	"kedge/vault/check"
 )
+
+// newsLength is how much of a turn may be news about a premise.
+const newsLength = 900
 
 // Distiller works on one project. Its caller holds the watcher's lock, so that
 // only one model call runs at a time and the day's spend has one writer.
@@ -116,7 +119,7 @@ func (j *job) isFresh(a *vault.Anchor) bool { return j.stamps[a.ID] != "" }
 // reopen takes a new look at the vault, after a write.
 func (j *job) reopen() (err error) {
 	j.close()
-	if j.catalog, err = catalog.Refresh(j.ctx, j.project); err != nil {
+	if j.catalog, err = catalog.Latest(j.ctx, j.project); err != nil {
 		return err
 	}
 	j.finder, j.judge, j.own = index.NewReader(j.ctx, j.catalog), check.NewJudge(j.ctx, j.project, j.catalog.Get), nil
@@ -199,21 +202,24 @@ func (j *job) propose(w *boundary.Writer, proposals []vault.Proposal, origin vau
 	}
 }
 
-// premisesAtStake returns the premises in words of the conclusions that the fresh anchors come near.
+// premisesAtStake returns the premises in words of the conclusions that the person's fresh words come near.
 func (j *job) premisesAtStake() (premises []string) {
+	var said strings.Builder
 	for _, a := range j.fresh {
-		var said strings.Builder
 		for _, e := range a.Entries {
-			if e.Role == vault.RoleUser || e.Role == vault.RoleAssistant {
-				said.WriteString(e.Text + "\n")
+			if e.Role == vault.RoleUser {
+				said.WriteString(text.Head(e.Text, newsLength) + "\n")
 			}
 		}
-		_, hits := j.finder.Find(said.String(), corpus.Concluded, relatedNotes)
-		for _, hit := range hits {
-			for _, premise := range hit.Conclusion.Premises {
-				if premise.Worded() && hit.Conclusion.Status.Live() && hit.Conclusion.Session != j.session {
-					premises = append(premises, premise.Text)
-				}
+	}
+	for _, id := range j.catalog.Assuming(said.String()) {
+		c := j.catalog.Get(id)
+		if c == nil || !c.Status.Live() || c.Session == j.session {
+			continue
+		}
+		for _, premise := range c.Premises {
+			if premise.Worded() {
+				premises = append(premises, premise.Text)
 			}
 		}
 	}

@@ -14,9 +14,11 @@ import (
 	"io"
 	"io/fs"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 
 	"kedge/internal/disk"
 	"kedge/internal/guard"
@@ -25,13 +27,12 @@ import (
 
 const (
 	// Raise version when terms, passages or stored fields change.
-	version = 2
+	version = 3
 
 	titleField  = "title"
 	textField   = "text"
 	tagsField   = "tags"
 	storedField = "passage"
-	sourcesFile = "sources.json"
 )
 
 // Bleve reports through the standard logger, which would reach a session.
@@ -42,7 +43,10 @@ type generation struct {
 	Version int
 	Name    string
 	// Listing is the catalog's stamp at the time.
-	Listing     string
+	Listing string
+	// Made is when that catalog had last changed, and Anchors a stamp of all the sessions' folders.
+	Made        int64
+	Anchors     string
 	Documents   int
 	TotalLength int
 	Files       map[string]checksum
@@ -107,15 +111,21 @@ func checksumOf(path string) (checksum, error) {
 	return checksum{Size: size, Sum: sum.Sum32()}, err
 }
 
-// copyTo links the segments, and copies the files that a writer changes.
+// copyTo links the files that are never changed in place, and copies the files that a writer changes.
 func (g *generation) copyTo(p *vault.Project, dir string) error {
-	for name := range g.Files {
+	names := slices.Collect(maps.Keys(g.Files))
+	for _, name := range disk.Names(indexPath(p, g.Name)) {
+		if filepath.Ext(name) == ledgerExtension {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
 		from := indexPath(p, g.Name, name)
 		to := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 			return err
 		}
-		if filepath.Ext(name) == ".zap" {
+		if filepath.Ext(name) == ".zap" || filepath.Ext(name) == ledgerExtension {
 			// A file system without hard links gets a copy.
 			if err := os.Link(from, to); err == nil {
 				continue
@@ -133,17 +143,23 @@ func (g *generation) copyTo(p *vault.Project, dir string) error {
 }
 
 // publish records a generation's checksums, makes it the current one and deletes the others.
-func (g *generation) publish(p *vault.Project) error {
+// A segment that it has from base has the checksum that it had there.
+func (g *generation) publish(p *vault.Project, base *generation) error {
 	dir := indexPath(p, g.Name)
 	g.Files = map[string]checksum{}
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil || entry.IsDir() || filepath.Ext(path) == ledgerExtension {
 			return err
+		}
+		name := path[len(dir)+1:]
+		if base != nil && filepath.Ext(name) == ".zap" && sameFile(path, indexPath(p, base.Name, name)) {
+			g.Files[name] = base.Files[name]
+			return nil
 		}
 		if err := os.Chmod(path, disk.Private); err != nil {
 			return err
 		}
-		g.Files[path[len(dir)+1:]], err = checksumOf(path)
+		g.Files[name], err = checksumOf(path)
 		return err
 	})
 	if err != nil {
@@ -154,6 +170,12 @@ func (g *generation) publish(p *vault.Project) error {
 	}
 	sweep(p, g.Name)
 	return nil
+}
+
+func sameFile(a, b string) bool {
+	one, err := os.Stat(a)
+	other, otherErr := os.Stat(b)
+	return err == nil && otherErr == nil && os.SameFile(one, other)
 }
 
 // sweep deletes every generation but one. It ignores errors, since Windows keeps

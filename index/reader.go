@@ -14,9 +14,12 @@ import (
 	"kedge/vault/catalog"
 )
 
-// maxUnindexed bounds the conclusions, newest first, that a search scores from
-// the catalog because the index does not have them yet.
-const maxUnindexed = 1500
+// The most conclusions that a search scores from the catalog: of those that have changed
+// since the index was written, and of all if there is no index.
+const (
+	maxUnindexed    = 200
+	maxWithoutIndex = 1500
+)
 
 // Reader searches one generation, and the conclusions that are newer. It works
 // without an index too, on conclusions alone.
@@ -75,13 +78,23 @@ func (r *Reader) open() {
 	if r.Err == nil && r.generation.Listing == r.catalog.Listing {
 		return
 	}
-	ids := r.catalog.IDs()
-	for _, id := range ids[:min(len(ids), maxUnindexed)] {
-		if r.postings != nil {
-			if internal, _ := r.postings.InternalID(id); internal != nil {
-				continue
-			}
+	var ids []string
+	limit := maxUnindexed
+	if r.Err != nil {
+		limit = maxWithoutIndex
+		ids = r.catalog.IDs()
+	} else {
+		for id := range r.catalog.Revisions(r.generation.Made) {
+			ids = append(ids, id)
 		}
+		// The index may have been written from a checkout with other shared files.
+		indexed := func(id string) bool {
+			internal, _ := r.postings.InternalID(id)
+			return internal != nil
+		}
+		ids = vault.Distinct(append(ids, slices.DeleteFunc(r.catalog.SharedIDs(), indexed)...))
+	}
+	for _, id := range ids[:min(len(ids), limit)] {
 		if c := r.catalog.Get(id); c != nil && r.ctx.Err() == nil {
 			r.unindexed = append(r.unindexed, unindexed{c, corpus.ConclusionTerms(c)})
 		}
@@ -154,6 +167,10 @@ func (r *Reader) Find(words, tag string, limit int) (*corpus.Query, []corpus.Hit
 	query := corpus.NewQuery(words, documents, length, r.frequency)
 	// Ranking reorders, so more are fetched than are wanted.
 	hits := r.search(r.queryFor(query, words, tag), limit+min(limit, 40))
+	hits = slices.DeleteFunc(hits, func(hit corpus.Hit) bool {
+		isIt := func(u unindexed) bool { return u.conclusion.ID == hit.Conclusion.ID }
+		return hit.Conclusion != nil && slices.ContainsFunc(r.unindexed, isIt)
+	})
 	for i, hit := range hits {
 		hits[i] = query.Match(hit.Fields().Weighted())
 		hits[i].Conclusion = hit.Conclusion

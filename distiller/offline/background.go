@@ -10,6 +10,7 @@ import (
 	"kedge/internal/prose"
 	"kedge/internal/terms"
 	"kedge/internal/text"
+	"kedge/internal/topic"
 	"kedge/vault"
 )
 
@@ -45,8 +46,8 @@ func (x *exchange) addBackground(notes []vault.Proposal, raised *exchange, later
 		if len(notes) == 1 && len(p.Why) < fullReason && len(subject) < 2*fullClaim {
 			x.addOccasion(p, subject, raised)
 		}
-		if topic := x.workTopic(later); topic != "" && prose.Subject(topic).Within(subject) < 1 {
-			p.Claim = prose.WithTopic(topic, p.Claim)
+		if work := x.workTopic(later); work != "" && prose.Subject(work).Within(subject) < 1 {
+			p.Claim = topic.With(work, p.Claim)
 		}
 	}
 }

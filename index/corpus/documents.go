@@ -11,6 +11,7 @@ import (
 	"kedge/internal/prose"
 	"kedge/internal/terms"
 	"kedge/internal/text"
+	"kedge/internal/topic"
 	"kedge/vault"
 )
 
@@ -169,7 +170,7 @@ func (h Hit) Fields() Fields {
 		return Fields{Text: h.Passage.Terms(), Tags: h.Passage.Tags()}
 	}
 	c := h.Conclusion
-	claim := prose.WithoutTopic(c.Claim)
+	claim := topic.Without(c.Claim)
 	title := slices.Concat([]string{claim}, c.Cues, c.Linked(vault.About))
 	// Every note of one piece of work has its topic, so that is not what this one is about.
 	rest := []string{strings.TrimSuffix(c.Claim, claim), c.Why, c.Fix, c.Surprise}

@@ -82,9 +82,6 @@ func (b *Builder) linked(c *vault.Conclusion, relevance float64) (next []root) {
 // aroundConcept offers a concept's definition. What is about it is as relevant
 // as it is; concepts linked to it are a hop further.
 func (b *Builder) aroundConcept(r root) (next []root) {
-	if b.concepts == nil {
-		b.concepts = append([]*vault.Concept{}, b.Catalog.Concepts()...)
-	}
 	edges := b.Catalog.Into(r.id)
 	for _, edge := range edges[:min(len(edges), perStep)] {
 		if edge.Rel == vault.About {
@@ -93,7 +90,7 @@ func (b *Builder) aroundConcept(r root) (next []root) {
 			}
 		}
 	}
-	for _, concept := range b.concepts {
+	for _, concept := range b.Catalog.ConceptsAround(r.id) {
 		for _, link := range concept.Links {
 			why := fmt.Sprintf("%s %s %s", concept.Name, link.Rel, link.To)
 			if to := vault.ConceptID(link.To); concept.ID == r.id {

@@ -16,6 +16,7 @@ import (
 	"kedge/internal/redact"
 	"kedge/internal/terms"
 	"kedge/internal/text"
+	"kedge/internal/topic"
 	"kedge/vault"
 	"kedge/vault/catalog"
 	"kedge/vault/check"
@@ -95,9 +96,8 @@ type Builder struct {
 	// Commits, if set, gives the subjects of the branch's own commits, and may be slow.
 	Commits func() []string
 
-	items    []*Item
-	byKey    map[string]*Item
-	concepts []*vault.Concept
+	items []*Item
+	byKey map[string]*Item
 	// passedOver were found, and did not pass the gate.
 	passedOver []*Item
 	// outdated has the outdated conclusions that were met, whether they are told or not.
@@ -206,7 +206,7 @@ func arranged(items []*Item) []*Item {
 	slices.SortStableFunc(items, func(x, y *Item) int { return cmp.Or(int(x.section-y.section), cmp.Compare(x.order, y.order)) })
 	subjects := map[*Item]terms.Set{}
 	for _, item := range items {
-		subjects[item] = prose.Subject(prose.WithoutTopic(item.claim))
+		subjects[item] = prose.Subject(topic.Without(item.claim))
 	}
 	for i := 0; i < len(items); {
 		item := items[i]

@@ -118,7 +118,7 @@ func (b *Builder) passOver(hit corpus.Hit, why string) {
 // conceptsAsked finds the concepts that an ask names and is about.
 func (b *Builder) conceptsAsked(ask gate.Ask, floor float64) (roots []root) {
 	asked := terms.SetOf(ask.Words)
-	for _, concept := range b.Catalog.Concepts() {
+	for _, concept := range b.Catalog.ConceptsIn(ask.Words) {
 		if terms.SetOf(concept.Name).Within(asked) < 1 {
 			continue
 		}

@@ -1,17 +1,10 @@
 package prose
 
-import "strings"
+import (
+	"strings"
 
-// WithTopic puts the piece of work that a claim belongs to in front of it.
-func WithTopic(topic, claim string) string { return "(" + topic + ") " + claim }
-
-// WithoutTopic undoes WithTopic. Two claims are no more alike for sharing a topic.
-func WithoutTopic(claim string) string {
-	if _, rest, found := strings.Cut(claim, ") "); found && strings.HasPrefix(claim, "(") {
-		return rest
-	}
-	return claim
-}
+	"kedge/internal/topic"
+)
 
 const revisionMark = " Revised: "
 
@@ -20,6 +13,6 @@ func WithRevision(claim, revision string) string { return claim + revisionMark +
 
 // AsFirstSaid is a claim without its topic and its revisions.
 func AsFirstSaid(claim string) string {
-	first, _, _ := strings.Cut(WithoutTopic(claim), revisionMark)
+	first, _, _ := strings.Cut(topic.Without(claim), revisionMark)
 	return first
 }

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"hash/fnv"
 	"io"
+	"slices"
 )
 
 const (
@@ -98,6 +99,27 @@ func (t *Table) Get(key string) ([]byte, error) {
 		}
 	}
 	return nil, ErrDamaged
+}
+
+// All calls visit with each key and its value, in no order. Keys must have no NUL in them.
+func (t *Table) All(visit func(key string, value []byte)) error {
+	data := make([]byte, t.size)
+	if _, err := t.source.ReadAt(data, 0); err != nil {
+		return ErrDamaged
+	}
+	for slot := range slices.Chunk(data[headerSize:headerSize+t.slots*slotSize], slotSize) {
+		offset := int64(order.Uint32(slot[4:]))
+		end := offset + int64(order.Uint32(slot[8:]))
+		if offset == 0 {
+			continue
+		}
+		if end > t.size || sum(data[offset:end]) != order.Uint32(slot[12:]) {
+			return ErrDamaged
+		}
+		key, value, _ := bytes.Cut(data[offset:end], []byte{0})
+		visit(string(key), value)
+	}
+	return nil
 }
 
 func sum(data []byte) uint32 {

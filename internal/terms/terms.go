@@ -3,9 +3,10 @@
 package terms
 
 import (
-	"iter"
 	"strings"
 	"unicode"
+
+	"kedge/internal/words"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
@@ -18,9 +19,9 @@ const maxWord = 64
 // whole and by their parts, and Chinese, Japanese and Korean as pairs.
 func Of(s string) []string {
 	var found []string
-	for run := range runs(s) {
-		if Unspaced(run[0]) {
-			found = appendPairs(found, run)
+	for run := range words.Runs(s) {
+		if words.Unspaced(run[0]) {
+			found = words.AppendPairs(found, run)
 		} else {
 			found = appendWord(found, run)
 		}
@@ -39,9 +40,9 @@ type Word struct {
 
 // Words is Of, with the terms of each word together.
 func Words(s string) (found []Word) {
-	for run := range runs(s) {
-		if Unspaced(run[0]) {
-			for _, pair := range appendPairs(nil, run) {
+	for run := range words.Runs(s) {
+		if words.Unspaced(run[0]) {
+			for _, pair := range words.AppendPairs(nil, run) {
 				found = append(found, Word{Spelt: pair, Term: pair})
 			}
 		} else if own := appendWord(nil, run); len(own) > 0 {
@@ -51,98 +52,20 @@ func Words(s string) (found []Word) {
 	return found
 }
 
-// runs yields each word, and each stretch of a script that does not mark word ends.
-func runs(s string) iter.Seq[[]rune] {
-	return func(yield func([]rune) bool) {
-		runes := []rune(s)
-		for start := 0; start < len(runes); {
-			end := endOfRun(runes, start)
-			if end > start && !yield(runes[start:end]) {
-				return
-			}
-			start = max(end, start+1)
-		}
-	}
-}
-
-func endOfRun(runes []rune, start int) int {
-	belongs := inWord
-	if Unspaced(runes[start]) {
-		belongs = Unspaced
-	}
-	end := start
-	for end < len(runes) && belongs(runes[end]) {
-		end++
-	}
-	// C++, C# and F# are not the letters C and F.
-	isLetter := end-start == 1 && inWord(runes[start])
-	for isLetter && end < len(runes) && end-start < 3 && (runes[end] == '+' || runes[end] == '#') {
-		end++
-	}
-	return end
-}
-
-// Unspaced reports whether r belongs to a script that does not mark word ends.
-func Unspaced(r rune) bool {
-	return r >= 0x1100 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
-}
-
-func inWord(r rune) bool {
-	return r == '_' || (unicode.IsLetter(r) || unicode.IsDigit(r) || r > 0x7F && unicode.IsMark(r)) && !Unspaced(r)
-}
-
-func appendPairs(found []string, run []rune) []string {
-	for i, r := range run {
-		if len(run) == 1 || unicode.Is(unicode.Han, r) {
-			found = append(found, string(r))
-		}
-		if i > 0 {
-			found = append(found, string(run[i-1:i+1]))
-		}
-	}
-	return found
-}
-
 func appendWord(found []string, word []rune) []string {
 	if len(word) > maxWord {
 		return found
 	}
-	parts := identifierParts(word)
+	parts := words.Parts(word)
 	if len(parts) > 1 {
 		found = append(found, stem(strings.Join(parts, "")))
 	}
 	for _, part := range parts {
-		if !stopWords[part] && (len(part) > 1 || unicode.IsDigit(rune(part[0]))) {
+		if !words.IsStop(part) && (len(part) > 1 || unicode.IsDigit(rune(part[0]))) {
 			found = append(found, stem(part))
 		}
 	}
 	return found
-}
-
-// identifierParts splits parseHTTPConfig and max_retry_count into lower-case words.
-func identifierParts(word []rune) []string {
-	var parts []string
-	start := 0
-	cut := func(end, next int) {
-		if end > start {
-			parts = append(parts, strings.ToLower(string(word[start:end])))
-		}
-		start = next
-	}
-	for i, r := range word {
-		switch {
-		case r == '_':
-			cut(i, i+1)
-		case i > 0 && unicode.IsUpper(r):
-			// The s of "URLs" is a plural and no new word.
-			startsWord := i+2 < len(word) && unicode.IsLower(word[i+1])
-			if !unicode.IsUpper(word[i-1]) || startsWord {
-				cut(i, i)
-			}
-		}
-	}
-	cut(len(word), 0)
-	return parts
 }
 
 func stem(word string) string {
@@ -189,16 +112,3 @@ func (s Set) Likeness(other Set) float64 {
 	shared := s.Shared(other)
 	return float64(shared) / float64(max(1, len(s)+len(other)-shared))
 }
-
-var stopWords = func() Set {
-	set := Set{}
-	for word := range strings.FieldsSeq(`a about after again all also am an and any are aren as at be because been before being
-		both but by can could couldn did didn do does doesn doing don during each for from had has have having he her here him
-		his how if in into is isn it its itself just let ll me might more most much must my no nor not now of on or other our
-		ours please re shall she should shouldn so some such than that the their them then there these they this those
-		through to too us ve very was wasn we were weren what when where whether which while who whom why will with won would
-		wouldn you your`) {
-		set[word] = true
-	}
-	return set
-}()

@@ -86,6 +86,7 @@ func (w *Writer) publishConclusion(public *vault.Conclusion, logs ...vault.Scope
 // directly or through private ones in between.
 func (w *Writer) shareSuccessions(c *vault.Conclusion) error {
 	replaced := map[string][]string{}
+	// The ledger has all that is tied to c, since an event about c has just been staged.
 	for id, state := range w.tx.ledger {
 		for _, successor := range state.SupersededBy {
 			replaced[successor] = append(replaced[successor], id)

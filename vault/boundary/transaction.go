@@ -1,9 +1,11 @@
 package boundary
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,7 +26,8 @@ const unionMerge = "log/*.jsonl merge=union"
 type transaction struct {
 	project *vault.Project
 	catalog *catalog.Catalog
-	ledger  vault.Ledger
+	// ledger has the subjects that have been asked about, with the staged events.
+	ledger vault.Ledger
 	// changed holds the conclusions that were made or altered, by id.
 	changed map[string]*vault.Conclusion
 
@@ -41,11 +44,10 @@ type transaction struct {
 
 // begin starts a transaction. The caller holds the project's lock.
 func begin(p *vault.Project, cat *catalog.Catalog) *transaction {
-	events, _ := catalog.Events(p)
 	return &transaction{
 		project: p,
 		catalog: cat,
-		ledger:  vault.Fold(events),
+		ledger:  vault.Ledger{},
 		changed: map[string]*vault.Conclusion{},
 		private: map[string][]byte{},
 		public:  map[string][]byte{},
@@ -54,9 +56,21 @@ func begin(p *vault.Project, cat *catalog.Catalog) *transaction {
 	}
 }
 
-// commit writes files, then the events about them, then moves and removals. A
+// commit writes the changes, and has the catalog take them in.
+func (tx *transaction) commit(ctx context.Context) error {
+	paths := slices.Clone(tx.removals)
+	paths = slices.AppendSeq(paths, maps.Keys(tx.private))
+	paths = slices.AppendSeq(paths, maps.Keys(tx.public))
+	for to, from := range tx.moves {
+		paths = append(paths, to, from)
+	}
+	events := slices.Concat(slices.Collect(maps.Values(tx.events))...)
+	return tx.catalog.Commit(ctx, paths, events, tx.write)
+}
+
+// write writes files, then the events about them, then moves and removals. A
 // crash between any two leaves a state that reads correctly and that a replay completes.
-func (tx *transaction) commit() error {
+func (tx *transaction) write() error {
 	if err := disk.WriteAll(tx.private); err != nil {
 		return err
 	}
@@ -107,7 +121,17 @@ func (tx *transaction) Stored() []*vault.Conclusion { return tx.catalog.All() }
 func (tx *transaction) Changed(id string) bool { return tx.changed[id] != nil }
 
 // State returns what the log says of a subject, staged events included.
-func (tx *transaction) State(id string) vault.State { return tx.ledger[id] }
+func (tx *transaction) State(id string) vault.State {
+	if _, known := tx.ledger[id]; !known && id != "" {
+		// Those that are tied to it come with it, so none of them has been asked about yet.
+		tx.ledger[id] = vault.State{}
+		maps.Copy(tx.ledger, tx.catalog.States(id))
+	}
+	return tx.ledger[id]
+}
+
+// Near lists the conclusions from before the transaction that have a key, newest first.
+func (tx *transaction) Near(key string) []string { return tx.catalog.Near(key) }
 
 func (tx *transaction) put(path string, data []byte) {
 	tx.undo.remember(path)
@@ -174,7 +198,7 @@ func (tx *transaction) record(op vault.Op, subject, other string, scopes ...vaul
 		Op:      op,
 		Subject: subject,
 		Other:   other,
-		Clock:   1 + max(tx.ledger[subject].Clock, tx.ledger[other].Clock),
+		Clock:   1 + max(tx.State(subject).Clock, tx.State(other).Clock),
 		Time:    time.Now().UTC().Truncate(time.Second),
 	}
 	tx.ledger.Apply(event)
@@ -206,7 +230,7 @@ func (tx *transaction) logsOf(byPerson bool, about ...*vault.Conclusion) []vault
 // sharedElsewhere is true for a private conclusion that was shared, as on another
 // branch, if this checkout has shared files too.
 func (tx *transaction) sharedElsewhere(c *vault.Conclusion) bool {
-	return tx.ledger[c.ID].WasShared && disk.Exists(tx.project.Shelf(vault.Shared).Dir)
+	return tx.State(c.ID).WasShared && disk.Exists(tx.project.Shelf(vault.Shared).Dir)
 }
 
 // setStatus logs a change of status and moves the file to match. successor is nil

@@ -48,7 +48,7 @@ func Write(ctx context.Context, p *vault.Project, settings lean.Capture, change 
 		return err
 	}
 	defer unlock()
-	cat, err := catalog.Refresh(ctx, p)
+	cat, err := catalog.Latest(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -74,14 +74,11 @@ func Write(ctx context.Context, p *vault.Project, settings lean.Capture, change 
 	if err := w.saveBaselines(); err != nil {
 		return err
 	}
-	if err := tx.commit(); err != nil {
+	if err := tx.commit(ctx); err != nil {
 		return fmt.Errorf("writing to the vault: %w", err)
 	}
 	p.Home.Report("distiller", w.saveRefusals())
-	cat.Close()
-	fresh, err := catalog.Refresh(ctx, p)
-	fresh.Close()
-	return err
+	return nil
 }
 
 // Resolve returns the conclusion whose id starts with prefix.

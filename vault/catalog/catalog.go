@@ -1,52 +1,25 @@
 // Package catalog reads a project's conclusions fast. It keeps them, parsed and
-// with their status, in one immutable table beside the lookups that hooks need.
-// The table is only a cache: it is checked against the files, and built again
-// from them when it is missing, stale or damaged.
+// with their status, beside the lookups that hooks need, in a stack of immutable
+// tables. A write adds a small one on top, and tables of about one size are merged.
+// The catalog is only a cache: it is checked against the files, and catches up
+// with them when it is missing, stale or damaged.
 package catalog
 
 import (
-	"cmp"
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
+	"iter"
 	"slices"
 	"strings"
 
 	"kedge/internal/disk"
 	"kedge/internal/graph"
 	"kedge/internal/ident"
-	"kedge/internal/table"
 	"kedge/vault"
 )
 
 // Raise version when a key or a value of the table changes its meaning.
-const version = 5
-
-// The keys of the table. Those that end in a slash are followed by a name.
-const (
-	keySummary    = "summary"
-	keyIDs        = "ids"
-	keyFront      = "front"
-	keyRules      = "rules"
-	keyContested  = "contested"
-	keyUncited    = "uncited"
-	keyRoutes     = "routes"
-	keyConcepts   = "concepts"
-	keyGroups     = "groups"
-	keyGlobs      = "globs"
-	keySymptoms   = "symptoms"
-	keyConclusion = "conclusion/"
-	keyParsed     = "parsed/"
-	keyGroup      = "group/"
-	keyFile       = "file/"
-	keyChecked    = "checked/"
-	keyInto       = "into/"
-	keyRecord     = "record/"
-	keyClosed     = "closed/"
-)
+const version = 6
 
 // Summary describes a catalog as a whole.
 type Summary struct {
@@ -66,131 +39,51 @@ type Catalog struct {
 	// Stale is true when a hook had no time to catch up with the files.
 	Stale bool
 
-	table *table.Table
-	file  io.Closer
-	// lender, if set, is the table of another checkout, which has the other private conclusions.
-	lender *Catalog
+	// The contents are behind a pointer so that a Catalog stays comparable.
+	*contents
 }
 
-// stored is a conclusion and the stamp of the file that it was read from.
-type stored struct {
-	Stamp      string
-	Conclusion *vault.Conclusion
+type contents struct {
+	// layers are highest first.
+	layers         []*layer
+	replaced       int
+	sourceProblems []string
+	// path is the manifest's, and published what that held when it was read.
+	path, published string
+	// written and unused name the layers' files that have been made, and merged away, since.
+	written, unused []string
 }
 
-// A checkout with shared files has its own table, since those follow its branch.
-func tablePath(p *vault.Project) string {
-	if disk.Exists(p.Shelf(vault.Shared).Dir) {
-		return p.Path("cache", "catalog-"+ident.Of(p.Checkout.Root))
-	}
-	return p.Path("cache", "catalog")
-}
-
-// Peek opens the table as it is, or returns nil. It is for the capture hook,
-// which only decides whether to hand over.
-func Peek(p *vault.Project) *Catalog { return load(p, tablePath(p)) }
-
-func load(p *vault.Project, path string) *Catalog {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	c := &Catalog{Project: p, file: file}
-	if !c.readSummary(file) {
-		c.Close()
-		return nil
-	}
-	return c
-}
-
-// readSummary opens the table in file, and reports whether this release can use it.
-func (c *Catalog) readSummary(file *os.File) bool {
-	info, err := file.Stat()
-	if err != nil {
-		return false
-	}
-	c.table, err = table.Open(file, info.Size())
-	if err != nil {
-		return false
-	}
-	return c.get(keySummary, &c.Summary) && c.Version == version
-}
-
-const (
-	// A hook looks at every file of a project with this many.
-	fewFiles = 300
-	// It builds a table itself only up to this many, the newest.
-	hookFiles = 2000
-)
-
-// Open is for hooks. Past a few files, it trusts the table if the folders, logs
-// and shared files look unchanged, and in a large project even if they do not.
-func Open(ctx context.Context, p *vault.Project) (*Catalog, error) {
-	old := Peek(p)
-	if old == nil {
-		if borrowed, err := borrow(ctx, p); borrowed != nil || err != nil {
-			return borrowed, err
-		}
-	}
-	if old != nil && old.Total > fewFiles {
-		changed := old.Glance != fingerprint(p)
-		if !changed || old.Total > hookFiles {
-			old.Stale = changed
-			return old, nil
-		}
-	}
-	return rebuild(ctx, p, old, hookFiles)
-}
-
-// Refresh looks at every file, and returns a catalog that is up to date.
-func Refresh(ctx context.Context, p *vault.Project) (*Catalog, error) {
-	return rebuild(ctx, p, Peek(p), 0)
-}
-
-// Close lets go of the table's file.
+// Close lets go of the catalog's files.
 func (c *Catalog) Close() {
 	if c == nil {
 		return
 	}
-	if c.file != nil {
-		_ = c.file.Close()
+	for _, l := range c.layers {
+		l.close()
 	}
-	c.lender.Close()
 }
 
-func (c *Catalog) raw(key string) []byte {
-	if c == nil {
-		return nil
+// stored returns a conclusion as the catalog has it, or nil, and the stamp of its file.
+func (c *Catalog) stored(id string) (*vault.Conclusion, string) {
+	var s stored
+	if !c.get(kindNote+id, &s) || s.Conclusion == nil {
+		return nil, ""
 	}
-	value, err := c.table.Get(key)
-	if errors.Is(err, table.ErrDamaged) && c.file != nil {
-		_ = os.Remove(tablePath(c.Project))
-	}
-	return value
-}
-
-func (c *Catalog) get(key string, v any) bool {
-	value := c.raw(key)
-	return value != nil && json.Unmarshal(value, v) == nil
-}
-
-func (c *Catalog) list(key string) []string {
-	ids := strings.Fields(c.lines(key))
-	if c != nil && c.lender != nil {
-		return vault.Distinct(ids)
-	}
-	return ids
+	found := s.Conclusion
+	found.Contests = slices.DeleteFunc(found.Contests, func(id string) bool {
+		var opponent stored
+		return !c.get(kindNote+id, &opponent) || opponent.Conclusion == nil || !opponent.Conclusion.Status.Live()
+	})
+	found.Contested = found.Status.Live() && len(found.Contests) > 0
+	return found, s.Stamp
 }
 
 // Get returns the conclusion with an id, or nil. If its file has been edited
-// since the table was built, the file is what counts.
+// since the catalog took it in, the file is what counts.
 func (c *Catalog) Get(id string) *vault.Conclusion {
-	var s stored
-	if !c.get(keyConclusion+id, &s) && (c == nil || !c.lender.get(keyConclusion+id, &s) || s.Conclusion.Scope == vault.Shared) {
-		return nil
-	}
-	cached := s.Conclusion
-	if disk.Stamp(cached.Path) == s.Stamp {
+	cached, stamp := c.stored(id)
+	if cached == nil || disk.Stamp(cached.Path) == stamp {
 		return cached
 	}
 	edited, err := vault.ReadConclusion(cached.Path)
@@ -225,21 +118,51 @@ func (c *Catalog) Current(id string) (found []*vault.Conclusion) {
 }
 
 // Revision changes whenever a conclusion's words or status do.
-func (c *Catalog) Revision(id string) string { return ident.Of(string(c.raw(keyConclusion + id))) }
+func (c *Catalog) Revision(id string) string { return ident.Of(string(c.raw(kindNote + id))) }
+
+// Made is when the catalog last took in a change.
+func (c *Catalog) Made() (nanoseconds int64) {
+	if len(c.layers) == 0 {
+		return 0
+	}
+	return c.layers[0].Made
+}
+
+// Revisions yields, latest first, the id and Revision of each conclusion that was taken in after a time
+// that Made gave. A conclusion that has gone has an empty revision.
+func (c *Catalog) Revisions(after int64) iter.Seq2[string, string] {
+	return func(yield func(id, revision string) bool) {
+		since := line(fmt.Sprintf("%016x", after+1))
+		for i := 0; i < len(c.layers) && c.layers[i].Made > after; i++ {
+			for _, l := range slices.Backward(c.linesIn(i, keyRevisions)) {
+				if l >= since && !yield(l.id(), l.value()) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // IDs lists every conclusion, retired ones too, newest first.
 func (c *Catalog) IDs() []string { return c.list(keyIDs) }
 
+// SharedIDs lists those of IDs that are in the repository.
+func (c *Catalog) SharedIDs() []string { return c.list(keyShared) }
+
 // All returns every conclusion, retired ones too, newest first.
 func (c *Catalog) All() []*vault.Conclusion {
-	all := make([]*vault.Conclusion, 0, c.Total)
-	for _, id := range c.IDs() {
-		var s stored
-		if c.get(keyConclusion+id, &s) {
-			all = append(all, s.Conclusion)
+	return slices.AppendSeq(make([]*vault.Conclusion, 0, c.Total), c.Each())
+}
+
+// Each is All, with only one conclusion in memory at a time.
+func (c *Catalog) Each() iter.Seq[*vault.Conclusion] {
+	return func(yield func(*vault.Conclusion) bool) {
+		for _, id := range c.IDs() {
+			if found, _ := c.stored(id); found != nil && !yield(found) {
+				return
+			}
 		}
 	}
-	return all
 }
 
 // ErrUnknown means that nothing has the id that was asked for.
@@ -247,7 +170,11 @@ var ErrUnknown = errors.New("no such id")
 
 // Resolve returns the conclusion whose id starts with prefix.
 func (c *Catalog) Resolve(prefix string) (*vault.Conclusion, error) {
-	id, err := Expand(prefix, c.IDs())
+	key := keyIDs
+	if start := bare(prefix); len(start) >= prefixLength {
+		key = keyPrefix + start[:prefixLength]
+	}
+	id, err := Expand(prefix, c.list(key))
 	if err != nil {
 		return nil, err
 	}
@@ -257,9 +184,11 @@ func (c *Catalog) Resolve(prefix string) (*vault.Conclusion, error) {
 	return nil, fmt.Errorf("%w: the file of %s has just changed: try again", ErrUnknown, id)
 }
 
+func bare(prefix string) string { return strings.ToLower(strings.Trim(prefix, "[] ")) }
+
 // Expand returns the one id that starts with prefix.
 func Expand(prefix string, ids []string) (string, error) {
-	prefix = strings.ToLower(strings.Trim(prefix, "[] "))
+	prefix = bare(prefix)
 	matches := slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
 		return prefix == "" || !strings.HasPrefix(id, prefix)
 	})
@@ -283,7 +212,12 @@ func (c *Catalog) Front() []string { return c.list(keyFront) }
 func (c *Catalog) Rules() []string { return c.list(keyRules) }
 
 // Contested lists the live conclusions that contradict another.
-func (c *Catalog) Contested() []string { return c.list(keyContested) }
+func (c *Catalog) Contested() []string {
+	return slices.DeleteFunc(c.list(keyContested), func(id string) bool {
+		found, _ := c.stored(id)
+		return found == nil || !found.Contested
+	})
+}
 
 // Uncited lists the live conclusions whose words have not been searched for citations.
 func (c *Catalog) Uncited() []string { return c.list(keyUncited) }
@@ -304,25 +238,9 @@ type Edge struct {
 const RestsOn = "rests_on"
 
 // Into lists the links from live conclusions to a conclusion or a concept.
-func (c *Catalog) Into(id string) (edges []Edge) { return items[Edge](c, keyInto+id) }
-
-// Concepts returns every concept, in order of name.
-func (c *Catalog) Concepts() (concepts []*vault.Concept) {
-	c.get(keyConcepts, &concepts)
-	return concepts
-}
-
-// Concept returns the concept with a name or the start of an id, or nil.
-func (c *Catalog) Concept(name string) *vault.Concept {
-	for _, concept := range c.Concepts() {
-		if concept.ID == vault.ConceptID(name) || len(name) >= 4 && strings.HasPrefix(concept.ID, name) {
-			return concept
-		}
+func (c *Catalog) Into(id string) (edges []Edge) {
+	for _, l := range c.lines(keyInto + id) {
+		edges = append(edges, Edge{l.id(), l.value()})
 	}
-	return nil
-}
-
-// byAge orders conclusions newest first.
-func byAge(a, b *vault.Conclusion) int {
-	return cmp.Or(b.Created.Compare(a.Created.Time), cmp.Compare(a.ID, b.ID))
+	return edges
 }

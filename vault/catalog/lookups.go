@@ -5,16 +5,15 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"kedge/internal/checkkind"
 	"kedge/internal/ecosystem"
-	"kedge/internal/ident"
 	"kedge/vault"
 )
 
 const (
-	frontSize = 100
 	// RouteTag marks a conclusion that says how to reach a host.
 	RouteTag = "route"
 )
@@ -49,22 +48,53 @@ func GroupOf(check *vault.Check) string {
 
 // Groups lists the groups of all live checks.
 func (c *Catalog) Groups() (groups []Group) {
-	places := map[string]int{}
-	for line := range strings.Lines(c.lines(keyGroups)) {
-		revision, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		// A lender's group of the same name is part of this one.
-		if at, known := places[name]; known {
-			groups[at].Revision += revision
-			continue
+	sums := map[string]uint64{}
+	for _, l := range c.layers {
+		for _, group := range splitLines(c.read(l, keyGroups)) {
+			number, name, _ := strings.Cut(string(group), " ")
+			if _, known := sums[name]; !known {
+				groups = append(groups, Group{Name: name})
+			}
+			// A layer writes a number at the start of every line.
+			sum, _ := strconv.ParseUint(number, 10, 64)
+			sums[name] += sum
 		}
-		places[name] = len(groups)
-		groups = append(groups, Group{name, revision})
 	}
+	for i, group := range groups {
+		groups[i].Revision = strconv.FormatUint(sums[group.Name], 36)
+	}
+	slices.SortFunc(groups, func(a, b Group) int { return strings.Compare(a.Name, b.Name) })
 	return groups
 }
 
 // Checks returns the distinct checks in a group.
-func (c *Catalog) Checks(group string) (checks []Watched) { return items[Watched](c, keyGroup+group) }
+func (c *Catalog) Checks(group string) (checks []Watched) {
+	ids := map[string][]string{}
+	for _, l := range c.lines(keyGroup + group) {
+		ids[l.value()] = append(ids[l.value()], l.id())
+	}
+	for _, encoded := range slices.Sorted(maps.Keys(ids)) {
+		watched := Watched{IDs: ids[encoded]}
+		if json.Unmarshal([]byte(encoded), &watched.Check) == nil {
+			checks = append(checks, watched)
+		}
+	}
+	return checks
+}
+
+// OnPaths lists the live conclusions that are about a path for which wanted is true. It asks once for each path.
+func (c *Catalog) OnPaths(wanted func(path string) bool) (ids []string) {
+	answers := map[string]bool{}
+	for _, l := range c.lines(keyNamed) {
+		if _, asked := answers[l.value()]; !asked {
+			answers[l.value()] = wanted(l.value())
+		}
+		if answers[l.value()] {
+			ids = append(ids, l.id())
+		}
+	}
+	return vault.Distinct(ids)
+}
 
 // OnFile lists the live conclusions that are about a file or rest on it, and
 // apart from that, those whose checks an edit to it could break.
@@ -73,8 +103,11 @@ func (c *Catalog) OnFile(file string) (about, checked []string) {
 	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
 		names = append(names, dir)
 	}
-	globs := items[string](c, keyGlobs)
-	names = append(names, slices.DeleteFunc(globs, func(glob string) bool { return !vault.Covers(glob, file) })...)
+	for _, glob := range c.lines(keyGlobs) {
+		if !slices.Contains(names, glob.value()) && vault.Covers(glob.value(), file) {
+			names = append(names, glob.value())
+		}
+	}
 	for _, name := range names {
 		about = append(about, c.list(keyFile+name)...)
 		checked = append(checked, c.list(keyChecked+name)...)
@@ -90,75 +123,23 @@ func (c *Catalog) OnFile(file string) (about, checked []string) {
 // OnDependencies lists the live conclusions with a dependency check.
 func (c *Catalog) OnDependencies() []string { return c.list(keyChecked + ":" + vault.CheckDependency) }
 
-// lookups gathers the derived keys of a table.
-type lookups struct {
-	values map[string][]byte
-	globs  map[string]bool
-	into   map[string][]Edge
-	groups map[string]map[string]*Watched
-}
-
-func (l *lookups) add(key, id string) { l.values[key] = append(append(l.values[key], id...), '\n') }
-
-func (l *lookups) put(key string, v any) {
-	// Nothing that is put here can fail to encode.
-	l.values[key], _ = json.Marshal(v)
-}
-
-// addLookups takes conclusions newest first.
-func addLookups(values map[string][]byte, all []*vault.Conclusion) {
-	l := &lookups{values, map[string]bool{}, map[string][]Edge{}, map[string]map[string]*Watched{}}
-	var kept, unreviewed []*vault.Conclusion
-	for _, c := range all {
-		l.add(keyIDs, c.ID)
-		for _, evidence := range c.Evidence {
-			if evidence.Record != "" {
-				l.add(keyRecord+evidence.Record, c.ID)
-			}
-		}
-		switch c.Status {
-		case vault.Kept:
-			kept = append(kept, c)
-		case vault.Unreviewed:
-			unreviewed = append(unreviewed, c)
-		}
+// addLive adds the lines by which a live conclusion is found.
+func (r *record) addLive(c *vault.Conclusion) {
+	r.add(keyFront)
+	if c.Kind == vault.Convention {
+		r.add(keyRules)
 	}
-	rules := 0
-	for i, c := range append(kept, unreviewed...) {
-		if c.Kind == vault.Convention && rules < frontSize {
-			l.add(keyRules, c.ID)
-			rules++
-		}
-		if i < frontSize {
-			l.add(keyFront, c.ID)
-		}
-		l.addLive(c)
-	}
-	l.put(keyGlobs, slices.Sorted(maps.Keys(l.globs)))
-	for id, edges := range l.into {
-		l.put(keyInto+id, edges)
-	}
-	for _, name := range slices.Sorted(maps.Keys(l.groups)) {
-		var checks []*Watched
-		for _, key := range slices.Sorted(maps.Keys(l.groups[name])) {
-			checks = append(checks, l.groups[name][key])
-		}
-		l.put(keyGroup+name, checks)
-		l.add(keyGroups, ident.Of(string(values[keyGroup+name]))+" "+name)
-	}
-}
-
-func (l *lookups) addLive(c *vault.Conclusion) {
-	if c.Contested {
-		l.add(keyContested, c.ID)
+	if len(c.Contests) > 0 {
+		r.add(keyContested)
 	}
 	if slices.Contains(c.Tags, RouteTag) {
-		l.add(keyRoutes, c.ID)
+		r.add(keyRoutes)
 	}
 	for _, file := range c.Paths() {
-		l.add(keyFile+file, c.ID)
+		r.add(keyFile + file)
+		r.addValue(keyNamed, file)
 		if vault.IsGlob(file) {
-			l.globs[file] = true
+			r.addValue(keyGlobs, file)
 		}
 	}
 	for _, link := range c.Links {
@@ -166,37 +147,30 @@ func (l *lookups) addLive(c *vault.Conclusion) {
 		if link.Rel == vault.About {
 			to = vault.ConceptID(to)
 		}
-		l.into[to] = append(l.into[to], Edge{c.ID, link.Rel})
+		r.addValue(keyInto+to, link.Rel)
 	}
 	for _, premise := range c.AllPremises() {
 		if ground := premise.RestsOn(); ground != "" {
-			l.into[ground] = append(l.into[ground], Edge{c.ID, RestsOn})
+			r.addValue(keyInto+ground, RestsOn)
 		}
 		if premise.Check != nil {
-			l.addCheck(c.ID, premise.Check)
+			r.addCheck(*premise.Check)
 		}
 	}
 	for _, citation := range c.Citations {
-		check := citation.Check()
-		l.addCheck(c.ID, &check)
+		r.addCheck(citation.Check())
 	}
 	if !c.IsCited() {
-		l.add(keyUncited, c.ID)
+		r.add(keyUncited)
 	}
 	if c.Kind == vault.Gotcha || c.Fix != "" {
-		l.addSymptoms(c)
+		r.addSymptoms(c)
 	}
 }
 
-func (l *lookups) addCheck(id string, check *vault.Check) {
-	name := GroupOf(check)
-	key := check.File + " " + check.In + " " + check.String()
-	l.add(keyChecked+name, id)
-	if l.groups[name] == nil {
-		l.groups[name] = map[string]*Watched{}
-	}
-	if l.groups[name][key] == nil {
-		l.groups[name][key] = &Watched{Check: *check}
-	}
-	l.groups[name][key].IDs = append(l.groups[name][key].IDs, id)
+func (r *record) addCheck(check vault.Check) {
+	// A check is made of strings, so it cannot fail to encode.
+	encoded, _ := json.Marshal(check)
+	r.add(keyChecked + GroupOf(&check))
+	r.addValue(keyGroup+GroupOf(&check), string(encoded))
 }

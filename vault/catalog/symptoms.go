@@ -16,21 +16,20 @@ const (
 )
 
 // KnowsErrors reports whether OnError could find anything.
-func (c *Catalog) KnowsErrors() bool { return c.lines(keySymptoms) != "" }
+func (c *Catalog) KnowsErrors() bool { return len(c.lines(keySymptoms)) > 0 }
 
 // OnError lists the live gotchas whose symptom is in a tool's output.
 func (c *Catalog) OnError(output string) (ids []string) {
 	printed := symptom.Read(output)
-	for line := range strings.Lines(c.lines(keySymptoms)) {
-		id, known, _ := strings.Cut(line, " ")
-		if printed.Shows(symptom.Parse(known)) {
-			ids = append(ids, id)
+	for _, l := range c.lines(keySymptoms) {
+		if printed.Shows(symptom.Parse(l.value())) {
+			ids = append(ids, l.id())
 		}
 	}
 	return vault.Distinct(ids)
 }
 
-func (l *lookups) addSymptoms(c *vault.Conclusion) {
+func (r *record) addSymptoms(c *vault.Conclusion) {
 	messages := slices.Clone(c.Cues)
 	for _, evidence := range c.Evidence {
 		if evidence.Speaker == string(vault.RoleTool) && c.Origin != vault.ByTools {
@@ -41,7 +40,7 @@ func (l *lookups) addSymptoms(c *vault.Conclusion) {
 		s := symptom.Of(message)
 		named := len(s.Wording) >= minSymptomLength && strings.ToLower(message) != message
 		if named || len(strings.Fields(s.Wording)) >= minSymptomWords {
-			l.add(keySymptoms, c.ID+" "+s.String())
+			r.addValue(keySymptoms, s.String())
 		}
 	}
 }

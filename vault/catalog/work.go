@@ -115,27 +115,10 @@ func (c *Catalog) filedWork() (items []*vault.WorkItem) {
 	return items
 }
 
-// addClosedWork notes the ids that are done or forgotten, so that a hook need not read the log.
-func addClosedWork(values map[string][]byte, ledger vault.Ledger) {
-	for id, state := range ledger {
-		if state.Forgotten || state.Work == vault.OpWorkDone {
-			values[keyClosed+id] = []byte{1}
-		}
-	}
-}
-
 // StepClosed reports whether a handover's step has been done or forgotten.
 func (c *Catalog) StepClosed(h *vault.Handover, step string) bool {
-	return c.raw(keyClosed+h.StepID(step)) != nil || c.raw(keyClosed+vault.TaskID(h.ID, step)) != nil
-}
-
-// History returns the events that name a conclusion, in order.
-func History(events []vault.Event, id string) []vault.Event {
-	var own []vault.Event
-	for _, event := range events {
-		if event.Subject == id || event.Other == id {
-			own = append(own, event)
-		}
-	}
-	return vault.Ordered(own)
+	return slices.ContainsFunc([]string{h.StepID(step), vault.TaskID(h.ID, step)}, func(id string) bool {
+		state := c.States(id)[id]
+		return state.Forgotten || state.Work == vault.OpWorkDone
+	})
 }

@@ -2,9 +2,11 @@ package check
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"kedge/internal/diff"
@@ -22,6 +24,7 @@ const (
 	greatLines   = 10
 	// Following a file that is missing costs runs of git, so only this many are followed.
 	maxFollowed = 5
+	fewNotes    = 10
 )
 
 // extent is how far a note's files have changed. It is good while Stamp is.
@@ -40,14 +43,19 @@ func (j *Judge) extentsPath(forHooks bool) string {
 }
 
 // changed says so if a note's files have changed a great deal. A hook goes by the
-// cache alone. Anything else measures all notes at once when it first needs one.
+// cache alone. Anything else measures a few notes one by one, and then all at once.
 func (j *Judge) changed(c *vault.Conclusion) string {
 	v := &j.verification
-	if !v.measured && !j.knowsExtent(c) {
-		if j.hurried() || j.untouched(c) {
+	if !v.measured && j.comparable(c) && !j.knowsExtent(c) {
+		if j.hurried() || j.history.Head == "" || j.untouched(c) {
 			return ""
 		}
-		cat, err := catalog.Refresh(j.ctx, j.project)
+		v.measuredAlone++
+		if v.measuredAlone <= fewNotes {
+			extents, _, _ := j.extentsOf(slices.Values([]*vault.Conclusion{c}))
+			return extents[c.ID].Sentence
+		}
+		cat, err := catalog.Latest(j.ctx, j.project)
 		if err != nil {
 			return ""
 		}
@@ -100,16 +108,30 @@ func (j *Judge) untouched(c *vault.Conclusion) bool {
 // measureExtents brings the cache up to date, with two runs of git for all the
 // files that it has to read. It does nothing in a hook.
 func (j *Judge) measureExtents(cat *catalog.Catalog) {
-	v := &j.verification
-	if j.hurried() || v.measured || j.history.Head == "" {
+	if j.hurried() || j.verification.measured || j.history.Head == "" {
 		return
 	}
 	last := j.cachedExtents()
-	next := map[string]extent{}
+	next, measured, err := j.extentsOf(cat.Each())
+	j.verification.extents = next
+	j.verification.measured = true
+	if err != nil || j.ctx.Err() != nil || measured == 0 && len(next) == len(last) {
+		return
+	}
+	great := maps.Clone(next)
+	maps.DeleteFunc(great, func(_ string, e extent) bool { return e.Sentence == "" })
+	j.writeCache(j.extentsPath(true), great)
+	j.writeCache(j.extentsPath(false), next)
+}
+
+// extentsOf returns the extents of those of some notes that have any, and how many of them were not cached.
+func (j *Judge) extentsOf(notes iter.Seq[*vault.Conclusion]) (next map[string]extent, measured int, err error) {
+	last := j.cachedExtents()
+	next = map[string]extent{}
 	bases := map[string]baseline{}
 	var stale []*vault.Conclusion
 	var objects []string
-	for _, c := range cat.All() {
+	for c := range notes {
 		switch {
 		case !j.comparable(c):
 		case j.knowsExtent(c):
@@ -123,23 +145,15 @@ func (j *Judge) measureExtents(cat *catalog.Catalog) {
 			}
 		}
 	}
-	v.extents = next
-	v.measured = true
 	old, err := j.project.Checkout.ReadAll(j.ctx, objects, verified.MaxFile)
 	if err != nil {
-		return
+		return next, 0, err
 	}
 	m := &measurer{judge: j, old: old, places: map[string]string{}, compared: map[[2]string]*diff.File{}}
 	for _, c := range stale {
 		next[c.ID] = m.measure(c, bases[c.ID])
 	}
-	if j.ctx.Err() != nil || len(stale) == 0 && len(next) == len(last) {
-		return
-	}
-	great := maps.Clone(next)
-	maps.DeleteFunc(great, func(_ string, e extent) bool { return e.Sentence == "" })
-	j.writeCache(j.extentsPath(true), great)
-	j.writeCache(j.extentsPath(false), next)
+	return next, len(stale), nil
 }
 
 // measurer compares the files of many notes, each version only once.

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"kedge/internal/terms"
+	"kedge/internal/words"
 )
 
 // tokenize spells s as its tokens with one space around each, so that a run of
@@ -49,7 +49,7 @@ func withoutLeaders(s string) string {
 // tokenLength measures a word, a number such as 1.2.3, or one other character.
 func tokenLength(s string) int {
 	for i, r := range s {
-		word := r == '_' || (unicode.IsLetter(r) || unicode.IsDigit(r)) && !terms.Unspaced(r)
+		word := r == '_' || (unicode.IsLetter(r) || unicode.IsDigit(r)) && !words.Unspaced(r)
 		decimal := r == '.' && i > 0 && digitAt(s, i-1) && digitAt(s, i+1)
 		if !word && !decimal {
 			if i == 0 {

@@ -20,6 +20,8 @@ type verification struct {
 	extents map[string]extent
 	// measured is true once extents has been brought up to date.
 	measured bool
+	// measuredAlone counts the notes that were measured one by one.
+	measuredAlone int
 }
 
 // verifiedSuspects lists the notes that a model has found a change against, in any checkout.

@@ -17,6 +17,7 @@ import (
 	"kedge/index/corpus"
 	"kedge/index/internal/everyday"
 	"kedge/internal/terms"
+	"kedge/internal/words"
 )
 
 // What a word's weight is multiplied by, for how a text has it.
@@ -218,7 +219,7 @@ func rarityOf(word terms.Word) float64 {
 	switch {
 	case len(letters) < 3 && unicode.IsDigit(letters[0]), len(letters) == 1:
 		return min(rarity, tellingRarity-1)
-	case len(letters) <= 3 && unicode.IsLower(letters[0]), terms.Unspaced(letters[0]):
+	case len(letters) <= 3 && unicode.IsLower(letters[0]), words.Unspaced(letters[0]):
 		return min(rarity, short)
 	}
 	return rarity

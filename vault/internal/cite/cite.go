@@ -92,6 +92,8 @@ func kindOf(c vault.Citation) *kind {
 
 // subject is a passage being looked up in a tree.
 type subject struct {
+	// values caches valuesIn, by sentence.
+	values map[string][]literal
 	*Tree
 	Passage
 	// folders are the passage's, resolved, innermost first.
@@ -103,7 +105,7 @@ type subject struct {
 // Cite returns what a passage names in the tree.
 func (t *Tree) Cite(p Passage) (citations []vault.Citation) {
 	mentions := mentionsIn(p.Text, p.Fenced)
-	s := &subject{Tree: t, Passage: p}
+	s := &subject{Tree: t, Passage: p, values: map[string][]literal{}}
 	for _, folder := range p.Folders {
 		s.enter(folder)
 	}

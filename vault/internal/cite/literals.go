@@ -138,3 +138,10 @@ func literalsIn(expression string, bare bool) (literals []literal) {
 	}
 	return literals
 }
+
+func (s *subject) valuesIn(sentence string) []literal {
+	if _, read := s.values[sentence]; !read {
+		s.values[sentence] = valuesIn(sentence)
+	}
+	return s.values[sentence]
+}

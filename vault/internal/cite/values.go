@@ -109,7 +109,7 @@ func findValue(s *subject, m mention) (vault.Citation, bool) {
 	if !distinctive && !plain || s.Fenced {
 		return vault.Citation{}, false
 	}
-	values := valuesIn(m.sentence)
+	values := s.valuesIn(m.sentence)
 	if len(values) == 0 {
 		return vault.Citation{}, false
 	}

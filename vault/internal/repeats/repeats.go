@@ -10,8 +10,10 @@ import (
 	"kedge/internal/prose"
 	"kedge/internal/symptom"
 	"kedge/internal/text"
+	"kedge/internal/topic"
 	"kedge/vault"
 	"kedge/vault/check"
+	"kedge/vault/internal/nearkey"
 )
 
 // How alike two claims' subjects must be, as a Jaccard index.
@@ -24,8 +26,8 @@ const (
 type Known interface {
 	// Get returns a conclusion with the write's changes, or nil.
 	Get(id string) *vault.Conclusion
-	// Stored returns the conclusions from before the write, newest first.
-	Stored() []*vault.Conclusion
+	// Near lists the conclusions from before the write that have a key, newest first.
+	Near(key string) []string
 	// Changed reports whether the write has made or altered a conclusion.
 	Changed(id string) bool
 	// State returns what the log says of a conclusion, an anchor or a fingerprint.
@@ -36,34 +38,31 @@ type Known interface {
 type Detector struct {
 	known Known
 	judge *check.Judge
-	// neighbors is built on first use, since it reads every conclusion.
-	neighbors *neighbors
-	stances   map[string]prose.Stance
+	// added has the conclusions that this write has stored, oldest first, by their keys.
+	added   map[string][]string
+	stances map[string]prose.Stance
 }
 
 // New returns a detector. The judge tells it which premises are already broken.
 func New(known Known, judge *check.Judge) *Detector {
-	return &Detector{known: known, judge: judge, stances: map[string]prose.Stance{}}
+	return &Detector{known: known, judge: judge, added: map[string][]string{}, stances: map[string]prose.Stance{}}
 }
 
 // Add makes a newly stored conclusion known to later comparisons.
-func (d *Detector) Add(c *vault.Conclusion) { d.nearby().add(c) }
+func (d *Detector) Add(c *vault.Conclusion) {
+	for _, key := range vault.Distinct(nearkey.Of(c)) {
+		d.added[key] = append(d.added[key], c.ID)
+	}
+}
 
 // WithClaim lists the ids of the conclusions that make a claim, oldest first.
-func (d *Detector) WithClaim(claim string) []string { return d.nearby().byKey[claimKey(claim)] }
+func (d *Detector) WithClaim(claim string) []string { return d.oldestFirst(nearkey.Claim(claim)) }
 
 // WithSource lists the ids of the conclusions imported from a document, oldest first.
-func (d *Detector) WithSource(source string) []string { return d.nearby().byKey[sourceKey(source)] }
+func (d *Detector) WithSource(source string) []string { return d.oldestFirst(nearkey.Source(source)) }
 
 // WithDigest lists the ids of the imported conclusions with a digest, oldest first.
-func (d *Detector) WithDigest(digest string) []string { return d.nearby().byKey[digestKey(digest)] }
-
-func (d *Detector) nearby() *neighbors {
-	if d.neighbors == nil {
-		d.neighbors = newNeighbors(d.known.Stored())
-	}
-	return d.neighbors
-}
+func (d *Detector) WithDigest(digest string) []string { return d.oldestFirst(nearkey.Digest(digest)) }
 
 // Compare returns the known conclusion that c repeats. That one is either live,
 // retired with the same quote, or Unwanted. If there is none, Compare gives c
@@ -136,9 +135,9 @@ func (d *Detector) liveWithSameClaim(c *vault.Conclusion) *vault.Conclusion {
 // and that has no check, so that nothing else would notice it failing. For a
 // mark it adds every close conclusion.
 func (d *Detector) mayContradict(c *vault.Conclusion) []*vault.Conclusion {
-	ids := d.nearby().assuming(c)
+	ids := d.assuming(c)
 	if isMark(c) {
-		ids = vault.Distinct(append(ids, d.nearby().around(c)...))
+		ids = vault.Distinct(append(ids, d.around(c)...))
 	}
 	return slices.DeleteFunc(d.getAll(ids), retired)
 }
@@ -149,7 +148,7 @@ func (d *Detector) mayRepeat(c *vault.Conclusion) []*vault.Conclusion {
 	linked := func(id string) bool {
 		return slices.ContainsFunc(c.Links, func(l vault.Link) bool { return l.To == id && l.Rel != vault.Extends })
 	}
-	return d.getAll(slices.DeleteFunc(d.nearby().around(c), linked))
+	return d.getAll(slices.DeleteFunc(d.around(c), linked))
 }
 
 func (d *Detector) getAll(ids []string) []*vault.Conclusion {
@@ -201,7 +200,7 @@ func otherFailures(a, b *vault.Conclusion) bool {
 }
 
 // statement is a claim without its topic.
-func statement(c *vault.Conclusion) string { return prose.WithoutTopic(c.Claim) }
+func statement(c *vault.Conclusion) string { return topic.Without(c.Claim) }
 
 // gist is a claim without its reason, if that leaves enough words to compare.
 func gist(c *vault.Conclusion) string {

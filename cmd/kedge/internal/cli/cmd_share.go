@@ -27,7 +27,7 @@ func newShare(e *env) *cobra.Command {
 }
 
 func (c *shareCommand) run(w *workspace.Workspace, names []string) error {
-	view, err := w.View(c.ctx)
+	view, err := w.QuickView(c.ctx)
 	if err != nil {
 		return err
 	}

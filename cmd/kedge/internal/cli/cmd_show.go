@@ -17,7 +17,7 @@ func newShow(e *env) *cobra.Command {
 		Example:           examples("kedge show 7k3m"),
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeIDs(e),
-		RunE:              e.withView(c.run),
+		RunE:              e.withQuickView(c.run),
 	}
 }
 

@@ -20,7 +20,7 @@ func newWhy(e *env) *cobra.Command {
 		Short:   "Show the conclusions that are about a file, rest on it or cite it",
 		Example: examples("kedge why deploy/values.yaml", "kedge why queue/"),
 		Args:    cobra.ExactArgs(1),
-		RunE:    e.withView(c.run),
+		RunE:    e.withQuickView(c.run),
 	}
 }
 

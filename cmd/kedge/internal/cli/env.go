@@ -51,9 +51,18 @@ func withProject(run func(w *workspace.Workspace, args []string) error) runFunc 
 }
 
 // withView gives a command the conclusions of the current folder's project.
-func (e *env) withView(run func(view *workspace.View, args []string) error) runFunc {
+func (e *env) withView(run viewFunc) runFunc { return e.viewing((*workspace.Workspace).View, run) }
+
+// withQuickView is withView for a command that reads only a few of them.
+func (e *env) withQuickView(run viewFunc) runFunc {
+	return e.viewing((*workspace.Workspace).QuickView, run)
+}
+
+type viewFunc func(view *workspace.View, args []string) error
+
+func (e *env) viewing(open func(*workspace.Workspace, context.Context) (*workspace.View, error), run viewFunc) runFunc {
 	return withProject(func(w *workspace.Workspace, args []string) error {
-		view, err := e.openView(w)
+		view, err := e.warnOfSkipped(open(w, e.ctx))
 		if err != nil {
 			return err
 		}
@@ -65,7 +74,10 @@ func (e *env) withView(run func(view *workspace.View, args []string) error) runF
 // openView reads a project's conclusions, and warns of the files that it skipped.
 // The caller closes the view.
 func (e *env) openView(w *workspace.Workspace) (*workspace.View, error) {
-	view, err := w.View(e.ctx)
+	return e.warnOfSkipped(w.View(e.ctx))
+}
+
+func (e *env) warnOfSkipped(view *workspace.View, err error) (*workspace.View, error) {
 	if err != nil {
 		return nil, err
 	}

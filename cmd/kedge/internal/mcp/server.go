@@ -120,7 +120,7 @@ func search(c call, in struct {
 func show(c call, in struct {
 	ID string `json:"id" jsonschema:"the id of a conclusion or an anchor, or its start"`
 }) (string, error) {
-	view, err := c.View(c.ctx)
+	view, err := c.QuickView(c.ctx)
 	if err != nil {
 		return "", err
 	}
@@ -138,7 +138,7 @@ func show(c call, in struct {
 func why(c call, in struct {
 	Path string `json:"path" jsonschema:"a file or folder of the project"`
 }) (string, error) {
-	view, err := c.View(c.ctx)
+	view, err := c.QuickView(c.ctx)
 	if err != nil {
 		return "", err
 	}

@@ -26,7 +26,7 @@ func outdatedBefore(ctx context.Context, w *workspace.Workspace, action Action) 
 	if action.Verb != Reaffirm {
 		return nil
 	}
-	view, err := w.View(ctx)
+	view, err := w.QuickView(ctx)
 	if err != nil {
 		return nil
 	}

@@ -19,7 +19,7 @@ func LostReason(ctx context.Context, w *workspace.Workspace, action Action) stri
 	if action.Verb != Reaffirm || strings.TrimSpace(action.Why) != "" {
 		return ""
 	}
-	view, err := w.View(ctx)
+	view, err := w.QuickView(ctx)
 	if err != nil {
 		return ""
 	}

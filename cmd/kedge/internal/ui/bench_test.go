@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"kedge/index"
 	"kedge/internal/ident"
 	"kedge/vault"
 )
@@ -65,7 +66,7 @@ func largeVault(b *testing.B) *fixture {
 	for i := range benchUsage {
 		f.check(f.Project.RecordUsage(vault.Usage{Tokens: i, Recalled: []string{benchID(i), benchID(i / 2)}}))
 	}
-	f.Index(b.Context())
+	f.check(index.Sync(b.Context(), f.Workspace.Project))
 	return f
 }
 

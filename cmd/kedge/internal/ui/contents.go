@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"maps"
 	"sync"
 
 	"kedge/vault"
@@ -60,9 +61,10 @@ func readContents(ctx context.Context, p *vault.Project, last *contents) (*conte
 		notes:    make(map[string]note, cat.Total),
 		concepts: cat.Concepts(),
 	}
+	revisions := maps.Collect(cat.Revisions(0))
 	for _, id := range cat.IDs() {
 		n := last.notes[id]
-		if revision := cat.Revision(id); revision != n.revision {
+		if revision := revisions[id]; revision != n.revision {
 			n = note{revision, cat.Get(id)}
 		}
 		if n.conclusion != nil {

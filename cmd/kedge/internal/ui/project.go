@@ -128,7 +128,10 @@ func (p *project) catchUpIndex(now *snapshot) {
 	}
 	p.background.Go(func() {
 		defer p.indexing.Unlock()
-		p.workspace.Index(p.ctx)
+		if view, err := p.workspace.QuickView(p.ctx); err == nil {
+			p.workspace.Index(p.ctx, view.Catalog)
+			view.Close()
+		}
 		p.indexed.Store(state)
 	})
 }

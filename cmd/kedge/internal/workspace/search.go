@@ -16,6 +16,7 @@ import (
 	"kedge/internal/terms"
 	"kedge/internal/text"
 	"kedge/vault"
+	"kedge/vault/catalog"
 )
 
 // Result is one hit of a search.
@@ -47,23 +48,23 @@ func (r Result) Label() string {
 	return strings.Join(vault.Distinct(facts), " · ")
 }
 
-// Index brings the index up to date, unless another process is doing so; what
+// Index brings the index up to date with a catalog, unless another process is doing so; what
 // is then found is a moment old.
-func (w *Workspace) Index(ctx context.Context) {
+func (w *Workspace) Index(ctx context.Context, cat *catalog.Catalog) {
 	if w.Known() && !disk.Locked(index.LockPath(w.Project)) {
-		w.Project.Home.Report("index", index.Sync(ctx, w.Project))
+		w.Project.Home.Report("index", index.CatchUp(ctx, cat))
 	}
 }
 
 // finding runs work with an index that is up to date. If the index fails under
 // it, the index is rebuilt and work runs again.
 func (w *Workspace) finding(ctx context.Context, work func(*View, corpus.Finder) error) error {
-	w.Index(ctx)
 	for attempt := 0; ; attempt++ {
-		view, err := w.View(ctx)
+		view, err := w.QuickView(ctx)
 		if err != nil {
 			return err
 		}
+		w.Index(ctx, view.Catalog)
 		finder := index.NewReader(ctx, view.Catalog)
 		err = work(view, finder)
 		finder.Close()

@@ -3,6 +3,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,9 +105,15 @@ func (v *View) Mask(pointer any) {
 	}
 }
 
-// View looks at the files as they are now. Close it when done.
-func (w *Workspace) View(ctx context.Context) (*View, error) {
-	cat, err := catalog.Refresh(ctx, w.Project)
+// View looks at every file as it is now. Close it when done.
+func (w *Workspace) View(ctx context.Context) (*View, error) { return w.view(ctx, catalog.Refresh) }
+
+// QuickView is View for work that reads only a few conclusions. In a large vault its lookups
+// may lack an edit that was made in place.
+func (w *Workspace) QuickView(ctx context.Context) (*View, error) { return w.view(ctx, catalog.Latest) }
+
+func (w *Workspace) view(ctx context.Context, open func(context.Context, *vault.Project) (*catalog.Catalog, error)) (*View, error) {
+	cat, err := open(ctx, w.Project)
 	if err != nil {
 		return nil, err
 	}
@@ -191,12 +198,20 @@ func (v *View) Why(path string) ([]*vault.Conclusion, error) {
 		return nil, fmt.Errorf("%s is outside the project at %s: give a path inside it", path, v.Project.Checkout.Root)
 	}
 	about, checked := v.OnFile(file)
-	return slices.DeleteFunc(v.Judged(false), func(c *vault.Conclusion) bool {
-		below := slices.ContainsFunc(c.Paths(), func(own string) bool {
-			return file == "." || vault.Covers(file, own) || vault.Covers(file, v.Judge.Whereabouts(own))
-		})
-		return !below && !slices.Contains(about, c.ID) && !slices.Contains(checked, c.ID)
-	}), nil
+	below := v.OnPaths(func(own string) bool {
+		return file == "." || vault.Covers(file, own) || vault.Covers(file, v.Judge.Whereabouts(own))
+	})
+	var found []*vault.Conclusion
+	for _, id := range vault.Distinct(slices.Concat(below, about, checked)) {
+		if c := v.Get(id); c != nil {
+			v.judge(c)
+			found = append(found, c)
+		}
+	}
+	slices.SortFunc(found, func(a, b *vault.Conclusion) int {
+		return cmp.Or(b.Created.Compare(a.Created.Time), cmp.Compare(a.ID, b.ID))
+	})
+	return found, nil
 }
 
 // BrokenSince returns the live conclusions with a premise that is broken now and
