@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	maxQuotes     = 3
+	maxQuotes     = 2
 	maxAmendments = 3
 	quoteLength   = 1900
 	// takenUpFloor is the least strength with which a later session is about how a quote ends.
