@@ -1,37 +1,24 @@
 package watcher
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
 	"kedge/config"
 	"kedge/distiller"
-	"kedge/hooks"
-	"kedge/hooks/capture"
-	"kedge/hooks/transcript"
-	"kedge/index"
 	"kedge/internal/disk"
-	"kedge/internal/git"
 	"kedge/internal/guard"
-	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/queue"
 )
 
 const (
-	// A session that is still active is distilled once this many anchors wait.
-	batchAnchors = 30
-	lockTimeout  = 10 * time.Second
+	lockTimeout = 10 * time.Second
 	// Work that failed or waits is looked at again this often.
 	retryEvery = time.Minute
-	// A signal whose work has failed for this long is given up.
-	signalLifetime = 7 * text.Day
 )
 
 // Result says what a pass did, and what is left.
@@ -75,6 +62,8 @@ type Options struct {
 	// NoDistill captures and indexes, and leaves the anchors pending.
 	NoDistill bool
 	Log       func(string)
+	// Progress, if set, is told how many of a stage's items are done, before each and after the last.
+	Progress func(stage string, done, total int)
 }
 
 // Once finishes all pending work now. Its caller has taken over from the watcher.
@@ -135,6 +124,12 @@ func (p *pass) postpone(err error) {
 	p.result.Pending++
 }
 
+func (p *pass) progress(stage string, done, total int) {
+	if p.options.Progress != nil && total > 0 {
+		p.options.Progress(stage, done, total)
+	}
+}
+
 func (p *pass) failures() error { return errors.Join(p.problems...) }
 
 // runGuarded is run with a panic turned into an error, so that one bad input cannot stop the watcher.
@@ -153,9 +148,7 @@ func (p *pass) run(ctx context.Context) (Result, error) {
 		p.lastScan = time.Now()
 	}
 	byProject := map[string]*work{}
-	for _, signal := range queue.List(p.home) {
-		p.follow(ctx, signal, byProject)
-	}
+	p.followAll(ctx, byProject)
 	for _, project := range p.home.Projects() {
 		if p.scanAll && byProject[project.ID] == nil && (p.flush || project.CountPending() > 0 || upkeepDue(project)) {
 			p.workFor(project, byProject)
@@ -211,191 +204,4 @@ func (p *pass) workFor(project *vault.Project, byProject map[string]*work) *work
 	w.config.Settings = settings
 	byProject[project.ID] = w
 	return w
-}
-
-// follow catches up on a signal's transcript, and claims the signal if it is due.
-func (p *pass) follow(ctx context.Context, s *queue.Signal, byProject map[string]*work) {
-	if s.Claimed() && !p.scanAll {
-		return
-	}
-	expired := s.Claimed() && time.Since(s.Sent) > signalLifetime && !disk.Exists(s.Transcript)
-	if expired || p.config.Capture.Excludes(git.Resolve(s.Dir)) {
-		claimErr := s.Claim()
-		doneErr := s.Done()
-		p.note(errors.Join(claimErr, doneErr))
-		return
-	}
-	project, err := p.home.Open(ctx, s.Dir)
-	if err != nil {
-		p.postpone(err)
-		return
-	}
-	w := p.workFor(project, byProject)
-	if w == nil {
-		return
-	}
-	due := p.due(s, w)
-	if !s.Claimed() {
-		p.result.busy = true
-	}
-	if due {
-		if err := s.Claim(); err != nil {
-			p.note(err)
-			return
-		}
-	}
-	// Sessions of one project may be in different worktrees, so this is not w.project.
-	reader := capture.Reader{
-		Project:  project,
-		Settings: w.config.Capture,
-		Final:    due && s.Kind != queue.Flush,
-		Patience: lockTimeout,
-	}
-	if err := p.catchUp(ctx, reader, s); err != nil {
-		p.postpone(err)
-		return
-	}
-	if !due {
-		w.active[s.Session] = true
-		return
-	}
-	w.due = true
-	w.checkouts[project.Checkout.Root] = project
-	w.claimed = append(w.claimed, s)
-	if s.Kind != queue.Refresh {
-		w.ended[s.Session] = w.ended[s.Session] || s.Kind != queue.Flush
-	}
-}
-
-// catchUp reads the new lines of a signal's transcript and of its subagents'. A
-// path that is not a file is only noted, since trying again would not help.
-func (p *pass) catchUp(ctx context.Context, reader capture.Reader, s *queue.Signal) error {
-	if s.Transcript == "" {
-		return nil
-	}
-	session := capture.Target{Transcript: s.Transcript, Session: s.Session}
-	for _, target := range session.WithSubagents() {
-		_, err := reader.Read(ctx, target)
-		if errors.Is(err, transcript.ErrNotAFile) {
-			p.note(err)
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// due says whether a signal's session should be distilled now. Signals come
-// latest first, so the end of a session is seen before its activity.
-func (p *pass) due(s *queue.Signal, w *work) bool {
-	last := s.Sent
-	if info, err := os.Stat(s.Transcript); err == nil && s.Kind == queue.Active && info.ModTime().After(last) {
-		last = info.ModTime()
-	}
-	// A time in the future is a clock that jumped back.
-	age := time.Since(last).Abs()
-	switch {
-	case p.flush || s.Claimed() || s.Kind == queue.Refresh:
-		return true
-	case s.Kind == queue.Active:
-		return age >= p.config.Watcher.Quiet() || w.ended[s.Session]
-	}
-	p.result.soon = p.result.soon || age < lag
-	return age >= lag
-}
-
-// finish distills what is due in a project, indexes it, and removes its claimed signals.
-func (p *pass) finish(ctx context.Context, w *work) {
-	project := w.project
-	if upkeepDue(project) || project == p.options.Here {
-		w.due = true
-		p.note(Upkeep(ctx, project, w.config, time.Now()))
-	}
-	p.note(recoverCapture(ctx, project))
-	pending := project.Pending()
-	for _, session := range inOrder(project, pending) {
-		if p.ready(w, session, len(pending[session])) && p.mayDistill(ctx) {
-			p.distill(ctx, w, session, pending[session])
-		}
-	}
-	p.result.Pending += project.CountPending()
-	if w.due {
-		if err := index.Sync(ctx, project); err != nil {
-			p.postpone(err)
-			return
-		}
-		for _, checkout := range w.checkouts {
-			p.note(survey(ctx, checkout, w.config.Capture))
-		}
-	}
-	for _, signal := range w.claimed {
-		p.note(signal.Done())
-	}
-}
-
-// recoverCapture finishes a capture that a crash interrupted.
-func recoverCapture(ctx context.Context, project *vault.Project) error {
-	unlock, err := project.Lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return capture.Recover(project)
-}
-
-// ready reports whether a session's pending anchors have waited long enough.
-func (p *pass) ready(w *work, session string, anchors int) bool {
-	_, signalled := w.ended[session]
-	if signalled || anchors >= batchAnchors {
-		return true
-	}
-	return !w.active[session] && (p.scanAll || w.due)
-}
-
-// mayDistill is false if distilling is off or failing, or the pass should end soon.
-func (p *pass) mayDistill(ctx context.Context) bool {
-	if p.options.NoDistill || p.providerDown || ctx.Err() != nil {
-		return false
-	}
-	// A watcher gives way to a command that wants its place.
-	return p.flush || !disk.Locked(handoverLock(p.home))
-}
-
-func (p *pass) distill(ctx context.Context, w *work, session string, anchors []string) {
-	d := distiller.Distiller{
-		Project:      w.project,
-		Config:       w.config,
-		Insist:       p.options.Insist,
-		Instructions: hooks.Instructions,
-	}
-	outcome, err := d.Session(ctx, session, anchors, !w.active[session])
-	p.result.Add(outcome)
-	if err != nil {
-		p.note(err)
-		p.providerDown = distiller.SpendUnder(p.home, w.config.Distiller).Outage.Waiting()
-	}
-	if p.scanAll {
-		w.due = true
-	}
-	if outcome.Anchors > 0 {
-		w.due = true
-		p.result.busy = true
-		read := text.Count(outcome.Anchors, "anchor")
-		added := text.Count(outcome.Added, "conclusion")
-		p.log(fmt.Sprintf("%s: %s of session %.8s gave %s", w.project.ID, read, session, added))
-	}
-}
-
-// inOrder sorts sessions by when they happened, so that an amendment is read
-// after what it amends.
-func inOrder(project *vault.Project, pending map[string][]string) []string {
-	began := map[string]int64{}
-	for session, ids := range pending {
-		if a, err := project.Anchor(session, ids[0]); err == nil {
-			began[session] = a.Time.UnixNano()
-		}
-	}
-	return slices.SortedFunc(maps.Keys(pending), func(a, b string) int {
-		return cmp.Or(cmp.Compare(began[a], began[b]), cmp.Compare(a, b))
-	})
 }
