@@ -84,6 +84,10 @@ func (s Shelf) Append(events ...Event) error {
 			return err
 		}
 	}
+	if s.Scope == InProject && lines[forgottenFile] != nil {
+		// This only spares the next capture the work, so it may fail.
+		_ = s.forgottenIndex().update()
+	}
 	return nil
 }
 
@@ -107,16 +111,6 @@ func ReadLog(path string) (events []Event, problems []error) {
 		}
 	}
 	return events, problems
-}
-
-// Forgotten returns the ids of the sessions, records and claims that must not
-// be filed again.
-func (p *Project) Forgotten() map[string]bool {
-	gone := map[string]bool{}
-	for _, event := range disk.ReadLines[Event](p.Path(LogDir, forgottenFile)) {
-		gone[event.Subject] = true
-	}
-	return gone
 }
 
 // Fingerprint stands for a claim or a quote without giving its words away.

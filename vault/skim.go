@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"kedge/internal/disk"
+	"kedge/internal/front"
 )
 
 // SkimAnchor reads an anchor's time, agent, mark and entries, and none of its other
@@ -15,12 +16,7 @@ func (p *Project) SkimAnchor(session, id string) (*Anchor, error) {
 		return nil, err
 	}
 	head, body, _ := strings.Cut(string(data), "\n---\n")
-	field := func(name string) string {
-		_, rest, _ := strings.Cut(head, "\n"+name+": ")
-		value, _, _ := strings.Cut(rest, "\n")
-		return strings.Trim(value, `"`)
-	}
-	when, err := time.Parse(time.RFC3339, field("time"))
+	when, err := time.Parse(time.RFC3339, front.Skim(head, "time"))
 	if err != nil || body == "" {
 		// The file is not as kedge wrote it.
 		return p.Anchor(session, id)
@@ -28,9 +24,9 @@ func (p *Project) SkimAnchor(session, id string) (*Anchor, error) {
 	return &Anchor{
 		Header:  Header{ID: id},
 		Session: session,
-		Agent:   field("agent"),
+		Agent:   front.Skim(head, "agent"),
 		Time:    Time{Time: when},
-		Mark:    field("mark") == "true",
+		Mark:    front.Skim(head, "mark") == "true",
 		Entries: parseEntries(body),
 	}, nil
 }

@@ -8,7 +8,6 @@
 package capture
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -108,12 +107,6 @@ func cursorPath(p *vault.Project, t Target) string {
 	return filepath.Join(p.CursorDir(), ident.Safe(t.Session)+"."+ident.Of(t.Transcript)+".json")
 }
 
-func tailOf(f io.ReaderAt, offset int64) string {
-	tail := make([]byte, min(offset, 512))
-	n, _ := f.ReadAt(tail, offset-int64(len(tail)))
-	return ident.Of(string(tail[:n]))
-}
-
 // ForkOf returns the session whose history a transcript began with, if any, and where it left that.
 func ForkOf(p *vault.Project, t Target) (session string, at time.Time) {
 	var c cursor
@@ -142,23 +135,4 @@ func Known(p *vault.Project) (all []Progress) {
 		}
 	}
 	return all
-}
-
-// Expire forgets the transcripts and records that were last read before a time.
-// The caller holds the project's lock.
-func Expire(p *vault.Project, before time.Time) error {
-	for _, name := range disk.Names(p.CursorDir()) {
-		path := filepath.Join(p.CursorDir(), name)
-		state := strings.TrimSuffix(path, ".lock")
-		info, err := os.Stat(state)
-		if err != nil {
-			info, err = os.Stat(path)
-		}
-		if err == nil && info.ModTime().Before(before) || !disk.Exists(state) && !disk.Locked(path) {
-			if err := disk.Remove(path); err != nil {
-				return err
-			}
-		}
-	}
-	return newSeen(p).expire(before)
 }

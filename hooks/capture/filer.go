@@ -26,14 +26,17 @@ const (
 
 // filer adds records to anchors, in memory.
 type filer struct {
-	host      host.Host
-	project   *vault.Project
-	settings  lean.Capture
-	redactor  *redact.Redactor
-	cursor    *cursor
-	seen      *seen
-	forgotten map[string]bool
-	stats     Stats
+	host     host.Host
+	project  *vault.Project
+	settings lean.Capture
+	redactor *redact.Redactor
+	cursor   *cursor
+	seen     *seen
+	stats    Stats
+
+	forgotten        func(id string) bool
+	releaseForgotten func()
+	sessionForgotten bool
 
 	// record is the one being filed.
 	record  host.Record
@@ -48,10 +51,15 @@ type filer struct {
 
 func newFiler(p *vault.Project, settings lean.Capture, c *cursor) (*filer, error) {
 	redactor, err := settings.Redactor()
+	if err != nil {
+		return nil, err
+	}
 	f := &filer{
 		host: hosts.OfTranscript(c.Transcript), project: p, settings: settings, redactor: redactor, cursor: c,
-		seen: newSeen(p), forgotten: p.Forgotten(), changed: map[string]*vault.Anchor{},
+		seen: newSeen(p), changed: map[string]*vault.Anchor{},
 	}
+	f.forgotten, f.releaseForgotten = p.OpenForgotten()
+	f.sessionForgotten = f.forgotten(c.Session)
 	f.branch, f.commit = p.Checkout.Head()
 	f.open = f.unclosed(c.Open)
 	if f.open != nil {
@@ -59,7 +67,13 @@ func newFiler(p *vault.Project, settings lean.Capture, c *cursor) (*filer, error
 			f.size += sizeOf(e)
 		}
 	}
-	return f, err
+	return f, nil
+}
+
+// close ends the taking of records.
+func (f *filer) close() {
+	f.seen.close()
+	f.releaseForgotten()
 }
 
 // anchor returns the one copy of an anchor that this step works on, or nil.
@@ -106,7 +120,7 @@ func (f *filer) take(record host.Record) {
 			f.inherited = by
 			f.cursor.ForkedAt = record.Time
 		}
-		if !isNew || f.forgotten[record.ID] {
+		if !isNew || f.forgotten(record.ID) {
 			return
 		}
 	}
@@ -124,7 +138,7 @@ func (f *filer) take(record host.Record) {
 
 // mutes reports whether a part is passed over. Once one is, so is the rest of its turn.
 func (f *filer) mutes(part host.Part) bool {
-	if f.settings.Paused || f.forgotten[f.cursor.Session] || part.Warmup {
+	if f.settings.Paused || f.sessionForgotten || part.Warmup {
 		return true
 	}
 	return f.cursor.Muted && part.Kind != host.Prompt

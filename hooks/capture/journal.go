@@ -42,7 +42,7 @@ func (j *journal) apply(p *vault.Project) error {
 	if err := disk.WriteAll(files); err != nil {
 		return err
 	}
-	if err := newSeen(p).store(j.Seen); err != nil {
+	if err := storeSightings(p, j.Seen); err != nil {
 		return err
 	}
 	state, err := json.Marshal(j.Cursor)
@@ -61,9 +61,10 @@ func Recover(p *vault.Project) error {
 	if !disk.ReadJSON(journalPath(p), &j) || j.Cursor == nil {
 		return disk.Remove(journalPath(p))
 	}
-	forgotten := p.Forgotten()
+	forgotten, release := p.OpenForgotten()
+	defer release()
 	for id := range j.Anchors {
-		if forgotten[id] || forgotten[j.Cursor.Session] {
+		if forgotten(id) || forgotten(j.Cursor.Session) {
 			delete(j.Anchors, id)
 		}
 	}

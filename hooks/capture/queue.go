@@ -38,7 +38,7 @@ func (f *filer) moveQueue(part host.Part) {
 
 func (f *filer) fileQueued(q queued) {
 	isNew, _ := f.seen.first(f.cursor.Session, q.Record)
-	if !isNew || q.Text == "" || f.forgotten[q.Record] {
+	if !isNew || q.Text == "" || f.forgotten(q.Record) {
 		return
 	}
 	f.record.ID = q.Record

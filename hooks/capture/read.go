@@ -123,7 +123,7 @@ func (r Reader) lock(ctx context.Context, take func(context.Context) (func(), er
 func load(path string, t Target, f *os.File, size int64) *cursor {
 	c := &cursor{}
 	saved := disk.ReadJSON(path, c)
-	if saved && (c.Offset > size || c.Offset < 0 || c.Tail != tailOf(f, c.Offset)) {
+	if saved && (c.Offset > size || c.Offset < 0 || c.Tail != disk.Tail(f, c.Offset)) {
 		c.Offset = 0
 		c.Line = 0
 		c.Queued = nil
@@ -157,13 +157,15 @@ func (r Reader) step(ctx context.Context, t Target, f *os.File, size int64) (fil
 		return nil, false, err
 	}
 	more, err = r.consume(ctx, filed, io.NewSectionReader(f, c.Offset, size-c.Offset))
+	if err == nil && r.Final && !more {
+		filed.flushQueue()
+	}
+	// The journal may replace files that the filer has open.
+	filed.close()
 	if err != nil {
 		return nil, false, err
 	}
-	if r.Final && !more {
-		filed.flushQueue()
-	}
-	c.Tail = tailOf(f, c.Offset)
+	c.Tail = disk.Tail(f, c.Offset)
 	j, err := filed.journal()
 	if err == nil {
 		err = j.commit(r.Project)

@@ -57,3 +57,7 @@ func Locked(path string) bool {
 	}
 	return errors.Is(err, ErrBusy)
 }
+
+// Yield waits long enough for a process that is in Lock to get one that was just
+// released. Locks have no queue, so whoever takes one again and again would keep it.
+func Yield() { time.Sleep(3 * lockPoll) }

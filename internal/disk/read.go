@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+
+	"kedge/internal/ident"
 )
 
 // Read returns a regular file of at most limit bytes. It refuses anything
@@ -102,4 +105,11 @@ func Stamp(path string) string {
 // StampOf is Stamp for a file that was already looked at.
 func StampOf(info fs.FileInfo) string {
 	return strconv.FormatInt(info.Size(), 36) + "." + strconv.FormatInt(info.ModTime().UnixNano(), 36)
+}
+
+// Tail is a hash of the last bytes before an offset. It tells a file that has only grown from one that was replaced.
+func Tail(f io.ReaderAt, offset int64) string {
+	tail := make([]byte, min(offset, 512))
+	n, _ := f.ReadAt(tail, offset-int64(len(tail)))
+	return ident.Of(string(tail[:n]))
 }

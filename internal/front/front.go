@@ -69,6 +69,13 @@ func Parse(data []byte, meta any, lists ...string) (body string, err error) {
 	return strings.Trim(body, "\n"), err
 }
 
+// Skim returns a key's value from front matter as Render writes it, without parsing any YAML.
+func Skim(head, key string) string {
+	_, rest, _ := strings.Cut(head, "\n"+key+": ")
+	value, _, _ := strings.Cut(rest, "\n")
+	return strings.Trim(value, `"`)
+}
+
 // ConflictLine is the number of the line that opens a git conflict, or 0.
 func ConflictLine(content string) int {
 	at := strings.Index("\n"+content, "\n<<<<<<< ")
