@@ -11,8 +11,12 @@ import (
 	"kedge/vault/catalog"
 )
 
-// nearbySessions is how many sessions of a branch, on each side of one, are compared with it.
-const nearbySessions = 5
+const (
+	// nearbySessions is how many sessions of a branch, on each side of one, are compared with it.
+	nearbySessions = 5
+	// nearbyBranches is how many other branches have their last session compared with it.
+	nearbyBranches = 30
+)
 
 func (j *job) tasks(w *boundary.Writer) error {
 	latest := map[string]vault.WorkItem{}
@@ -104,8 +108,8 @@ func (j *job) closeSteps(w *boundary.Writer, own *vault.Handover) {
 	for _, earlier := range before {
 		j.closeDone(w, earlier, j.all)
 	}
-	for _, other := range j.project.LastHandovers() {
-		if other.Branch != own.Branch && own.Time.Sub(other.Time.Time) < vault.TaskLifetime {
+	for _, other := range j.project.HandoversBeside(own, nearbyBranches) {
+		if own.Time.Sub(other.Time.Time) < vault.TaskLifetime {
 			// Tests that pass on this branch may still fail on that one.
 			other.Failing = ""
 			j.closeDone(w, other, j.all)

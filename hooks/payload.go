@@ -77,17 +77,14 @@ func (p *Payload) OwnTranscript() string {
 func readPayload(input io.Reader) (*Payload, error) {
 	h := hosts.Default()
 	var raw strings.Builder
+	var scanner jsonscan.Scanner
 	chunk := make([]byte, 32<<10)
 	for raw.Len() <= MaxPayload {
 		n, readErr := input.Read(chunk)
 		raw.Write(chunk[:n])
-		mayBeWhole := strings.HasSuffix(strings.TrimRight(raw.String(), " \r\n"), "}")
-		if readErr == nil && !mayBeWhole {
-			continue
-		}
-		value, _, err := jsonscan.First(strings.TrimPrefix(raw.String(), text.BOM))
+		value, _, err := scanner.First(raw.String())
 		if err == nil {
-			return parsePayload(h, value)
+			return parsePayload(h, strings.TrimPrefix(value, text.BOM))
 		}
 		if readErr != nil || errors.Is(err, jsonscan.ErrDeep) {
 			return nil, fmt.Errorf("the hook's input is no JSON object (%w): %s", err, notByHand(h))

@@ -192,11 +192,3 @@ func readNote(path string, limit int64, meta any, header *Header) (body string, 
 	}
 	return body, nil
 }
-
-func writeNote(path string, meta any, body string) error {
-	data, err := front.Render(meta, body)
-	if err != nil {
-		return err
-	}
-	return disk.Write(path, data, disk.Private)
-}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"kedge/internal/disk"
+	"kedge/internal/front"
 	"kedge/internal/ident"
 	"kedge/internal/text"
 )
@@ -120,20 +120,10 @@ func (p *Project) handoverDir(branch string) string {
 	return p.Path("handovers", text.Slug(branch)+"-"+ident.Short(ident.Of(branch)))
 }
 
-func handoverName(h *Handover) string {
-	return h.Time.UTC().Format("20060102-150405") + "." + ident.Safe(h.ID) + ".md"
-}
+const handoverTime = "20060102-150405"
 
-// HandoverPaths lists the files of a session's handover, or of all for "".
-func (p *Project) HandoverPaths(session string) (paths []string) {
-	for _, branch := range disk.Names(p.Path("handovers")) {
-		for _, name := range disk.Names(p.Path("handovers", branch)) {
-			if session == "" || strings.HasSuffix(name, "."+ident.Safe(session)+".md") {
-				paths = append(paths, p.Path("handovers", branch, name))
-			}
-		}
-	}
-	return paths
+func handoverName(h *Handover) string {
+	return h.Time.UTC().Format(handoverTime) + "." + ident.Safe(h.ID) + ".md"
 }
 
 // WriteHandover replaces a session's handover with one that has been redacted.
@@ -147,19 +137,13 @@ func (p *Project) WriteHandover(h Handover) error {
 			body += "- **" + part.Label + "**: " + step + "\n"
 		}
 	}
-	older := p.HandoverPaths(h.ID)
-	path := filepath.Join(p.handoverDir(h.Branch), handoverName(&h))
-	if err := writeNote(path, &h, body); err != nil {
+	data, err := front.Render(&h, body)
+	if err != nil {
 		return err
 	}
-	for _, old := range older {
-		if old != path {
-			if err := disk.Remove(old); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	path := filepath.Join(p.handoverDir(h.Branch), handoverName(&h))
+	p.withHandovers(func(l *handoverListing) { err = l.replace(path, data, p.revisionPath()) })
+	return err
 }
 
 func readHandover(path string) *Handover {
@@ -176,57 +160,4 @@ func readHandover(path string) *Handover {
 		}
 	}
 	return h
-}
-
-// HandoverOf returns a session's handover, or nil.
-func (p *Project) HandoverOf(session string) *Handover {
-	if paths := p.HandoverPaths(session); len(paths) > 0 {
-		return readHandover(paths[len(paths)-1])
-	}
-	return nil
-}
-
-// LastHandover returns the latest handover on a branch, or nil.
-func (p *Project) LastHandover(branch string) *Handover { return lastHandover(p.handoverDir(branch)) }
-
-// LastHandovers returns the latest handover of every branch.
-func (p *Project) LastHandovers() (all []*Handover) {
-	for _, branch := range disk.Names(p.Path("handovers")) {
-		if h := lastHandover(p.Path("handovers", branch)); h != nil {
-			all = append(all, h)
-		}
-	}
-	return all
-}
-
-// HandoversAround returns up to count handovers from before h on its branch, and as many from after it.
-func (p *Project) HandoversAround(h *Handover, count int) (before, after []*Handover) {
-	dir := p.handoverDir(h.Branch)
-	names := disk.Names(dir)
-	at, found := slices.BinarySearch(names, handoverName(h))
-	read := func(names []string) (all []*Handover) {
-		for _, name := range names {
-			if other := readHandover(filepath.Join(dir, name)); other != nil {
-				all = append(all, other)
-			}
-		}
-		return all
-	}
-	before = read(names[max(0, at-count):at])
-	if found {
-		at++
-	}
-	return before, read(names[at:min(len(names), at+count)])
-}
-
-// lastHandover looks past a few sessions that had nothing to hand over, such
-// as a quick question asked between two stretches of work.
-func lastHandover(dir string) *Handover {
-	names := disk.Names(dir)
-	for _, name := range slices.Backward(names[max(0, len(names)-3):]) {
-		if h := readHandover(filepath.Join(dir, name)); h != nil && (!h.Empty() || len(h.Files) > 0) {
-			return h
-		}
-	}
-	return nil
 }

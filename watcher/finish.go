@@ -31,6 +31,7 @@ func (p *pass) finish(ctx context.Context, w *work) {
 	p.distillReady(ctx, w)
 	p.result.Pending += project.CountPending()
 	if w.due {
+		p.progress("indexing", 0, 1)
 		if err := index.Sync(ctx, project); err != nil {
 			p.postpone(err)
 			return
@@ -38,6 +39,7 @@ func (p *pass) finish(ctx context.Context, w *work) {
 		for _, checkout := range w.checkouts {
 			p.note(survey(ctx, checkout, w.config.Capture))
 		}
+		p.progress("indexing", 1, 1)
 	}
 	for _, signal := range w.claimed {
 		p.note(signal.Done())

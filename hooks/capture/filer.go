@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"kedge/config/lean"
 	"kedge/hooks/internal/host"
@@ -204,7 +205,7 @@ func (f *filer) prompt(part host.Part) {
 	}
 	f.open = nil
 	c.Turns = latest(append(c.Turns, turn{Parent: f.record.Parent}))
-	redacted := f.redactor.Text(words)
+	redacted := f.redact(words)
 	c.Queued = slices.DeleteFunc(c.Queued, func(q queued) bool { return q.Text == redacted })
 	if part.StartsPlan {
 		f.say(vault.RolePlan, part.Plan)
@@ -236,11 +237,14 @@ func (f *filer) abandon(turns []turn) {
 	}
 }
 
+// redact leaves out what is far past the length of an entry, so that a huge message does not hold the lock.
+func (f *filer) redact(words string) string { return f.redactor.Head(words, utf8.UTFMax*maxWords+1) }
+
 func (f *filer) say(role vault.Role, words string) {
 	if words == "" {
 		return
 	}
-	words = strings.TrimSpace(f.redactor.Text(words))
+	words = strings.TrimSpace(f.redact(words))
 	if words != "" {
 		f.add(vault.Entry{Role: role, Text: text.Clip(words, maxWords)})
 	}

@@ -14,7 +14,7 @@ import (
 // absorbs may stand nowhere else in the transcript.
 func (f *filer) moveQueue(part host.Part) {
 	c := f.cursor
-	words := f.redactor.Text(part.Text)
+	words := f.redact(part.Text)
 	at := max(0, slices.IndexFunc(c.Queued, func(q queued) bool { return q.Text == words }))
 	switch {
 	case part.Kind == host.Enqueued:
@@ -58,7 +58,7 @@ func (f *filer) report(part host.Part) {
 		f.sayOnce(role, part.Text)
 		return
 	}
-	words := f.redactor.Text(part.Text)
+	words := f.redact(part.Text)
 	// The twin keeps its place, since a later record of the queue may take out the first in line.
 	for i, q := range f.cursor.Queued {
 		if q.Text == words {

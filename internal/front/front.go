@@ -64,7 +64,7 @@ func Parse(data []byte, meta any, lists ...string) (body string, err error) {
 				pair[1] = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{pair[1]}}
 			}
 		}
-		err = tidy(root.Decode(meta))
+		err = decode(root, meta)
 	}
 	return strings.Trim(body, "\n"), err
 }

@@ -19,18 +19,40 @@ var (
 // First splits s after its first object or array. It matches brackets and
 // quotes only; the result may still be invalid.
 func First(s string) (value, rest string, err error) {
-	depth := 0
-	for i := 0; i < len(s); i++ {
-		switch s[i] {
+	var scanner Scanner
+	return scanner.First(s)
+}
+
+// Scanner is First for input that arrives in pieces.
+type Scanner struct {
+	at       int
+	depth    int
+	inString bool
+}
+
+// First takes all the input so far, and goes on from where the last call stopped.
+func (sc *Scanner) First(s string) (value, rest string, err error) {
+	for ; sc.at < len(s); sc.at++ {
+		if sc.inString {
+			sc.at = endOfString(s, sc.at)
+			if sc.at == len(s) {
+				break
+			}
+			sc.inString = false
+			continue
+		}
+		switch s[sc.at] {
 		case '"':
-			i = endOfString(s, i)
+			sc.inString = true
 		case '{', '[':
-			if depth++; depth > MaxDepth {
+			sc.depth++
+			if sc.depth > MaxDepth {
 				return "", "", ErrDeep
 			}
 		case '}', ']':
-			if depth--; depth <= 0 {
-				return s[:i+1], s[i+1:], nil
+			sc.depth--
+			if sc.depth <= 0 {
+				return s[:sc.at+1], s[sc.at+1:], nil
 			}
 		}
 	}
@@ -43,8 +65,9 @@ func TooDeep(s string) bool {
 	return errors.Is(err, ErrDeep)
 }
 
-func endOfString(s string, open int) int {
-	for i := open + 1; ; i++ {
+// endOfString finds the closing quote from a place inside a string, or returns len(s).
+func endOfString(s string, from int) int {
+	for i := from; ; i++ {
 		next := strings.IndexByte(s[i:], '"')
 		if next < 0 {
 			return len(s)

@@ -6,11 +6,12 @@ package redact
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"unicode/utf8"
 
 	"kedge/internal/lazy"
 	"kedge/internal/text"
@@ -43,16 +44,26 @@ func New(patterns []string) (*Redactor, error) {
 type span struct{ start, end int }
 
 // Text returns s, cleaned of control characters, with each secret masked.
-func (r *Redactor) Text(s string) string {
+func (r *Redactor) Text(s string) string { return r.Head(s, math.MaxInt) }
+
+// Head returns a start of what Text would, of at least size bytes if there are as many.
+// The costly rules are run over little more than that.
+func (r *Redactor) Head(s string, size int) string {
 	s = text.Clean(s)
 	lower := lowerASCII(s)
-	spans := append(privateSpans(lower), ruleSpans(s, lower)...)
+	spans := privateSpans(lower)
 	for _, pattern := range r.patterns {
 		for _, at := range pattern.FindAllStringIndex(s, -1) {
 			spans = append(spans, span{at[0], at[1]})
 		}
 	}
-	return mask(s, spans)
+	// Masking shortens a text, so it may take more of it to give the size.
+	for end := min(len(s), size); ; end = min(len(s), 2*end+1) {
+		head := mask(s, slices.Concat(spans, ruleSpans(s, lower, end+maxBefore)), end)
+		if end == len(s) || len(head) >= size {
+			return head
+		}
+	}
 }
 
 // All redacts, in place, every string that pointer leads to, so that a field
@@ -99,14 +110,21 @@ func replaced(v reflect.Value, replace func(string) string) reflect.Value {
 	return settable
 }
 
-func mask(s string, spans []span) string {
+// mask returns s up to end, and the whole of a character that starts before it.
+func mask(s string, spans []span, end int) string {
+	for end < len(s) && !utf8.RuneStart(s[end]) {
+		end++
+	}
 	if len(spans) == 0 {
-		return s
+		return s[:end]
 	}
 	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
 	var out strings.Builder
 	done := 0
 	for _, secret := range spans {
+		if secret.start >= end {
+			break
+		}
 		if secret.start >= done && secret.end > secret.start {
 			out.WriteString(s[done:secret.start] + Masked)
 			done = secret.end
@@ -114,7 +132,7 @@ func mask(s string, spans []span) string {
 			done = max(done, secret.end)
 		}
 	}
-	return out.String() + s[done:]
+	return out.String() + s[min(done, end):end]
 }
 
 // privateSpans finds <private> sections, nested too. One that is never closed
@@ -168,61 +186,6 @@ type rule struct {
 	secret func(before string, groups []string) bool
 	// find, when set, stands in for all of those, and is given the keyword's place.
 	find func(s string, start int) (secret span, found bool)
-}
-
-// No secret is longer, and the bound keeps a text full of keywords linear.
-const maxMatch = 16 << 10
-
-// trigger is a keyword and the position of its rule.
-type trigger struct {
-	keyword string
-	rule    int
-}
-
-const triggerSlots = 2048
-
-func slotOf(s string) int { return (int(s[0])*961 + int(s[1])*31 + int(s[2])) % triggerSlots }
-
-// triggers files the keywords by their first three bytes.
-var triggers = sync.OnceValue(func() (table *[triggerSlots][]trigger) {
-	table = new([triggerSlots][]trigger)
-	for i, rule := range rules {
-		for _, keyword := range rule.keywords {
-			table[slotOf(keyword)] = append(table[slotOf(keyword)], trigger{keyword, i})
-		}
-	}
-	return table
-})
-
-func ruleSpans(s, lower string) (spans []span) {
-	table, done := triggers(), map[int]int{}
-	for at := 0; at+3 <= len(lower); at++ {
-		for _, t := range table[slotOf(lower[at:])] {
-			if !strings.HasPrefix(lower[at:], t.keyword) || at < done[t.rule] {
-				continue
-			}
-			if secret, found := rules[t.rule].match(s, at); found {
-				spans, done[t.rule] = append(spans, secret), secret.end
-			}
-		}
-	}
-	return spans
-}
-
-// match tries the rule where one of its keywords starts.
-func (r rule) match(s string, start int) (secret span, found bool) {
-	if r.find != nil {
-		return r.find(s, start)
-	}
-	if r.wordStart && start > 0 && alphanumeric(s[start-1]) && (start < 2 || s[start-2] != '\\') {
-		return secret, false
-	}
-	groups := r.pattern().FindStringSubmatch(s[start:min(len(s), start+maxMatch)])
-	if groups == nil || r.secret != nil && !r.secret(s[:start], groups) {
-		return secret, false
-	}
-	begin := start + strings.LastIndex(groups[0], value(groups))
-	return span{begin, begin + len(value(groups))}, true
 }
 
 func alphanumeric(b byte) bool {

@@ -187,7 +187,7 @@ func inWords(v string) (count int) {
 
 // passwordBefore finds the password in Go's user:password@tcp(host).
 func passwordBefore(s string, start int) (span, bool) {
-	from := max(0, start-200)
+	from := max(0, start-maxBefore)
 	word := s[from+strings.LastIndexAny(s[from:start], " \n\"'`=")+1 : start]
 	_, password, found := strings.Cut(word, ":")
 	return span{start - len(password), start}, found && notPlaceholder("", []string{password})

@@ -100,6 +100,9 @@ func (c *importCommand) importAllProjects() error {
 		c.note("%s", root)
 		err = c.importInto(w, folders[root])
 		problems = append(problems, err)
+		if c.ctx.Err() != nil {
+			break
+		}
 	}
 	err := c.reportTotals()
 	return errors.Join(errors.Join(problems...), err)
@@ -125,7 +128,7 @@ func (c *importCommand) importInto(w *workspace.Workspace, paths []string) error
 	if w.Config.Capture.Paused || w.Config.Capture.Excludes(w.Project.Checkout.Root) {
 		return errors.New("capture is paused, or this project is excluded: see `kedge config`, or run `kedge resume`")
 	}
-	found := &importSources{warn: c.warn}
+	found := &importSources{warn: c.warn, taken: map[string]bool{}}
 	for _, path := range paths {
 		found.add(path)
 	}
@@ -181,34 +184,26 @@ func (c *importCommand) fileTranscripts(w *workspace.Workspace, transcripts []ca
 
 	reader := capture.Reader{Project: w.Project, Settings: w.Config.Capture, Final: true, Patience: lockTimeout}
 	if isTerminal(os.Stderr) && size > 0 {
-		bar := newImportBar(size)
+		bar := newBar("importing", size, progressbar.OptionShowBytes(true))
 		reader.Advance = func(bytes int64) { _ = bar.Add64(bytes) }
-		defer func() { _ = bar.Finish() }()
+		defer func() { _ = bar.Clear() }()
 	}
 	for _, target := range transcripts {
 		stats, err := reader.Read(c.ctx, target)
+		c.total.Anchors += stats.Anchors
+		if c.ctx.Err() != nil {
+			return interrupted("the same command goes on from here")
+		}
 		if err != nil {
 			return err
 		}
 		c.total.Transcripts++
-		c.total.Anchors += stats.Anchors
 		c.total.Skipped += stats.Skipped
 		if stats.Skipped > 0 {
 			c.warn("skipped %s; the first is %s", text.Count(stats.Skipped, "line"), stats.FirstSkip)
 		}
 	}
 	return nil
-}
-
-func newImportBar(size int64) *progressbar.ProgressBar {
-	return progressbar.NewOptions64(size,
-		progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetDescription("importing"),
-		progressbar.OptionShowBytes(true),
-		progressbar.OptionSetRenderBlankState(true),
-		progressbar.OptionClearOnFinish(),
-		progressbar.OptionThrottle(50*time.Millisecond),
-	)
 }
 
 func (c *importCommand) fileDocuments(w *workspace.Workspace, found []documents.Document) error {

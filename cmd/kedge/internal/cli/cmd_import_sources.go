@@ -36,6 +36,8 @@ type importSources struct {
 	warn func(format string, args ...any)
 
 	transcripts []capture.Target
+	// taken has the paths of the transcripts.
+	taken map[string]bool
 	// bytes is the size of all the transcripts.
 	bytes     int64
 	documents []documents.Document
@@ -96,7 +98,7 @@ func (s *importSources) addTranscript(path string) error {
 		return err
 	}
 	for _, target := range parent.WithSubagents() {
-		if slices.ContainsFunc(s.transcripts, func(t capture.Target) bool { return t.Transcript == target.Transcript }) {
+		if s.taken[target.Transcript] {
 			continue
 		}
 		info, err := os.Stat(target.Transcript)
@@ -104,6 +106,7 @@ func (s *importSources) addTranscript(path string) error {
 			continue
 		}
 		s.transcripts = append(s.transcripts, target)
+		s.taken[target.Transcript] = true
 		s.bytes += info.Size()
 	}
 	return nil

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/hooks"
 	"kedge/internal/ident"
+	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/boundary"
 )
@@ -54,7 +56,7 @@ func (c *markCommand) run(w *workspace.Workspace, args []string) error {
 	c.mark.Decided = strings.Join(args, " ")
 	if hasFile {
 		if err := c.readFile(); err != nil {
-			return fmt.Errorf(`%s: %w: it must hold {"decided", "why", "uncertain", "concept"}`, c.file, err)
+			return err
 		}
 	}
 	from, err := c.source(w)
@@ -84,11 +86,19 @@ func (c *markCommand) run(w *workspace.Workspace, args []string) error {
 
 // readFile fills the mark from --file. A field that the file lacks keeps its flag's value.
 func (c *markCommand) readFile() error {
-	_, content, err := readInput(c.file)
+	in, err := openInput(c.file, vault.MaxNote, "shorten the mark")
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal([]byte(content), &c.mark)
+	defer in.close()
+	data, err := io.ReadAll(in)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal([]byte(text.Decode(data)), &c.mark); err != nil {
+		return fmt.Errorf(`%s: %w: it must hold {"decided", "why", "uncertain", "concept"}`, c.file, err)
+	}
+	return nil
 }
 
 // source says who is making the mark. A person's is kept at once, and an agent's awaits review.

@@ -40,13 +40,18 @@ func finishPending(e *env, w *workspace.Workspace, options watcher.Options, prep
 		}
 	}
 	options.Here = w.Project
-	options.Log = func(line string) {
-		if isTerminal(os.Stderr) {
+	options.Log = func(string) {}
+	var progress stages
+	if isTerminal(os.Stderr) {
+		options.Progress = progress.advance
+		options.Log = func(line string) {
+			progress.clear()
 			e.note("%s", line)
 		}
 	}
 	started := time.Now()
 	result, trouble := watcher.Once(e.ctx, w.Project.Home, settings, options)
+	progress.clear()
 	refusals := slices.DeleteFunc(w.Project.Refusals(), func(r vault.Refusal) bool { return r.Time.Before(started) })
 	report := struct {
 		watcher.Result
@@ -59,6 +64,9 @@ func finishPending(e *env, w *workspace.Workspace, options watcher.Options, prep
 		e.say("Distilled %s into %s; %d refused, %s.", text.Count(result.Anchors, "anchor"),
 			text.Count(result.Added, "new conclusion"), result.Refused, text.Count(result.Tokens, "token"))
 	})
+	if e.ctx.Err() != nil {
+		return interrupted("`kedge watch --once` goes on from here")
+	}
 	if result.Pending > 0 {
 		pending := fmt.Errorf("work is still pending (%d); nothing is lost, and `kedge distill` tries again", result.Pending)
 		return errors.Join(trouble, pending)
