@@ -39,8 +39,15 @@ func (p prose) words(count int) string {
 	return strings.Join(words, " ")
 }
 
-// fill keeps some conclusions, each with a check on one of 200 files, and returns their claims.
+// fill is keepMany, and has the conclusions indexed.
 func (b box) fill(count int) (claims []string) {
+	claims = b.keepMany(count)
+	b.kedge("watch", "--once")
+	return claims
+}
+
+// keepMany keeps some conclusions, each with a check on one of 200 files, and returns their claims.
+func (b box) keepMany(count int) (claims []string) {
 	p, proposals := newProse(), make([]fields, count)
 	for n := range 200 {
 		b.Write(fmt.Sprintf("src/f%d.go", n), fmt.Sprintf("package src\n\nconst Limit = %d\n", n))
@@ -53,7 +60,6 @@ func (b box) fill(count int) (claims []string) {
 		proposals[n] = fields{"claim": claims[n], "why": p.words(40), "premises": []fields{{"text": p.words(6), "check": check}}}
 	}
 	b.add(proposals...)
-	b.kedge("watch", "--once")
 	return claims
 }
 
@@ -97,16 +103,18 @@ func (w stopwatch) report(b *testing.B) {
 	}
 }
 
-// peakMiB is the most memory that a command takes. GNU time measures it, because
-// a child of this process would start from this one's own peak.
-func (b box) peakMiB(stdin string, args ...string) float64 {
+// GNU time measures memory, because a child of this process would start from this one's own peak.
+func (b box) needGNUTime() {
 	if _, err := exec.LookPath("time"); err != nil {
 		b.Skip("measuring memory needs GNU time")
 	}
-	b.succeed(b.command(stdin, "time", append([]string{"-o", b.Home + "/peak", "-f", "%M"}, args...)...))
-	kib, err := strconv.ParseFloat(strings.TrimSpace(b.Read(b.Home+"/peak")), 64)
-	b.Must(err)
-	return kib / 1024
+}
+
+// peakMiB is the most memory that a command takes.
+func (b box) peakMiB(stdin string, args ...string) float64 {
+	b.needGNUTime()
+	c, _ := b.measure(stdin, args...)
+	return c.peakMiB
 }
 
 const rounds = 200

@@ -10,9 +10,14 @@ import (
 
 	"kedge/internal/disk"
 	"kedge/internal/front"
+	"kedge/internal/text"
 )
 
-const maxFile = 256 << 10
+const (
+	maxFile = 256 << 10
+	// No setting has a longer key. Cutting one keeps it from being copied whole for each key below it.
+	maxKey = 200
+)
 
 // Entry is a setting as a file gives it.
 type Entry struct {
@@ -42,7 +47,7 @@ func Read(path string) ([]Entry, error) {
 
 func entries(mapping *yaml.Node, prefix string) (found []Entry) {
 	for pair := range slices.Chunk(mapping.Content, 2) {
-		entry := Entry{Key: prefix + pair[0].Value, Line: pair[0].Line}
+		entry := Entry{Key: text.Clip(prefix+pair[0].Value, maxKey), Line: pair[0].Line}
 		value := pair[1]
 		switch {
 		case value.Tag == "!!null":

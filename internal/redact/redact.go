@@ -165,13 +165,16 @@ func privateSpans(lower string) (spans []span) {
 
 // lowerASCII keeps every byte at its offset, which strings.ToLower does not.
 func lowerASCII(s string) string {
-	lower := []byte(s)
-	for i, b := range lower {
+	var lower strings.Builder
+	lower.Grow(len(s))
+	for i := range len(s) {
+		b := s[i]
 		if b >= 'A' && b <= 'Z' {
-			lower[i] = b + 'a' - 'A'
+			b += 'a' - 'A'
 		}
+		lower.WriteByte(b)
 	}
-	return string(lower)
+	return lower.String()
 }
 
 // rule finds one kind of secret.
@@ -180,6 +183,8 @@ type rule struct {
 	keywords []string
 	// pattern matches from the keyword on. Its last group is the secret.
 	pattern func() *regexp.Regexp
+	// lead, when set, is a start of pattern, and is quicker to try.
+	lead func() *regexp.Regexp
 	// wordStart keeps "sk-" from matching in "task-".
 	wordStart bool
 	// secret, when set, judges a match by its groups and what precedes it.

@@ -12,6 +12,14 @@ func judged(keywords, pattern string, secret func(before string, groups []string
 	return rule{keywords: strings.Fields(keywords), pattern: lazily(pattern), secret: secret}
 }
 
+// named is judged for a value that follows a name and an operator, which together are its lead.
+// Such names are common in code, and most are ruled out by the lead alone.
+func named(keywords, lead, value string, secret func(before string, groups []string) bool) rule {
+	r := judged(keywords, lead+value, secret)
+	r.lead = lazily(lead)
+	return r
+}
+
 const (
 	secretNames = "pass pwd secret token credential apikey _key -key accesskey privatekey accountkey encryptionkey signingkey auth"
 	// name matches from one of secretNames to the end of a name that holds a secret.
@@ -51,12 +59,12 @@ var rules = []rule{
 	judged("api", `(?i)api (?:key|token)`+assign+"[\"'`]?([\\w+/=.-]{8,})", looksRandom),
 	judged("password identified", `(?:PASSWORD|IDENTIFIED BY) '([^'\n]+)'`, notPlaceholder),
 	judged("password passphrase token secret key", `(?i)(?:password|passphrase|token|secret|key)(?: for [\w.@ -]{1,40}?)? (?:is|was|to):? +["'`+"`"+`]?([^\s"'`+"`"+`]{5,}[^\s"'.,;:)`+"`"+`])`, inProse),
-	judged(secretNames, name+assign+`b?\\?"([^"\n]*[^"\n\\])\\?"`, quotedValue),
-	judged(secretNames, name+assign+`b?'([^'\n]+)'`, quotedValue),
-	judged(secretNames, name+"(?:(?::\\*\\*|\\*\\*:) ?`?|"+assign+"(?:`|\\n\\s*[\"']))([^\\s\"'`]+)", opaque),
-	judged("password secret token _key -key", name+`["'](?:, ?"?value"?: ?|, ?| value=)["']([^\s"']{8,})`, opaque),
-	judged(secretNames, name+assign+`([^\s"'<,;`+"`"+`][^\s"'<`+"`"+`]*)`, bareValue),
-	judged("password secret token _key", name+`["']?(,?\s*\n\s*"?value"?: *["']?|: *[|>]-?\n\s+)([^\s"']{6,})`, looksRandom),
+	named(secretNames, name+assign+`b?\\?"`, `([^"\n]*[^"\n\\])\\?"`, quotedValue),
+	named(secretNames, name+assign+`b?'`, `([^'\n]+)'`, quotedValue),
+	named(secretNames, name+"(?:(?::\\*\\*|\\*\\*:) ?`?|"+assign+"(?:`|\\n\\s*[\"']))", "([^\\s\"'`]+)", opaque),
+	named("password secret token _key -key", name+`["'](?:, ?"?value"?: ?|, ?| value=)["']`, `([^\s"']{8,})`, opaque),
+	named(secretNames, name+assign, `([^\s"'<,;`+"`"+`][^\s"'<`+"`"+`]*)`, bareValue),
+	named("password secret token _key", name+`["']?(,?\s*\n\s*"?value"?: *["']?|: *[|>]-?\n\s+)`, `([^\s"']{6,})`, looksRandom),
 	{keywords: strings.Fields("pass pwd secret token credential key auth _pat 密码"), find: randomAfter},
 	{keywords: []string{"@tcp("}, find: passwordBefore},
 }

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -8,6 +9,8 @@ import (
 const (
 	// No secret is longer than maxMatch.
 	maxMatch = 16 << 10
+	// No name and operator, with the space around them, are longer than maxLead.
+	maxLead = 256
 	// A secret starts at most this far before its keyword.
 	maxBefore = 200
 	// Once a rule has read this much of a text in vain, it no longer reads a stretch again in full.
@@ -79,11 +82,17 @@ func (r rule) match(s string, start int, progress *search) (secret span, found b
 	if r.wordStart && start > 0 && alphanumeric(s[start-1]) && (start < 2 || s[start-2] != '\\') {
 		return secret, false
 	}
+	if r.lead != nil && !r.lead().MatchString(window(s, start, maxLead)) {
+		return secret, false
+	}
 	if start < progress.reach && progress.wasted > maxWasted {
 		return r.matchShort(s, start)
 	}
-	groups, secret, read := r.attempt(s, start, maxMatch)
-	found = r.accepts(s[:start], groups)
+	// A reader shows how far the pattern got.
+	reader := strings.NewReader(window(s, start, maxMatch))
+	places := r.pattern().FindReaderSubmatchIndex(reader)
+	secret, found = r.judge(s, start, places)
+	read := int(reader.Size()) - reader.Len()
 	if !found && read > shortMatch {
 		progress.wasted += read
 		progress.reach = max(progress.reach, start+read)
@@ -93,30 +102,25 @@ func (r rule) match(s string, start int, progress *search) (secret span, found b
 
 // matchShort judges a value by its start, and takes the whole of one that is a secret.
 func (r rule) matchShort(s string, start int) (secret span, found bool) {
-	groups, secret, read := r.attempt(s, start, shortMatch)
-	if !r.accepts(s[:start], groups) {
-		return secret, false
+	places := r.pattern().FindStringSubmatchIndex(window(s, start, shortMatch))
+	secret, found = r.judge(s, start, places)
+	// A pattern may give a few bytes back, so a value that goes on need not end right at the window's edge.
+	if found && places[1] > shortMatch/2 {
+		if whole := r.pattern().FindStringSubmatchIndex(window(s, start, maxMatch)); whole != nil {
+			secret.end = max(secret.end, start+whole[len(whole)-1])
+		}
 	}
-	if read == shortMatch {
-		_, whole, _ := r.attempt(s, start, maxMatch)
-		secret.end = max(secret.end, whole.end)
-	}
-	return secret, true
+	return secret, found
 }
 
-func (r rule) accepts(before string, groups []string) bool {
-	return groups != nil && (r.secret == nil || r.secret(before, groups))
-}
+func window(s string, start, size int) string { return s[start:min(len(s), start+size)] }
 
-// attempt runs the pattern on at most limit bytes. It returns the groups, if it
-// matches, the place of the last of them, and the number of bytes that it read.
-func (r rule) attempt(s string, start, limit int) (groups []string, last span, read int) {
-	window := s[start:min(len(s), start+limit)]
-	reader := strings.NewReader(window)
-	places := r.pattern().FindReaderSubmatchIndex(reader)
-	for i := 0; i < len(places); i += 2 {
-		last = span{start + max(0, places[i]), start + max(0, places[i+1])}
-		groups = append(groups, s[last.start:last.end])
+// judge takes the places of a match's groups, from start on, and returns the last if it is a secret.
+func (r rule) judge(s string, start int, places []int) (secret span, found bool) {
+	var groups []string
+	for place := range slices.Chunk(places, 2) {
+		secret = span{start + max(0, place[0]), start + max(0, place[1])}
+		groups = append(groups, s[secret.start:secret.end])
 	}
-	return groups, last, len(window) - reader.Len()
+	return secret, groups != nil && (r.secret == nil || r.secret(s[:start], groups))
 }

@@ -42,14 +42,15 @@ func NewReader(r io.Reader) Reader { return Reader{bufio.NewReaderSize(r, 256<<1
 // Next returns a line and how many bytes it took. With io.EOF it returns what
 // follows the last newline, which the host may still be writing.
 func (r Reader) Next() (line string, size int64, err error) {
-	var whole strings.Builder
+	// Joined once, since a buffer that grows would leave several times a long line as garbage.
+	var pieces []string
 	for {
 		piece, err := r.buffered.ReadSlice('\n')
 		size += int64(len(piece))
 		if size <= maxLine {
-			whole.Write(piece)
+			pieces = append(pieces, string(piece))
 		} else {
-			whole.Reset()
+			pieces = nil
 		}
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
@@ -57,6 +58,6 @@ func (r Reader) Next() (line string, size int64, err error) {
 		if err == nil && size > maxLine {
 			err = ErrLong
 		}
-		return whole.String(), size, err
+		return strings.Join(pieces, ""), size, err
 	}
 }

@@ -24,6 +24,9 @@ import (
 // lockTimeout is how long a command waits for a transcript that a hook or the watcher is reading.
 const lockTimeout = time.Minute
 
+// importMemory is where the collector starts to work harder, as it must for lines near their limit.
+const importMemory = 64 << 20
+
 type importCommand struct {
 	*env
 	allProjects bool
@@ -181,6 +184,8 @@ func (c *importCommand) fileTranscripts(w *workspace.Workspace, transcripts []ca
 	// Parsing makes much garbage and keeps little, so collecting less often is faster at little cost in memory.
 	gcPercent := debug.SetGCPercent(300)
 	defer debug.SetGCPercent(gcPercent)
+	memoryLimit := debug.SetMemoryLimit(importMemory)
+	defer debug.SetMemoryLimit(memoryLimit)
 
 	reader := capture.Reader{Project: w.Project, Settings: w.Config.Capture, Final: true, Patience: lockTimeout}
 	if isTerminal(os.Stderr) && size > 0 {

@@ -90,6 +90,9 @@ func Parse(path string, data []byte) ([]Document, error) {
 			return nil, errors.New("line 1: it is nested deeper than any document is")
 		}
 	}
+	if tooMuchMarkup(body) {
+		return nil, errors.New("line 1: its paragraphs have too many marks of emphasis and links: split them up")
+	}
 	if head.Title != "" && !strings.HasPrefix(body, "# ") {
 		body = "# " + head.Title + "\n\n" + body
 	}
@@ -107,6 +110,21 @@ func Parse(path string, data []byte) ([]Document, error) {
 		return readList(path, all), nil
 	}
 	return nil, fmt.Errorf("line 1: %w", ErrNotADocument)
+}
+
+// tooMuchMarkup bounds the Markdown parser's work, which is for each mark of
+// emphasis or a link at worst a search of the mark's whole paragraph.
+func tooMuchMarkup(body string) bool {
+	const maxWork = 1 << 30
+	work := int64(0)
+	for paragraph := range strings.SplitSeq(body, "\n\n") {
+		for item := range strings.SplitSeq(paragraph, "\n- ") {
+			for _, mark := range []string{"*", "_", "[", "`", "<"} {
+				work += int64(strings.Count(item, mark)) * int64(len(item))
+			}
+		}
+	}
+	return work > maxWork
 }
 
 // isMemory is true for a file among the notes that a host keeps by itself.

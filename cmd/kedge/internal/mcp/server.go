@@ -4,6 +4,7 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -31,6 +32,8 @@ const instructions = "kedge holds this project's past decisions, with their reas
 const (
 	maxAnswer  = 20_000
 	maxResults = 20
+	maxMessage = 16 << 20
+	maxObjects = 20_000
 )
 
 // Serve runs until the client closes stdin. Idle offers no tools, for a plugin
@@ -50,10 +53,34 @@ func Serve(ctx context.Context, dir, version string, idle bool) error {
 		add(s, "propose", "Propose conclusions, concepts or the session's handover. They are stored as unreviewed.", false, propose)
 		add(s, "challenge", "Report that a conclusion is wrong. It is then contested until a person settles it.", false, challenge)
 	}
-	if err := s.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil && err != nil && !strings.HasSuffix(err.Error(), "EOF") {
-		return err
+	s.AddReceivingMiddleware(limitArguments)
+	err := s.Run(ctx, &sdk.StdioTransport{MaxLineLength: maxMessage})
+	switch {
+	case err == nil || ctx.Err() != nil || strings.HasSuffix(err.Error(), "EOF"):
+		return nil
+	case strings.Contains(err.Error(), "maximum line length"):
+		return fmt.Errorf("a message is larger than the limit of %d MiB: send less in one call", maxMessage>>20)
 	}
-	return nil
+	return err
+}
+
+// limitArguments refuses a large call before its arguments are parsed, which takes many times their size.
+func limitArguments(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		toolCall, ok := request.(*sdk.CallToolRequest)
+		if !ok || toolCall.Params == nil {
+			return next(ctx, method, request)
+		}
+		arguments := toolCall.Params.Arguments
+		if len(arguments) <= vault.MaxNote && bytes.Count(arguments, []byte("{")) <= maxObjects {
+			return next(ctx, method, request)
+		}
+		refusal := &sdk.CallToolResult{}
+		refusal.SetError(fmt.Errorf(
+			"the arguments are past the limit of %d MiB or %d objects, so nothing was stored: send less in one call",
+			vault.MaxNote>>20, maxObjects))
+		return refusal, nil
+	}
 }
 
 type server struct {
