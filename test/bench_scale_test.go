@@ -68,7 +68,7 @@ func (b box) stock(count int) (claims []string) {
 	return claims
 }
 
-// watcherPass measures a watcher that a hook could have started, from its signal until it is idle.
+// watcherPass measures a watcher as a hook starts it. Its time includes the second or two that it takes to go idle.
 func (b box) watcherPass() cost {
 	b.fire(hooks.SessionEnd, b.Session().User("Hello."), nil)
 	c, _ := b.measure("", "env", "KEDGE_WATCHER_IDLE_SECONDS=1", "kedge", "watch", "--background")

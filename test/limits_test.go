@@ -62,9 +62,13 @@ func TestLargeInputWorksOrIsRefusedWithinLittleMemory(t *testing.T) {
 		{"bad lines", "kedge add", between(repeated("x\n", 20)), "and 10485710 more were refused", 1, 2},
 		{"a mark past the limit", "kedge mark --file -", repeated(" ", 300), "1 MiB: shorten the mark", 1, 0},
 		{"an MCP message past the limit", "kedge mcp", repeated(" ", 20), "16 MiB: send less", 1, 0},
-		{"settings below a long key", "mkdir .kedge; cat >.kedge/config.yaml; kedge list", strings.NewReader(longKey), "", 0, 0},
 		{
-			"a record that is all markup", "(printf '# T\\n## Context\\n## Decision\\n'; head -c 900000) >a.md; kedge import a.md",
+			"settings below a long key", "mkdir .kedge; cat >.kedge/config.yaml; kedge list",
+			strings.NewReader(longKey), "", 0, 0,
+		},
+		{
+			"a record that is all markup",
+			"(printf '# T\\n## Context\\n## Decision\\n'; head -c 900000) >a.md; kedge import a.md",
 			repeated("[a](", 1), "too many marks", 1, 0,
 		},
 	}
@@ -74,7 +78,8 @@ func TestLargeInputWorksOrIsRefusedWithinLittleMemory(t *testing.T) {
 			o := b.capped(test.stdin, test.script)
 			b.Has(o.err, test.wantErr)
 			if notes := len(b.list()); o.status != test.status || notes != test.notes {
-				t.Errorf("got status %d and %d notes, want %d and %d: %.500s", o.status, notes, test.status, test.notes, o.err)
+				t.Errorf("got status %d and %d notes, want %d and %d: %.500s",
+					o.status, notes, test.status, test.notes, o.err)
 			}
 		})
 	}
@@ -82,7 +87,8 @@ func TestLargeInputWorksOrIsRefusedWithinLittleMemory(t *testing.T) {
 
 func TestAMessageNearTheLimitOfALineIsImportedWithinLittleMemory(t *testing.T) {
 	b := newBox(t)
-	s := b.Session().User("DB_PASSWORD=hunter2222 " + strings.Repeat("The cat sat.\n", 2_300_000)).Agent("The last word.")
+	message := "DB_PASSWORD=hunter2222 " + strings.Repeat("The cat sat.\n", 2_300_000)
+	s := b.Session().User(message).Agent("The last word.")
 	b.Has(b.capped(nil, "kedge import "+s.Path).out, "0 lines skipped")
 	b.Has(b.anchors(), "DB_PASSWORD=[REDACTED]", "…", "The last word.")
 }
@@ -98,7 +104,8 @@ func TestTheMCPServerOutlivesACallThatIsTooLarge(t *testing.T) {
 	b := newBox(t)
 	client := b.mcpClient()
 	mark := func(words string) string {
-		result, err := client.CallTool(t.Context(), &sdk.CallToolParams{Name: "mark", Arguments: fields{"decided": words}})
+		call := &sdk.CallToolParams{Name: "mark", Arguments: fields{"decided": words}}
+		result, err := client.CallTool(t.Context(), call)
 		b.Must(err)
 		return result.Content[0].(*sdk.TextContent).Text
 	}

@@ -18,12 +18,14 @@ func TestTheIndexOfWhatWasForgottenFollowsItsLog(t *testing.T) {
 	changes := map[string]func(*testbox.Box, *vault.Project){
 		"none":                  func(*testbox.Box, *vault.Project) {},
 		"a line without an end": edit(func(s string) string { return s + `{"subject":"s1000"}` }),
-		"a torn line":           edit(func(s string) string { return s + `{"subj` + "\n" + `{"subject":"s1000"}` + "\n" }),
+		"a torn line":           edit(func(s string) string { return s + "{\"sub\n{\"subject\":\"s1000\"}\n" }),
 		"a line removed":        edit(func(s string) string { return s[strings.Index(s, "\n")+1:] }),
 		"a line replaced":       edit(func(s string) string { return strings.Replace(s, `"s7"`, `"s1000"`, 1) }),
 		"no log":                func(b *testbox.Box, p *vault.Project) { b.Must(os.Remove(p.Path(log))) },
 		"no cache":              func(b *testbox.Box, p *vault.Project) { b.Must(os.RemoveAll(p.Path("cache"))) },
-		"a damaged index":       func(b *testbox.Box, p *vault.Project) { b.Write(p.Path("cache/forgotten/subjects.sorted"), "x") },
+		"a damaged index": func(b *testbox.Box, p *vault.Project) {
+			b.Write(p.Path("cache/forgotten/subjects.sorted"), "x")
+		},
 		"a cache that cannot be written": func(b *testbox.Box, p *vault.Project) {
 			b.Must(os.RemoveAll(p.Path("cache")))
 			b.Write(p.Path("cache"), "a file")

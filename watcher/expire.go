@@ -78,7 +78,7 @@ func expiredAnchors(ctx context.Context, p *vault.Project, now time.Time) (remov
 	return removals
 }
 
-// expiredAnchor is nil for an anchor that stays.
+// expiredAnchor is nil for an anchor that stays, as one does that cannot be parsed.
 func expiredAnchor(p *vault.Project, session, id string, now time.Time) removal {
 	path := p.AnchorPath(session, id)
 	if plainlyStays(path, now) || p.IsPending(session, id) {
@@ -87,7 +87,7 @@ func expiredAnchor(p *vault.Project, session, id string, now time.Time) removal 
 	stamp := disk.Stamp(path)
 	a, err := p.Anchor(session, id)
 	if err != nil || a.Mark || !outlived(a.Filed.Time, now) {
-		return nil //nolint:nilerr // A file that does not parse is left alone.
+		return nil
 	}
 	return func() error {
 		if p.IsPending(session, id) {

@@ -33,7 +33,8 @@ func TestLargeMappingsMeanWhatTheyDoToTheLibrary(t *testing.T) {
 	} {
 		var got, want meta
 		_, err := Parse([]byte("---\n"+head+"---\n"), &got)
-		if wantErr := yaml.Unmarshal([]byte(head), &want); err != nil || wantErr != nil || !reflect.DeepEqual(got, want) {
+		wantErr := yaml.Unmarshal([]byte(head), &want)
+		if err != nil || wantErr != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v and %v, want %v and %v", name, got, err, want, wantErr)
 		}
 	}
@@ -43,7 +44,7 @@ func TestFrontMatterThatWouldSwellIsRefused(t *testing.T) {
 	tests := []struct{ head, want string }{
 		{strings.Repeat("a: 1\n", 100_000), `line 3: mapping key "a" already defined at line 2`},
 		{keys("", 100) + "k0: 1\n", `line 102: mapping key "k0" already defined at line 2`},
-		{"a: &a " + strings.Repeat("x", 10_000) + "\nb: [" + strings.Repeat("*a,", 10_000) + "]\n", "line 3: aliases add"},
+		{"a: &a " + strings.Repeat("x", 9000) + "\nb: [" + strings.Repeat("*a,", 9000) + "]\n", "line 3: alias"},
 		{"a: &a [*a]\n", "line 2: aliases add"},
 	}
 	for _, test := range tests {

@@ -64,7 +64,8 @@ var rules = []rule{
 	named(secretNames, name+"(?:(?::\\*\\*|\\*\\*:) ?`?|"+assign+"(?:`|\\n\\s*[\"']))", "([^\\s\"'`]+)", opaque),
 	named("password secret token _key -key", name+`["'](?:, ?"?value"?: ?|, ?| value=)["']`, `([^\s"']{8,})`, opaque),
 	named(secretNames, name+assign, `([^\s"'<,;`+"`"+`][^\s"'<`+"`"+`]*)`, bareValue),
-	named("password secret token _key", name+`["']?(,?\s*\n\s*"?value"?: *["']?|: *[|>]-?\n\s+)`, `([^\s"']{6,})`, looksRandom),
+	named("password secret token _key", name+`["']?(,?\s*\n\s*"?value"?: *["']?|: *[|>]-?\n\s+)`,
+		`([^\s"']{6,})`, looksRandom),
 	{keywords: strings.Fields("pass pwd secret token credential key auth _pat 密码"), find: randomAfter},
 	{keywords: []string{"@tcp("}, find: passwordBefore},
 }

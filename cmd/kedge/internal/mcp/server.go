@@ -55,10 +55,11 @@ func Serve(ctx context.Context, dir, version string, idle bool) error {
 	}
 	s.AddReceivingMiddleware(limitArguments)
 	err := s.Run(ctx, &sdk.StdioTransport{MaxLineLength: maxMessage})
-	switch {
-	case err == nil || ctx.Err() != nil || strings.HasSuffix(err.Error(), "EOF"):
+	failed := ctx.Err() == nil && err != nil && !strings.HasSuffix(err.Error(), "EOF")
+	if !failed {
 		return nil
-	case strings.Contains(err.Error(), "maximum line length"):
+	}
+	if strings.Contains(err.Error(), "maximum line length") {
 		return fmt.Errorf("a message is larger than the limit of %d MiB: send less in one call", maxMessage>>20)
 	}
 	return err
