@@ -4,12 +4,14 @@ package test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -275,6 +277,81 @@ func storm(b box, kills int64) {
 		claims[c.Claim] = true
 	}
 	b.Has(b.kedge("search", "quota"), "conclusion")
+}
+
+func TestKillsDuringWritesAndCompactionLeaveTheCatalogRight(t *testing.T) {
+	b := newBox(t)
+	var notes []fields
+	for n := range 400 {
+		notes = append(notes, fields{"claim": fmt.Sprintf("Aisle %d holds item%d.", n, n)})
+	}
+	ids := b.add(notes...)
+	random := rand.New(rand.NewPCG(18, 6))
+	manifest := b.Project().Path("cache", "catalog")
+	replaced := regexp.MustCompile(`"Replaced":\d+`)
+	var dropped []string
+	for n := range 90 {
+		cmd := b.command("", "kedge", "drop", ids[n])
+		within := 60 * time.Millisecond
+		switch n % 6 {
+		case 0, 1:
+			cmd = b.command("", "kedge", "mark", fmt.Sprintf("shelf%d is number %d", n, n))
+		case 2:
+			// The watcher takes this for a catalog that is due to be built anew.
+			b.Write(manifest, replaced.ReplaceAllString(b.Read(manifest), `"Replaced":99999`))
+			cmd = b.command("", "kedge", "watch", "--once")
+			within = 400 * time.Millisecond
+		}
+		b.Must(cmd.Start())
+		timer := time.AfterFunc(time.Duration(random.Int64N(int64(within))), func() { _ = cmd.Process.Kill() })
+		if cmd.Wait() == nil && n%6 > 2 {
+			dropped = append(dropped, ids[n])
+		}
+		timer.Stop()
+	}
+	for _, id := range dropped {
+		b.Has(b.kedge("show", id), "dropped")
+	}
+	before := b.kedge("list", "--all", "--json")
+	b.kedge("reindex")
+	if after := b.kedge("list", "--all", "--json"); after != before || strings.Count(after, "Aisle") != 400 {
+		t.Errorf("reindex changed the list, of %d bytes, to one of %d", len(before), len(after))
+	}
+}
+
+func TestEditsOfALargeVaultAreNoticed(t *testing.T) {
+	b := newBox(t)
+	var notes []fields
+	for n := range 1100 {
+		notes = append(notes, fields{"claim": fmt.Sprintf("Aisle %d holds item%d.", n, n)})
+	}
+	ids := b.add(notes...)
+	b.kedge("watch", "--once")
+	edited := b.Get(ids[7]).Path
+	file, err := os.OpenFile(edited, os.O_WRONLY|os.O_APPEND, 0)
+	b.Must(err)
+	_, err = file.WriteString("\nThe quokkas live there.\n")
+	b.Must(errors.Join(err, file.Close()))
+	b.Has(b.kedge("show", ids[7]), "quokkas")
+	b.kedge("list")
+	b.Has(b.kedge("search", "quokkas"), "Aisle 7 ")
+
+	b.Must(os.Remove(edited))
+	b.Write(".kedge/conclusions/pulled.md", "---\nkind: decision\n---\n# Wombats dig.\n")
+	b.fire(hooks.Stop, b.Session().User("Where do the numbats sleep?"), nil)
+	found := b.kedge("search", "quokkas wombats numbats")
+	b.Has(found, "Wombats dig", "numbats sleep")
+	b.Lacks(found, "Aisle 7 ")
+}
+
+func TestAHugeSharedNoteIsLeftToTheWatcher(t *testing.T) {
+	b := newBox(t)
+	b.add(fields{"claim": "Prices are in cents."})
+	b.Write(".kedge/conclusions/huge.md", "---\nkind: decision\n---\n# Huge\n\n"+strings.Repeat("a.token=b.secret,", 20000))
+	pack := b.start()
+	b.Has(pack, "cents")
+	b.Lacks(pack, "Huge")
+	b.Has(b.kedge("list"), "Huge")
 }
 
 func TestAThousandKills(t *testing.T) { storm(newBox(t), 1000) }

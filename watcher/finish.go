@@ -15,6 +15,7 @@ import (
 	"kedge/internal/disk"
 	"kedge/internal/text"
 	"kedge/vault"
+	"kedge/vault/catalog"
 )
 
 // A session that is still active is distilled once this many anchors wait.
@@ -32,12 +33,14 @@ func (p *pass) finish(ctx context.Context, w *work) {
 	p.result.Pending += project.CountPending()
 	if w.due {
 		p.progress("indexing", 0, 1)
+		// A survey may give notes their citations, which the index should have.
+		for _, checkout := range w.checkouts {
+			p.note(survey(ctx, checkout, w.config.Capture))
+			p.note(catalog.Compact(ctx, checkout))
+		}
 		if err := index.Sync(ctx, project); err != nil {
 			p.postpone(err)
 			return
-		}
-		for _, checkout := range w.checkouts {
-			p.note(survey(ctx, checkout, w.config.Capture))
 		}
 		p.progress("indexing", 1, 1)
 	}

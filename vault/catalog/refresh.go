@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,8 +16,9 @@ import (
 const (
 	// Every file is looked at in a project with this many, so that an edit in place shows at once.
 	fewFiles = 300
-	// A hook parses up to this many files, the newest.
-	hookFiles = 2000
+	// A hook parses up to this many files, the newest, each of up to this many bytes.
+	hookFiles    = 2000
+	hookFileSize = 64 << 10
 	// Each reader loads the names of the replaced records, so past this many the watcher builds anew.
 	manyReplaced = 2000
 )
@@ -61,6 +63,13 @@ func Compact(ctx context.Context, p *vault.Project) error {
 	}
 	c.discard()
 	return c.catchUp(ctx, 0)
+}
+
+// isSlowToRead is true for a note that a hook leaves to the watcher, so that one file cannot cost a pack.
+func isSlowToRead(source string) bool {
+	digits, _, _ := strings.Cut(source, ".")
+	size, _ := strconv.ParseInt(digits, 36, 64)
+	return size > hookFileSize
 }
 
 // reconcile brings old up to date with the files. A limit above zero reads only so many,
@@ -112,9 +121,11 @@ func (c *Catalog) catchUp(ctx context.Context, limit int) error {
 	if c.Listing != listing {
 		changed, gone := c.changedAmong(sources)
 		// A hook has no time to copy the layers of a large catalog that it has borrowed.
-		c.Stale = limit > 0 && (len(changed) > limit || c.Glance == "" && c.Total > limit)
+		slowToCopy := c.Glance == "" && c.Total > limit
+		c.Stale = limit > 0 && (len(changed) > limit || slowToCopy || slices.ContainsFunc(changed, isSlowToRead))
 		if c.Stale {
 			u.save = false
+			changed = slices.DeleteFunc(changed, isSlowToRead)
 			changed = newest(changed, min(len(changed), limit))
 		}
 		for _, source := range append(changed, gone...) {
@@ -150,7 +161,8 @@ func (c *Catalog) changedAmong(sources []string) (changed, gone []string) {
 	}
 	changed = sources[:0]
 	for i, source := range sources {
-		if !known[i] {
+		// Logs are compared event by event.
+		if !known[i] && !strings.EqualFold(filepath.Ext(source), ".jsonl") {
 			changed = append(changed, source)
 		}
 	}
