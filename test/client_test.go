@@ -142,7 +142,7 @@ func TestClientGetsEachMoment(t *testing.T) {
 	requests := b.claude(a, "Why are invoices rounded so oddly for the auditors?",
 		reply(use("Read", fields{"file_path": b.Path("values.yaml")})),
 		reply(use("Edit", fields{"file_path": b.Path("values.yaml"), "old_string": "replicas: 1", "new_string": "replicas: 3"})),
-		reply(bash(`echo "/srv/app/seed.py:31: could not" "reach the seed database on port 6001" >&2; exit 1`)),
+		reply(bash(`echo "/srv/app/seed.py:31: could not" "reach the seed database on port 5432" >&2; exit 1`)),
 		reply(use("Agent", fields{"description": "Look", "prompt": "Look around.", "subagent_type": "general-purpose", "run_in_background": false})))
 	b.Has(requests[0], "rounded half to even")
 	b.Lacks(requests[0], "locked with a mutex")

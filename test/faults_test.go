@@ -347,7 +347,7 @@ func TestEditsOfALargeVaultAreNoticed(t *testing.T) {
 func TestAHugeSharedNoteIsLeftToTheWatcher(t *testing.T) {
 	b := newBox(t)
 	b.add(fields{"claim": "Prices are in cents."})
-	b.Write(".kedge/conclusions/huge.md", "---\nkind: decision\n---\n# Huge\n\n"+strings.Repeat("a.token=b.secret,", 20000))
+	b.Write(".kedge/conclusions/huge.md", "---\nkind: decision\n---\n# Huge\n\n"+strings.Repeat("a.token=b.secret,", 6000))
 	pack := b.start()
 	b.Has(pack, "cents")
 	b.Lacks(pack, "Huge")
