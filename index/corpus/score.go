@@ -10,8 +10,8 @@ import (
 	"kedge/vault"
 )
 
-// BM25's parameters. Bleve's own BM25 misjudges the average length and so
-// favours very short texts; docs/measurements.md compares them.
+// BM25's parameters, for ranking the candidates that Bleve finds. Its own scores
+// favour very short texts; docs/measurements.md compares them.
 const (
 	saturation   = 1.2
 	lengthEffect = 0.5
@@ -94,24 +94,6 @@ func (q *Query) Match(document []string) (hit Hit) {
 		}
 	}
 	return hit
-}
-
-// Strength says how far a set of matched terms is from chance, on one scale for
-// any vault and any length of query: a long text has more words to match by
-// accident. One telling word is never enough, and a small number is none.
-func (q *Query) Strength(matched uint64) float64 {
-	sum, telling := 0.0, 0
-	for i, term := range q.Terms {
-		if matched&(1<<i) != 0 {
-			if sum += term.Weight; !everyday.Asks(term.Text) && (len(term.Text) > 2 || term.Text[0] > '9') {
-				telling++
-			}
-		}
-	}
-	if telling < 2 {
-		return 0
-	}
-	return sum / math.Sqrt(max(q.mass, 2))
 }
 
 // prior is how much a hit is worth apart from its words: a conclusion, or a
