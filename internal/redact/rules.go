@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // token is a rule for a provider's key, which is known by its prefix.
 func token(keywords, pattern string) rule {
@@ -20,6 +23,20 @@ func named(keywords, lead, value string, secret func(before string, groups []str
 	return r
 }
 
+// scanned is a rule that needs no pattern.
+func scanned(keywords string, find func(s string, start int) (span, bool)) rule {
+	return rule{keywords: strings.Fields(keywords), find: find}
+}
+
+// flagged is scanned for flags, which follow a space.
+func flagged(flags string, find func(s string, start int) (span, bool)) rule {
+	r := rule{find: find}
+	for flag := range strings.FieldsSeq(flags) {
+		r.keywords = append(r.keywords, " "+flag, "\t"+flag, "\n"+flag)
+	}
+	return r
+}
+
 const (
 	secretNames = "pass pwd secret token credential apikey _key -key accesskey privatekey accountkey encryptionkey signingkey auth"
 	// name matches from one of secretNames to the end of a name that holds a secret.
@@ -27,22 +44,12 @@ const (
 		`(?:api|access|private|account|encryption|signing)?[_-]?key|auth)(?:[_-]?(?:\d+|prod(?:uction)?|dev(?:elopment)?|stag(?:e|ing)|test|local|live|old|new|value))?)`
 	// assign passes over the end of a quoted name, and over a type.
 	assign = `\\?["']?\]?(?:: &?\w+ | string )?([ \t]*(?::=|=>|\?=|[:=])[ \t]*|>)`
+	// fallback stands between a name and the value that it has by default, or is compared with.
+	fallback = `["']?[\])]?(\s*(?:\|\|=?|\?\?=?|\?:|[=!]==?| or )\s*|(?:\.(?:unwrap_or|orElse|getOrElse|equals))?\(|` +
+		` ?\| ?default\(|, ?| \{ |(?: \{[^{}]{0,160}?|[:,=( ][^\n;]{0,60}?|:\n.{0,40}\n? *)\bdefault ?[=:] ?)`
 )
 
-var rules = []rule{
-	token("sk- sk_ rk_ whsec_", `(?:sk-(?:ant|proj|or|svcacct|admin)-|[sr]k_(?:live|test)_|whsec_)[\w-]{12,}|sk[-_][A-Za-z0-9]{20,}[\w-]*`),
-	token("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", `(?:gh[pousr]_|github_pat_)\w{20,}`),
-	token("glpat- glrt- gldt- glsa_", `gl[a-z]+[-_][\w.-]{19,}\w`),
-	token("xox xapp-", `(?:xox[a-z]|xapp)-[\w-]{10,}`),
-	token("akia asia", `A[KS]IA[A-Z0-9]{16}\b`),
-	token("aiza ya29. gocspx-", `(?:AIza|ya29\.|GOCSPX-)[\w-]{24,}`),
-	token("npm_ hf_ gsk_ r8_ xai- pplx- dop_v1_ shpat_ shpss_ lin_api_ ntn_ sbp_ dapi",
-		`(?:npm_|hf_|gsk_|r8_|xai-|pplx-|dop_v1_|shp(?:at|ss)_|lin_api_|ntn_|sbp_|dapi)[A-Za-z0-9]{30,}`),
-	token("pypi- dckr_pat_ hvs. atatt sntry age-secret-key-", `(?:pypi-Ag|dckr_pat_|hvs\.|ATATT|sntry[su]_|AGE-SECRET-KEY-)[\w=-]{20,}`),
-	judged(":aa", `:(AA[\w-]{24,})`, looksRandom),
-	token("sg.", `SG\.[\w-]{16,}\.[\w-]{16,}`),
-	token("eyj", `eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`),
-	token("hooks.slack.com/ discord.com/api/", `(?:hooks\.slack\.com/[a-z]+|discord\.com/api/webhooks)/([\w/-]{20,})`),
+var rules = slices.Concat(providerRules, []rule{
 	judged("-----begin", `-----BEGIN[A-Z0-9 ]* PRIVATE KEY(?: BLOCK)?-----(?s:.*?-----END[A-Z0-9 ]*-----|.{0,300}?[A-Za-z0-9+/]{24}.*)`, nil),
 	judged("://", `://[^\s:/@]*:([^\s/]+)@[\w\[]`, notPlaceholder),
 	judged("://", `://[^\s:/@]*:([^\s\d/$@{][^\s@]*)@[\w\[]`, looksRandom),
@@ -51,13 +58,16 @@ var rules = []rule{
 	judged("bearer ", `(?i)bearer +([\w.~+/=-]{12,})`, looksRandom),
 	judged("cookie:", `(?i)cookie: *([\w.-]+=[^\n"']{8,})`, notPlaceholder),
 	judged("sig= signature=", `(?i)sig(?:nature)?=([\w%+/=-]{20,})`, looksRandom),
-	judged("curl ", `curl [^\n]{0,300}?(?:-u|--user)[ =]?["']?[\w.@-]+:([^\s"']+)`, notPlaceholder),
-	judged("mysql", `mysql\w* [^\n]{0,200}? -p["']?([^\s"']{4,})`, notPlaceholder),
-	judged("sshpass", `sshpass -p ?["']?([^\s"']+)`, notPlaceholder),
-	judged("docker redis-cli", `(?:docker login|redis-cli)\b[^\n&;|]{0,200}? -[pa] ["']?([^\s"']{6,})`, notPlaceholder),
 	judged("-pass -token -api-key -secret _password _token _secret _key", `(?i)[_-](?:password|passwd|token|api.key|secret|access_key) +["']?([^\s"'=:-][^\s"']{5,})`, afterFlag),
 	judged("api", `(?i)api (?:key|token)`+assign+"[\"'`]?([\\w+/=.-]{8,})", looksRandom),
-	judged("password identified", `(?:PASSWORD|IDENTIFIED BY) '([^'\n]+)'`, notPlaceholder),
+	judged("password identified",
+		`(?i)(?:password|identified (?:with \w+ )?by)\s+[EN]?'([^'\n]+)'`, inStatement),
+	judged("pass:", `pass:([^\s"']{4,})`, afterPassFlag),
+	judged("htpasswd rabbitmqctl",
+		`(?:htpasswd(?: -\w+)* -\w*b\w*(?: -\w+)*(?: [^\s|>&;]+){1,2}|rabbitmqctl (?:add_user|change_password) \S+)`+
+			` ["']?([^\s"'|>&;]{4,})`, notPlaceholder),
+	judged("auth( auth= auth: credential login(", `(?i)(?:auth|credentials?|login)[=:]? ?[(\[]`+
+		`["'][^"'\n]{1,64}["'], ?["']([^"'\n]+)["']`, secondOfPair),
 	judged("password passphrase token secret key", `(?i)(?:password|passphrase|token|secret|key)(?: for [\w.@ -]{1,40}?)? (?:is|was|to):? +["'`+"`"+`]?([^\s"'`+"`"+`]{5,}[^\s"'.,;:)`+"`"+`])`, inProse),
 	named(secretNames, name+assign+`b?\\?"`, `([^"\n]*[^"\n\\])\\?"`, quotedValue),
 	named(secretNames, name+assign+`b?'`, `([^'\n]+)'`, quotedValue),
@@ -66,6 +76,15 @@ var rules = []rule{
 	named(secretNames, name+assign, `([^\s"'<,;`+"`"+`][^\s"'<`+"`"+`]*)`, bareValue),
 	named("password secret token _key", name+`["']?(,?\s*\n\s*"?value"?: *["']?|: *[|>]-?\n\s+)`,
 		`([^\s"']{6,})`, looksRandom),
-	{keywords: strings.Fields("pass pwd secret token credential key auth _pat 密码"), find: randomAfter},
-	{keywords: []string{"@tcp("}, find: passwordBefore},
-}
+	named(secretNames, name+fallback+`["']`, `([^"'\n]+)["']`, defaultValue),
+	named("pass pwd secret token _key", name+`(:?[-=]|:)`, `([^\s{}$?]{4,200})\}`, shellDefault),
+	scanned("pass pwd secret token credential key auth _pat 密码", randomAfter),
+	scanned(tellingKeywords, valueAfter),
+	scanned(tellingKeywords, valueBefore),
+	scanned("@tcp(", passwordBefore),
+	scanned("pass pwd secret-string", afterLongFlag),
+	scanned("echo printf", piped),
+	flagged("-p -a -w -k -n", afterShortFlag),
+	flagged("-u -a --user --proxy-user --auth --creds", afterUserFlag),
+	flagged("<<< -b --body --value", handedOver),
+})

@@ -79,7 +79,7 @@ func (r rule) match(s string, start int, progress *search) (secret span, found b
 	if r.find != nil {
 		return r.find(s, start)
 	}
-	if r.wordStart && start > 0 && alphanumeric(s[start-1]) && (start < 2 || s[start-2] != '\\') {
+	if r.wordStart && !startsWord(s, start) {
 		return secret, false
 	}
 	if r.lead != nil && !r.lead().MatchString(window(s, start, maxLead)) {

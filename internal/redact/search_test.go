@@ -11,7 +11,10 @@ import (
 const minified = "e.token=t.token||n.auth,r.password=(o.secret),"
 
 // denseUnits are texts that, repeated, make a rule read far at every keyword and find nothing.
-var denseUnits = []string{minified, "token=", "eyJ-", "://a:b", "curl ", `key="a key=`, "-----BEGIN PRIVATE KEY----- "}
+var denseUnits = []string{
+	minified, "token=", "eyJ-", "://a:b", "curl ", `key="a key=`, "-----BEGIN PRIVATE KEY----- ",
+	" -p word", " -u a:b", "password ", "echo ", "re_", " --pass word", "password {", " -b word",
+}
 
 func TestNoRuleRereadsDenseText(t *testing.T) {
 	for _, unit := range denseUnits {

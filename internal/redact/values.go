@@ -20,6 +20,8 @@ func notPlaceholder(_ string, groups []string) bool {
 		!strings.Contains(v, "redacted") && strings.Trim(v, "x*.-_") != ""
 }
 
+func filled(v string) bool { return notPlaceholder("", []string{v}) }
+
 // looksRandom is true for a value that is neither words nor a name in code.
 func looksRandom(_ string, groups []string) bool {
 	v := value(groups)
@@ -47,6 +49,11 @@ func inProse(_ string, groups []string) bool {
 	return !expression(v) && looksRandom("", groups) && (isPassword(groups[0]) || len(v) >= 16 && !strings.Contains(v, "/"))
 }
 
+// plainKeys are the kinds of key that open nothing.
+var plainKeys = []string{
+	"primary", "foreign", "sort", "cache", "public", "partition", "idempotency", "map", "row", "data",
+}
+
 // holdsSecret rules out names that only look like a secret's: bypass, PASS in
 // a test log, a sort key.
 func holdsSecret(before, name string) bool {
@@ -55,11 +62,7 @@ func holdsSecret(before, name string) bool {
 	case "pass", "pwd":
 		return strings.HasSuffix(owner, "_") || strings.HasSuffix(owner, ";") || strings.HasSuffix(owner, "db")
 	case "_key", "-key":
-		for _, plain := range []string{"primary", "foreign", "sort", "cache", "public", "partition", "idempotency", "map", "row", "data"} {
-			if strings.HasSuffix(owner, plain) {
-				return false
-			}
-		}
+		return !endsWithAny(owner, plainKeys...)
 	}
 	return true
 }
@@ -96,6 +99,49 @@ func bareValue(before string, groups []string) bool {
 		!text.ContainsAny(word, "password", "passwd", "token", "secret_", "_key") &&
 		!strings.Contains(" string true false null none required optional boolean ", " "+word+" ")
 }
+
+// defaultValue rules out a list of names, which also has a comma after each.
+func defaultValue(before string, groups []string) bool {
+	line := lowerASCII(before[max(0, len(before)-60):])
+	call := line[:max(0, strings.LastIndexByte(line, '('))]
+	switch strings.TrimSpace(groups[2]) {
+	case ",", "{":
+		if !endsWithAny(call, "env", "environ.get", "fetch", "property", "default", "config", "define") {
+			return false
+		}
+	case "==", "===", "!=", "!==":
+		if strings.HasSuffix(lowerASCII(groups[1]), "key") && len(value(groups)) < 16 {
+			return false
+		}
+	case "(":
+		if !endsWithAny(line, "set", "with", ".", "set_") || strings.Contains(value(groups), " ") {
+			return false
+		}
+	}
+	return quotedValue(before, groups)
+}
+
+// shellDefault is for ${NAME:-value} and ${name:value}.
+func shellDefault(before string, groups []string) bool {
+	owner := before[max(0, len(before)-60):]
+	opening := strings.LastIndex(owner, "${")
+	return opening >= 0 && run(owner[opening+2:], "_.-") == owner[opening+2:] && quotedValue(before, groups)
+}
+
+// inStatement tells SQL from a sentence that quotes something after the word "password".
+func inStatement(before string, groups []string) bool {
+	statement := lowerASCII(before[max(0, len(before)-100):])
+	return notPlaceholder("", groups) && (!text.HasAnyPrefix(groups[0], "pass", "Pass") ||
+		text.ContainsAny(statement, "alter ", "create ", "user ", "role ") && value(groups)[0] != ' ')
+}
+
+// afterPassFlag is for OpenSSL's -passin pass:value.
+func afterPassFlag(before string, groups []string) bool {
+	return endsWithAny(before, "-pass ", "-passin ", "-passout ", "-password ") && notPlaceholder("", groups)
+}
+
+// secondOfPair is for a user and a password that are passed together.
+func secondOfPair(_ string, groups []string) bool { return couldBePassword(value(groups)) }
 
 func startsLine(before string) bool {
 	line := before[max(0, len(before)-200):]
@@ -158,20 +204,15 @@ func generated(v string) bool {
 	if len(v) < 20 || text.HasAnyPrefix(v, "sha256", "sha384", "sha512", "toolu_", "msg_", "req_") {
 		return false
 	}
-	var lower, upper, changes int
-	class := func(b byte) int { return int(b) / 32 }
+	var lower, upper int
 	for i := range len(v) {
 		if v[i] >= 'a' && v[i] <= 'z' {
 			lower++
 		} else if v[i] >= 'A' && v[i] <= 'Z' {
 			upper++
 		}
-		if i > 0 && alphanumeric(v[i]) && alphanumeric(v[i-1]) && class(v[i]) != class(v[i-1]) {
-			changes++
-		}
 	}
-	numbers := len(strings.FieldsFunc(v, func(r rune) bool { return r < '0' || r > '9' }))
-	return 3*changes >= len(v) && 7*min(lower, upper) >= len(v) && (2*inWords(v) < len(v) || numbers >= 3)
+	return 3*changes(v) >= len(v) && 7*min(lower, upper) >= len(v) && (2*inWords(v) < len(v) || numbers(v) >= 3)
 }
 
 // inWords counts the letters in what could be the words of a name: two small
