@@ -14,12 +14,17 @@ const (
 	tellsNothing telling = iota
 	// tellsKey is for "key" alone, which as often means a place in a table.
 	tellsKey
+	// tellsLogin is for a word that users and hosts follow too.
+	tellsLogin
 	tellsToken
 	tellsPassword
 )
 
+var tellingKeywords = []string{
+	"pass", "pwd", "pw ", "pw:", "pw=", "secret", "token", "credential", "creds", "key", "login",
+}
+
 const (
-	tellingKeywords = "pass pwd secret token credential creds key"
 	// links tie a word to its value and say nothing else.
 	links = " is was be to as now here it its s it's should will set use using with the a my our this that new value " +
 		"for of or default changed reset still just currently - -- -> → — "
@@ -35,8 +40,8 @@ const (
 // tellingWord reads the name that a keyword is part of, and returns where it ends.
 func tellingWord(s string, start int) (kind telling, end int) {
 	name := run(window(s, start, 48), "_-")
-	heads := []string{"password", "passphrase", "passwd", "passcode", "pass", "pwd", "secret", "token", "credentials",
-		"credential", "creds", "key"}
+	heads := []string{"password", "passphrase", "passwd", "passwort", "passcode", "pass", "pwd", "pw", "secret",
+		"token", "credentials", "credential", "creds", "key", "login"}
 	lower := lowerASCII(name)
 	head := heads[slices.IndexFunc(heads, func(head string) bool { return strings.HasPrefix(lower, head) })]
 	tail := name[len(head):]
@@ -68,6 +73,12 @@ func tellingWord(s string, start int) (kind telling, end int) {
 			return tellsNothing, end
 		}
 		return tellsKey, end
+	case "pw":
+		if !startsWord(s, start) {
+			return tellsNothing, end
+		}
+	case "login":
+		return tellsLogin, end
 	case "secret", "token", "credential":
 		return tellsToken, end
 	}
@@ -83,6 +94,8 @@ func (kind telling) fits(v string, tied bool) bool {
 	switch kind {
 	case tellsKey:
 		return tied && (hashLike(v) || scrambled(v))
+	case tellsLogin:
+		return scrambled(v) || tied && hashLike(v)
 	case tellsToken:
 		return hashLike(v) || tied && (isUUID(v) || scrambled(v))
 	default:

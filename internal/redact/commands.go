@@ -173,7 +173,7 @@ func afterLongFlag(s string, start int) (span, bool) {
 func readsSecret(command string) bool {
 	return text.ContainsAny(lowerASCII(command), "password-stdin", "with-token", "token-stdin", "passphrase-fd",
 		"passwd", " login", "kinit", "secret set", "secrets set", "secret put", "secret create", "secrets create",
-		"cryptsetup") || strings.Contains(command, "sudo -S")
+		"create secret", "cryptsetup") || strings.Contains(command, "sudo -S")
 }
 
 // piped is for what echo hands to the next command.
@@ -207,8 +207,11 @@ func handedOver(s string, start int) (span, bool) {
 		at++
 	}
 	place := argument(s, at)
+	if flag == "--from-literal" {
+		place.start += strings.IndexByte(s[place.start:place.end], '=') + 1
+	}
 	v := s[place.start:place.end]
-	if len(v) < 4 || !filled(v) || !oneOf(flag, " <<< -b --body --value ") {
+	if len(v) < 4 || !filled(v) || !oneOf(flag, " <<< -b --body --value --from-literal ") {
 		return place, false
 	}
 	command := strings.Join(commandBefore(s, start), " ")

@@ -11,8 +11,10 @@ var (
 	// anyPasswordForms leave no doubt, so that even a plain word is masked.
 	anyPasswordForms = []string{
 		"curl https://x.example \\\n  -u admin:§", "curl -s \\\r\n\t--user=admin:§ x", "mysql -h db \\\n  -u root -p§",
-		"mariadb -uroot -p'§' shop", "sqlcmd -S db -U sa -P §", "/usr/bin/mongosh -u admin -p \"§\"", "redis-cli -a § ping",
-		"az login --service-principal -u app -p §", "sshpass -p § ssh -p 2222 host", "ldapsearch -x -w §", "7z a -p§ a.7z",
+		"mariadb -uroot -p'§' shop", "sqlcmd -S db -U sa -P §",
+		"/usr/bin/mongosh -u admin -p \"§\"", "redis-cli -a § ping",
+		"az login --service-principal -u app -p §", "sshpass -p § ssh -p 2222 host",
+		"ldapsearch -x -w §", "7z a -p§ a.7z",
 		"ssh host redis-cli -a §", "sshpass -p§ ssh host", "mongosh -u git -p §",
 		"smbclient //host/share -U me%§", "keytool -list -storepass §", "tool -v --db-password \\\n §", "x --pass '§'",
 		"openssl pkcs12 -passin pass:§", "htpasswd -bc users me §", "rabbitmqctl add_user me §",
@@ -24,18 +26,20 @@ var (
 		`os.environ.get("DB_PASS") or "§"`, `ENV.fetch("DB_PASSWORD") { "§" }`, `var("DB_PASSWORD").unwrap_or("§")`,
 		"${DB_PASSWORD:-§}", "${db.password:§}", "{{ db_password | default('§') }}", `password: str = Field(default="§")`,
 		"variable \"db_password\" {\n  type = string\n  default = \"§\"\n}", `if password == "§" {`, `ds.setPassword("§")`,
+		`ConvertTo-SecureString "§" -AsPlainText`, "sqlplus app/§@db",
+		"kubectl create secret generic x --from-literal=db=§",
 		`define('DB_PASSWORD', '§');`,
 	}
 	passwordForms = []string{
 		"machine a.example login dev password §", "user: admin\npass: §", "requirepass §", "newtool -u me -p § run",
 		"the password for the staging database is §.", "I changed the password to `§`", "Password:\n\n§",
 		"| password | § |", "#define WIFI_PASSWORD \"§\"", "git config db.password §", `auth=("me", "§")`,
-		"wget2 --user me:§", "plink -l me -pw §", "creds: §",
+		"wget2 --user me:§", "plink -l me -pw §", "creds: §", "the pw is §", "$pw = '§';",
 	}
 	tokenForms = []string{
 		"here is my api key §", "use this token §", "https://x.example/v1?key=§&page=2", "the secret for prod is §",
 		"API key:\n```\n§\n```", "process.env.API_TOKEN || '§'", "use § as the API key", "§ is my token",
-		"new token, just made: §", "npm config set _authToken §", "login --api-key \\\n  §",
+		"new token, just made: §", "npm config set _authToken §", "login --api-key \\\n  §", "vault login §",
 	}
 )
 
@@ -52,7 +56,10 @@ func TestSecretsAreMaskedByKind(t *testing.T) {
 		{anyPasswordForms, []func() string{word, weak, strong, hash}},
 		{passwordForms, []func() string{weak, strong}},
 		{tokenForms, []func() string{hash}},
-		{[]string{"newtool -P §", "use § as the password", "the password that ops sent me: §"}, []func() string{strong}},
+		{
+			[]string{"newtool -P §", "use § as the password", "the password that ops sent me: §", "login with me / §"},
+			[]func() string{strong},
+		},
 	} {
 		for _, form := range kind.forms {
 			for i := range 20 {

@@ -32,7 +32,7 @@ func slotOf(s string) int { return (int(s[0])*961 + int(s[1])*31 + int(s[2])) % 
 // triggers files the keywords by their first three bytes.
 var triggers = sync.OnceValue(func() (table *[triggerSlots][]trigger) {
 	table = new([triggerSlots][]trigger)
-	for i, rule := range rules {
+	for i, rule := range rules() {
 		for _, keyword := range rule.keywords {
 			table[slotOf(keyword)] = append(table[slotOf(keyword)], trigger{keyword, i})
 		}
@@ -65,7 +65,7 @@ func ruleSpans(s, lower string, end int) (spans []span) {
 			if at < progress.done {
 				continue
 			}
-			if secret, found := rules[t.rule].match(s, at, progress); found {
+			if secret, found := rules()[t.rule].match(s, at, progress); found {
 				spans = append(spans, secret)
 				progress.done = secret.end
 			}

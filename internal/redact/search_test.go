@@ -20,7 +20,7 @@ func TestNoRuleRereadsDenseText(t *testing.T) {
 	for _, unit := range denseUnits {
 		s := strings.Repeat(unit, 20_000/len(unit))
 		lower := lowerASCII(s)
-		for i, r := range rules {
+		for i, r := range rules() {
 			var progress search
 			for at := range len(s) {
 				if at >= progress.done && text.HasAnyPrefix(lower[at:], r.keywords...) {
