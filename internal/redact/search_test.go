@@ -11,13 +11,16 @@ import (
 const minified = "e.token=t.token||n.auth,r.password=(o.secret),"
 
 // denseUnits are texts that, repeated, make a rule read far at every keyword and find nothing.
-var denseUnits = []string{minified, "token=", "eyJ-", "://a:b", "curl ", `key="a key=`, "-----BEGIN PRIVATE KEY----- "}
+var denseUnits = []string{
+	minified, "token=", "eyJ-", "://a:b", "curl ", `key="a key=`, "-----BEGIN PRIVATE KEY----- ",
+	" -p word", " -u a:b", "password ", "echo ", "re_", " --pass word", "password {", " -b word",
+}
 
 func TestNoRuleRereadsDenseText(t *testing.T) {
 	for _, unit := range denseUnits {
 		s := strings.Repeat(unit, 20_000/len(unit))
 		lower := lowerASCII(s)
-		for i, r := range rules {
+		for i, r := range rules() {
 			var progress search
 			for at := range len(s) {
 				if at >= progress.done && text.HasAnyPrefix(lower[at:], r.keywords...) {
