@@ -134,6 +134,11 @@ func (f *filer) tasks(changes []host.Task) (title string) {
 	c := f.cursor
 	for _, change := range changes {
 		title = f.line(change.Title, maxDetail)
+		if f.forgotten(vault.TaskID(c.Session, title)) {
+			// The agent sends its whole list again with each change.
+			title = ""
+			continue
+		}
 		at := slices.IndexFunc(c.Tasks, func(t task) bool { return t.Title == title || title == "" && t.ID == change.ID })
 		if at < 0 && title != "" {
 			c.Tasks = latest(append(c.Tasks, task{Title: title}))

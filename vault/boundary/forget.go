@@ -1,8 +1,9 @@
 package boundary
 
 import (
+	"bytes"
 	"cmp"
-	"os"
+	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,25 +59,45 @@ func readCopies(p *vault.Project) map[string][]*vault.Conclusion {
 	return copies
 }
 
+// Erased returns the conclusions that this writer has forgotten, those that went with their anchors included.
+func (w *Writer) Erased() []*vault.Conclusion { return w.erased }
+
 func (w *Writer) erase(c *vault.Conclusion) error {
+	w.erased = append(w.erased, c)
 	scopes := w.tx.logsOf(false, c)
 	w.tx.record(vault.OpForgotten, c.ID, "", scopes...)
 	w.tx.record(vault.OpForgotten, vault.Fingerprint(c.Claim), "", scopes...)
 	w.tx.remove(w.project.TracePath(c.ID))
-	w.forgetVerified(c)
-	w.forgetRefusals()
-	// The caches of checks hold what it named.
-	for _, name := range disk.Names(w.project.Path("cache")) {
-		if text.HasAnyPrefix(name, "survey", "searches", "extents") {
-			w.tx.purge([]string{w.project.Path("cache", name)})
-		}
-	}
 	w.tx.remove(w.project.CitationsPath(c.ID))
+	w.forgetVerified(c)
 	for _, each := range w.copies()[c.ID] {
 		w.tx.remove(each.Path)
-		w.tx.purge(w.project.HandoverPaths(cmp.Or(each.Session, c.ID)))
 	}
-	return w.blankInjections(func(in vault.Injection) bool {
+	projects := []*vault.Project{w.project}
+	if c.Scope == vault.InUser {
+		projects = w.project.Home.Projects()
+	}
+	for _, p := range projects {
+		if err := w.eraseRetellings(p, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eraseRetellings removes what may say a conclusion in other words, in one project.
+func (w *Writer) eraseRetellings(p *vault.Project, c *vault.Conclusion) error {
+	w.forgetRefusals(p)
+	// The caches of checks hold what it named.
+	for _, name := range disk.Names(p.Path("cache")) {
+		if text.HasAnyPrefix(name, "survey", "searches", "extents") {
+			w.tx.purge([]string{p.Path("cache", name)})
+		}
+	}
+	for _, each := range w.copies()[c.ID] {
+		w.tx.purge(p.HandoverPaths(cmp.Or(each.Session, c.ID)))
+	}
+	return blankInjections(p, func(in vault.Injection) bool {
 		return slices.Contains(in.Keys, c.ID) || strings.Contains(text.Letters(in.Text), text.Letters(c.Claim))
 	})
 }
@@ -116,7 +137,6 @@ func (w *Writer) removeQuote(c *vault.Conclusion, e vault.Evidence) error {
 func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bool) ([]*vault.Conclusion, error) {
 	gone := map[string]bool{}
 	for _, a := range anchors {
-		gone[a.ID] = true
 		ids := []string{a.ID}
 		for _, e := range a.Entries {
 			if !a.Mark {
@@ -124,8 +144,10 @@ func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bo
 			}
 		}
 		for _, id := range vault.Distinct(ids) {
+			gone[id] = true
 			w.tx.record(vault.OpForgotten, id, "", vault.InProject)
 		}
+		w.forgetTasks(session, a)
 		w.tx.remove(w.project.AnchorPath(session, a.ID))
 		if err := w.project.ClearPending(session, a.ID); err != nil {
 			return nil, err
@@ -133,16 +155,21 @@ func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bo
 	}
 	w.tx.purge(w.project.HandoverPaths(session))
 	w.tx.purge(disk.Unfinished(w.project.Path()))
-	w.forgetRefusals()
+	w.forgetRefusals(w.project)
 	if whole {
-		w.forgetSession(session)
+		if err := w.forgetSession(session); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.forgetExchanges(session, gone); err != nil {
+		return nil, err
 	}
 	spared, err := w.forgetQuotesFrom(gone)
 	if err != nil {
 		return nil, err
 	}
 	// Any pack may have quoted them.
-	return spared, w.blankInjections(func(vault.Injection) bool { return true })
+	return spared, blankInjections(w.project, func(vault.Injection) bool { return true })
 }
 
 // forgetQuotesFrom erases the unreviewed conclusions whose main quote is from one
@@ -171,7 +198,7 @@ func (w *Writer) forgetQuotesFrom(anchors map[string]bool) (spared []*vault.Conc
 	return spared, nil
 }
 
-func (w *Writer) forgetSession(session string) {
+func (w *Writer) forgetSession(session string) error {
 	w.tx.record(vault.OpForgotten, ident.Safe(session), "", vault.InProject)
 	for _, name := range disk.Names(w.project.CursorDir()) {
 		if strings.HasPrefix(name, ident.Safe(session)+".") && filepath.Ext(name) == ".json" {
@@ -184,28 +211,69 @@ func (w *Writer) forgetSession(session string) {
 			w.tx.remove(file.Path)
 		}
 	}
+	// What an agent proposed may quote no anchor.
+	quotesAnAnchor := func(e vault.Evidence) bool { return e.Anchor != "" }
+	for _, c := range w.tx.Stored() {
+		unreviewed := c.Status != vault.Kept && c.Scope != vault.Shared
+		if c.Session == session && unreviewed && !slices.ContainsFunc(c.Evidence, quotesAnAnchor) {
+			if err := w.erase(c); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// forgetTasks removes the work items that were made of an anchor's tasks.
+func (w *Writer) forgetTasks(session string, a *vault.Anchor) {
+	for _, e := range a.Entries {
+		id := vault.TaskID(session, e.Text)
+		if e.Role == vault.RoleTask && !w.tx.State(id).Forgotten {
+			w.tx.record(vault.OpForgotten, id, "", vault.InProject)
+			w.tx.remove(w.project.Path(vault.WorkDir, id+".md"))
+		}
+	}
+}
+
+// forgetExchanges takes the entries of some records out of the marks that copied them.
+func (w *Writer) forgetExchanges(session string, gone map[string]bool) error {
+	copied := func(e vault.Entry) bool { return gone[e.Record] }
+	// A file that does not parse is searched by its words afterwards.
+	anchors, _ := w.project.Anchors(session)
+	for _, a := range anchors {
+		if !a.Mark || gone[a.ID] || !slices.ContainsFunc(a.Entries, copied) {
+			continue
+		}
+		a.Entries = slices.DeleteFunc(a.Entries, copied)
+		data, err := a.Markdown()
+		if err != nil {
+			return err
+		}
+		w.tx.put(w.project.AnchorPath(session, a.ID), data)
+	}
+	return nil
 }
 
 // blankInjections takes the text out of the records of what sessions were shown.
-func (w *Writer) blankInjections(holds func(vault.Injection) bool) error {
+func blankInjections(p *vault.Project, holds func(vault.Injection) bool) error {
 	needsBlanking := func(in vault.Injection) bool { return in.Text != "" && in.Text != forgottenWords && holds(in) }
-	for _, name := range disk.Names(w.project.InjectionsDir()) {
+	for _, name := range disk.Names(p.InjectionsDir()) {
 		session := strings.TrimSuffix(name, ".jsonl")
-		injections := w.project.Injections(session)
+		injections := p.Injections(session)
 		if !slices.ContainsFunc(injections, needsBlanking) {
 			continue
 		}
-		path := w.project.InjectionsPath(session)
-		if err := os.Remove(path); err != nil {
-			return err
-		}
+		var lines bytes.Buffer
 		for _, in := range injections {
 			if needsBlanking(in) {
 				in.Text = forgottenWords
 			}
-			if err := disk.AppendJSON(path, in); err != nil {
+			if err := json.NewEncoder(&lines).Encode(in); err != nil {
 				return err
 			}
+		}
+		if err := disk.WriteCache(p.InjectionsPath(session), lines.Bytes()); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -36,8 +36,8 @@ func (w *Writer) saveRefusals() error {
 }
 
 // forgetRefusals removes them all, since any may say in other words what is being forgotten.
-func (w *Writer) forgetRefusals() {
-	for _, name := range disk.Names(w.project.RefusalsDir()) {
-		w.tx.purge([]string{filepath.Join(w.project.RefusalsDir(), name)})
+func (w *Writer) forgetRefusals(p *vault.Project) {
+	for _, name := range disk.Names(p.RefusalsDir()) {
+		w.tx.purge([]string{filepath.Join(p.RefusalsDir(), name)})
 	}
 }

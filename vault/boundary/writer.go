@@ -33,6 +33,8 @@ type Writer struct {
 	uncited []*vault.Conclusion
 	// refusals are kept once the write has been committed.
 	refusals []vault.Refusal
+	// erased are the conclusions that this writer has forgotten.
+	erased []*vault.Conclusion
 	// onDisk caches the result of copies.
 	onDisk map[string][]*vault.Conclusion
 }

@@ -95,7 +95,7 @@ func (c *checkCommand) print(view *workspace.View, notes checkedNotes, lines ins
 		for _, finding := range lines.Findings {
 			c.note("%s", staleLineRow(finding))
 		}
-		return printJSON(notes.reported)
+		return c.printJSON(notes.reported)
 	}
 	if c.format == formatGitHub {
 		c.printAnnotations(view, notes)

@@ -57,28 +57,28 @@ func (c *exportCommand) run(view *workspace.View, args []string) error {
 	}
 	switch format {
 	case "json":
-		return exportJSON(view)
+		return c.exportJSON(view)
 	case "adr":
 		return c.exportRecords(view)
 	case "mermaid":
-		fmt.Print(export.Mermaid(view.Judged(false), view.Concepts()))
+		_, _ = fmt.Fprint(c.out, export.Mermaid(view.Judged(false), view.Concepts()))
 	case "dot":
-		fmt.Print(export.DOT(view.Judged(false), view.Concepts()))
+		_, _ = fmt.Fprint(c.out, export.DOT(view.Judged(false), view.Concepts()))
 	case "conventions":
 		block := export.Conventions(view.Judged(false))
 		if block == "" {
 			c.note("There is no kept convention to export.")
 		}
-		fmt.Print(block)
+		_, _ = fmt.Fprint(c.out, block)
 	default:
 		return usage("the format is one of %s, not %q", strings.Join(exportFormats, ", "), format)
 	}
 	return nil
 }
 
-func exportJSON(view *workspace.View) error {
+func (c *exportCommand) exportJSON(view *workspace.View) error {
 	live := view.Judged(false)
-	return printJSON(map[string]any{
+	return c.printJSON(map[string]any{
 		"format":      vault.Format,
 		"conclusions": forJSON(view, view.Judged(true)),
 		"concepts":    orEmpty(view.Concepts()),
@@ -90,7 +90,7 @@ func (c *exportCommand) exportRecords(view *workspace.View) error {
 	decisions := keptDecisions(view)
 	if c.dir == "" {
 		for _, decision := range decisions {
-			fmt.Println(export.Record(decision, nil))
+			c.say("%s", export.Record(decision, nil))
 		}
 		c.note("Exported %s; only kept decisions are.", text.Count(len(decisions), "record"))
 		return nil

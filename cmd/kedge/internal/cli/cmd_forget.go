@@ -1,137 +1,153 @@
 package cli
 
 import (
+	"context"
 	"errors"
-	"fmt"
-	"slices"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"kedge/cmd/kedge/internal/erase"
+	"kedge/cmd/kedge/internal/render"
 	"kedge/cmd/kedge/internal/workspace"
-	"kedge/index"
-	"kedge/internal/ident"
-	"kedge/vault"
-	"kedge/vault/boundary"
-	"kedge/vault/catalog"
+	"kedge/internal/text"
 )
 
-// minForgetID is the shortest prefix of an id that forget accepts.
-const minForgetID = 4
+// maxListed is how many files or turns are named before the rest are counted.
+const maxListed = 20
 
-type forgetCommand struct{ *env }
+var errDeclined = errors.New("nothing more was erased")
+
+type forgetCommand struct {
+	*env
+	matching string
+	yes      bool
+	dryRun   bool
+}
 
 func newForget(e *env) *cobra.Command {
 	c := &forgetCommand{env: e}
-	return &cobra.Command{
-		Use:               "forget ID...",
-		Short:             "Erase a conclusion, anchor, session, concept or work item from the files and the index, for good",
-		Example:           examples("kedge forget 7k3m", "kedge forget 5c0375b4-57a5"),
-		Args:              cobra.MinimumNArgs(1),
+	cmd := &cobra.Command{
+		Use:   "forget ID...",
+		Short: "Erase a conclusion, anchor, session, concept, work item or leaked value from the vault, for good",
+		Example: examples(
+			"kedge forget 7k3m",
+			"kedge forget 5c0375b4-57a5",
+			"kedge forget --matching hunter2-staging",
+		),
+		Args: func(cmd *cobra.Command, ids []string) error {
+			if !cmd.Flags().Changed("matching") {
+				return cobra.MinimumNArgs(1)(cmd, ids)
+			}
+			if len(ids) > 0 {
+				return errors.New("give ids or --matching, not both; quote a value that has spaces")
+			}
+			return nil
+		},
 		ValidArgsFunction: completeIDs(e),
 		RunE:              withProject(c.run),
 	}
+	cmd.Flags().StringVar(&c.matching, "matching", "", "erase this text in every project; - reads it from standard input")
+	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "do not ask first")
+	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "only show what would be erased")
+	return cmd
 }
 
 func (c *forgetCommand) run(w *workspace.Workspace, ids []string) error {
-	outcomes, forgetErr := c.forgetAll(w, ids)
-	if len(outcomes) == 0 {
-		return forgetErr
+	if len(ids) == 0 {
+		return c.forgetMatching(w)
 	}
-	indexErr := c.rebuildIndexes(w, outcomes)
-	reportErr := reportOutcomes(c.env, outcomes...)
-	return errors.Join(forgetErr, indexErr, reportErr)
-}
-
-// forgetAll stops at the first failure, and returns what was forgotten before it.
-func (c *forgetCommand) forgetAll(w *workspace.Workspace, ids []string) ([]outcome, error) {
 	var outcomes []outcome
-	for _, id := range ids {
-		var done outcome
-		err := w.Write(c.ctx, func(writer *boundary.Writer) (err error) {
-			done, err = c.forgetOne(w, writer, id)
-			return err
-		})
-		if err != nil {
-			return outcomes, err
-		}
-		outcomes = append(outcomes, done)
-	}
-	return outcomes, nil
-}
-
-// rebuildIndexes is needed because a deleted document stays in Bleve's files.
-// A conclusion in user scope is in the index of every project.
-func (c *forgetCommand) rebuildIndexes(w *workspace.Workspace, outcomes []outcome) error {
-	everywhere := slices.ContainsFunc(outcomes, func(o outcome) bool { return o.Done == forgottenFrom(vault.InUser) })
 	var problems []error
-	for _, p := range w.Project.Home.Projects() {
-		if p.ID == w.Project.ID {
-			problems = append(problems, index.Rebuild(c.ctx, w.Project))
-		} else if everywhere {
-			problems = append(problems, index.Rebuild(c.ctx, p))
+	for _, id := range ids {
+		t, err := c.findTarget(w, id)
+		if err == nil {
+			err = c.agreeTo(t)
 		}
+		if err != nil {
+			problems = append(problems, err)
+			break
+		}
+		if c.dryRun {
+			outcomes = append(outcomes, outcome{t.ID, "would be forgotten"})
+			continue
+		}
+		removed, err := c.forget(w, t)
+		problems = append(problems, err)
+		if !removed {
+			break
+		}
+		outcomes = append(outcomes, t.outcome)
+	}
+	if len(outcomes) > 0 {
+		problems = append(problems, reportOutcomes(c.env, outcomes...))
 	}
 	return errors.Join(problems...)
 }
 
-func forgottenFrom(scope vault.Scope) string { return "forgotten from " + string(scope) + " scope" }
-
-// forgetOne erases the concept, conclusion, work item, anchor or session that id stands for, in that order.
-func (c *forgetCommand) forgetOne(w *workspace.Workspace, writer *boundary.Writer, id string) (outcome, error) {
-	view, err := w.View(c.ctx)
-	if err != nil {
-		return outcome{}, err
+// agreeTo shows what anchors hold and asks, if a person is there. A script is never asked.
+func (c *forgetCommand) agreeTo(t *target) error {
+	asks := !c.yes && !c.dryRun && !c.json && isTerminal(os.Stdin) && isTerminal(os.Stderr)
+	if len(t.anchors) == 0 || !asks && !c.dryRun {
+		return nil
 	}
-	defer view.Close()
-	if concept := view.Concept(id); concept != nil {
-		return outcome{concept.ID, "concept forgotten"}, writer.ForgetConcept(concept)
+	c.note("%s holds %s:", t.ID, text.Count(len(t.anchors), "anchor"))
+	c.list(c.describeAnchors(t.anchors))
+	if len(t.drawn) > 0 {
+		c.note("Drawn from it; those that are unreviewed go too:")
+		c.list(t.drawn)
 	}
-	if len(id) < minForgetID {
-		return outcome{}, fmt.Errorf("forgetting cannot be undone, so give at least %d characters of the id, not %q",
-			minForgetID, id)
+	if !asks {
+		return nil
 	}
-	conclusion, err := writer.Resolve(id)
-	if err == nil {
-		if conclusion.Scope == vault.Shared {
-			c.warn("%s was shared: commit its removal, and mind that git's history still has it", ident.Short(conclusion.ID))
-		}
-		done := outcome{conclusion.ID, forgottenFrom(conclusion.Scope)}
-		return done, writer.Forget(conclusion)
-	}
-	if !errors.Is(err, catalog.ErrUnknown) {
-		return outcome{}, err
-	}
-	if item, err := findWorkItem(view, id); err == nil {
-		writer.ForgetWork(item)
-		return outcome{item.ID, "work item forgotten"}, nil
-	}
-	return c.forgetAnchors(w.Project, writer, id)
+	return c.confirmErasing()
 }
 
-// forgetAnchors erases one anchor, or every anchor of a session.
-func (c *forgetCommand) forgetAnchors(p *vault.Project, writer *boundary.Writer, id string) (outcome, error) {
-	if anchor := p.FindAnchor(id); anchor != nil {
-		remaining, err := writer.ForgetAnchors(anchor.Session, []*vault.Anchor{anchor}, false)
-		c.warnOfRemaining(remaining)
-		return outcome{anchor.ID, "anchor forgotten"}, err
+func (c *forgetCommand) confirmErasing() error {
+	agreed, err := c.confirm("Erase this for good?", false)
+	if err == nil && !agreed {
+		return errDeclined
 	}
-	if session, err := catalog.Expand(id, p.Sessions()); err == nil {
-		anchors, _ := p.Anchors(session)
-		remaining, err := writer.ForgetAnchors(session, anchors, true)
-		c.warnOfRemaining(remaining)
-		return outcome{session, "session forgotten"}, err
-	}
-	return outcome{}, fmt.Errorf(
-		"nothing has the id %q: `kedge search --json WORDS` shows those of conclusions, anchors and sessions", id)
+	return err
 }
 
-// warnOfRemaining names the conclusions that were drawn from forgotten anchors and stay.
-func (c *forgetCommand) warnOfRemaining(remaining []*vault.Conclusion) {
-	for _, conclusion := range remaining {
-		how := "without those quotes"
-		if conclusion.Scope == vault.Shared {
-			how = "and its copy in the repository still has the quotes"
-		}
-		c.warn("%s was drawn from it and stays, %s; `kedge forget %[1]s` erases it too", ident.Short(conclusion.ID), how)
+func (c *forgetCommand) list(lines []string) {
+	for _, line := range lines[:min(len(lines), maxListed)] {
+		c.note("  %s", render.Words(line))
 	}
+	if len(lines) > maxListed {
+		c.note("  and %d more", len(lines)-maxListed)
+	}
+}
+
+// forget reports whether the target's own files are gone, even if some copy is not.
+func (c *forgetCommand) forget(w *workspace.Workspace, t *target) (removed bool, err error) {
+	if err := c.ctx.Err(); err != nil {
+		return false, interrupted("the same command goes on")
+	}
+	// Once it has begun, an interrupt would only leave copies behind.
+	ctx := context.WithoutCancel(c.ctx)
+	remains, err := erase.Forget(ctx, w.Project, t.subject, func() error {
+		err := t.remove(ctx)
+		removed = err == nil
+		return err
+	})
+	return removed, errors.Join(err, c.reportRemains(remains))
+}
+
+// reportRemains returns an error if anything is left that should have gone.
+func (c *forgetCommand) reportRemains(remains erase.Remains) error {
+	if len(remains.Spared) > 0 {
+		c.warn("other notes or sessions have some of the same words as their own, and stay; " +
+			"`kedge forget --matching TEXT` erases words everywhere:")
+		c.list(remains.Spared)
+	}
+	for _, place := range remains.Left {
+		c.note("%s %s: %s", render.Bad("left:"), render.Words(place.Path), place.Why)
+	}
+	if len(remains.Left) == 0 {
+		return nil
+	}
+	return errors.New("the words may remain in " + text.Count(len(remains.Left), "place") +
+		", named above: delete or edit each by hand")
 }

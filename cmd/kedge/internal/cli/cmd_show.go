@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"kedge/cmd/kedge/internal/render"
@@ -25,7 +27,8 @@ func (c *showCommand) run(view *workspace.View, args []string) error {
 	conclusion, err := view.Show(args[0])
 	if err == nil {
 		return c.report(conclusion.Filled(), func() {
-			c.say("%s\n%s", render.Conclusion(conclusion), render.Faint(conclusion.Path))
+			path := c.mask().NotePath(conclusion.Path, conclusion.Claim)
+			c.say("%s\n%s", render.Conclusion(conclusion), render.Faint(strings.ReplaceAll(path, "\n", " ")))
 		})
 	}
 	if anchor := view.Anchor(args[0]); anchor != nil {

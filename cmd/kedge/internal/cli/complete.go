@@ -47,7 +47,7 @@ func completeConcepts(e *env) cobra.CompletionFunc {
 	return completeFromView(e, func(view *workspace.View, _ string) []string {
 		var names []string
 		for _, concept := range view.Concepts() {
-			names = append(names, render.Words(concept.Name))
+			names = append(names, e.mask().Text(render.Words(concept.Name)))
 		}
 		return names
 	})
@@ -65,7 +65,7 @@ func completeIDs(e *env) cobra.CompletionFunc {
 				continue
 			}
 			if c := view.Get(id); c != nil && c.Status.Live() {
-				choices = append(choices, id+"\t"+text.Clip(render.Words(c.Claim), 70))
+				choices = append(choices, id+"\t"+text.Clip(e.mask().Text(render.Words(c.Claim)), 70))
 			}
 		}
 		return choices

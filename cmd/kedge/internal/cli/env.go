@@ -25,15 +25,15 @@ type env struct {
 	answers *bufio.Reader
 	// json is the --json flag.
 	json bool
+	// unmasked keeps the user's patterns from being applied to the output.
+	unmasked bool
 }
 
 func newEnv(ctx context.Context) *env {
-	return &env{
-		ctx:     ctx,
-		out:     colorprofile.NewWriter(os.Stdout, os.Environ()),
-		log:     colorprofile.NewWriter(os.Stderr, os.Environ()),
-		answers: bufio.NewReader(os.Stdin),
-	}
+	e := &env{ctx: ctx, answers: bufio.NewReader(os.Stdin)}
+	e.out = screen{colorprofile.NewWriter(os.Stdout, os.Environ()), e}
+	e.log = screen{colorprofile.NewWriter(os.Stderr, os.Environ()), e}
+	return e
 }
 
 // runFunc is the RunE of a cobra command.
@@ -100,7 +100,7 @@ func (e *env) warn(format string, args ...any) {
 // report prints value under --json, and otherwise calls plain to print it for people.
 func (e *env) report(value any, plain func()) error {
 	if e.json {
-		return printJSON(value)
+		return e.printJSON(value)
 	}
 	plain()
 	return nil

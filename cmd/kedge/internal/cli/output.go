@@ -1,18 +1,25 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 
+	"kedge/cmd/kedge/internal/render"
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/vault"
 )
 
-func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
+func (e *env) printJSON(value any) error {
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := os.Stdout.Write(render.SafeJSON(e.mask().JSON(data.Bytes())))
+	return err
 }
 
 // orEmpty makes a nil list print as [] in JSON, and not as null.

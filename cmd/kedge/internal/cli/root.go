@@ -48,7 +48,10 @@ func Main() int {
 	root := newRoot(e)
 	// Cobra gives its own complaints no type. They all come before a command starts.
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		started = true
+		e.unmasked = showsPatterns(cmd)
+	}
 
 	cmd, err := root.ExecuteC()
 	_, wrongUse := errors.AsType[usageError](err)

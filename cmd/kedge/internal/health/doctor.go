@@ -81,6 +81,7 @@ func (d Doctor) Examine(ctx context.Context, mend bool) (findings []Finding, err
 	run("hooks", d.hooks)
 	if sound && run("locks", d.locks) {
 		run("files", d.files)
+		run("patterns", d.patterns)
 		run("git", d.git)
 		run("clock", d.clock)
 		run("ledger", d.ledger)

@@ -15,6 +15,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"kedge/cmd/kedge/internal/mask"
 	"kedge/cmd/kedge/internal/render"
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/hooks"
@@ -107,15 +108,18 @@ func add[In any](s server, name, description string, readOnly bool, run func(cal
 		if !readOnly && (w.Config.Capture.Paused || w.Config.Capture.Excludes(w.Project.Checkout.Root)) {
 			return nil, nil, errors.New("the user has paused kedge or excluded this project, so nothing was stored")
 		}
+		patterns, err := mask.Patterns(w.Config.Capture.Redact)
+		if err != nil {
+			return nil, nil, err
+		}
+		shown := func(s string) string {
+			return text.Clip(redact.BuiltIn.Text(patterns.Output(text.Clean(render.Plain(s)))), maxAnswer)
+		}
 		answer, err := run(call{w, ctx, caller}, in)
 		if err != nil {
-			return nil, nil, err
+			return nil, nil, errors.New(shown(err.Error()))
 		}
-		redactor, err := redact.New(w.Config.Capture.Redact)
-		if err != nil {
-			return nil, nil, err
-		}
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text.Clip(redactor.Text(render.Plain(answer)), maxAnswer)}}}, nil, nil
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: shown(answer)}}}, nil, nil
 	})
 }
 

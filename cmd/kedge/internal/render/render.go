@@ -17,11 +17,11 @@ import (
 
 // The styles. Colour only ever repeats what a word says.
 var (
-	Bold  = lipgloss.NewStyle().Bold(true).Render
-	Faint = lipgloss.NewStyle().Faint(true).Render
-	Good  = lipgloss.NewStyle().Foreground(lipgloss.Green).Render
-	Bad   = lipgloss.NewStyle().Foreground(lipgloss.Red).Render
-	Warn  = lipgloss.NewStyle().Foreground(lipgloss.Yellow).Render
+	Bold  = style(lipgloss.NewStyle().Bold(true))
+	Faint = style(lipgloss.NewStyle().Faint(true))
+	Good  = style(lipgloss.NewStyle().Foreground(lipgloss.Green))
+	Bad   = style(lipgloss.NewStyle().Foreground(lipgloss.Red))
+	Warn  = style(lipgloss.NewStyle().Foreground(lipgloss.Yellow))
 )
 
 // Plain is s without its styles.
@@ -32,14 +32,14 @@ func Words(s string) string { return text.Line(text.Clean(s)) }
 
 // Verdict is a verdict in its colour, in a column of fixed width.
 func Verdict(v vault.Verdict) string {
-	style := Faint
+	colour := Faint
 	switch v {
 	case vault.Holds:
-		style = Good
+		colour = Good
 	case vault.Broken:
-		style = Bad
+		colour = Bad
 	}
-	return style(string(v)) + strings.Repeat(" ", max(0, len(vault.Unchecked)-len(v)))
+	return colour(string(v)) + strings.Repeat(" ", max(0, len(vault.Unchecked)-len(v)))
 }
 
 func flags(c *vault.Conclusion) (found []string) {
@@ -69,7 +69,7 @@ func Row(c *vault.Conclusion) string {
 	if len(labels) > 0 {
 		row += "  (" + strings.Join(labels, ", ") + ")"
 	}
-	return row
+	return Safe(row)
 }
 
 // Conclusion is all of a judged conclusion.
@@ -111,7 +111,7 @@ func Conclusion(c *vault.Conclusion) string {
 	section("Superseded by", c.SupersededBy...)
 	section("Files", Words(strings.Join(c.Files, ", ")))
 	section("Citations", each(c.Citations, citation)...)
-	return out.String()
+	return Safe(out.String())
 }
 
 func each[T any](items []T, line func(T) string) (lines []string) {

@@ -140,6 +140,7 @@ func (v *View) judge(c *vault.Conclusion) {
 	v.Mask(&c.Citations)
 	v.Mask(&c.Outdated)
 	v.Mask(&c.Changed)
+	v.Mask(&c.Author)
 }
 
 // CountOutdated counts the live conclusions that are outdated. It judges only those that may be.
