@@ -150,6 +150,9 @@ func (s *site) render(w http.ResponseWriter, r *http.Request, v *visit, shown pa
 	}
 	f.Projects = s.choices(current)
 	body, failure := s.execute(f)
+	if failure == nil && v != nil {
+		body, failure = maskPage(body, v.workspace.Config.Capture.Redact)
+	}
 	if failure != nil {
 		http.Error(w, failure.Error(), http.StatusInternalServerError)
 		return
