@@ -47,7 +47,7 @@ func newForget(e *env) *cobra.Command {
 		ValidArgsFunction: completeIDs(e),
 		RunE:              withProject(c.run),
 	}
-	cmd.Flags().StringVar(&c.matching, "matching", "", "erase this text in every project; - reads it from standard input")
+	cmd.Flags().StringVar(&c.matching, "matching", "", "erase this text in every project; - reads it from stdin")
 	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "do not ask first")
 	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "only show what would be erased")
 	return cmd

@@ -158,7 +158,8 @@ func (c *forgetCommand) lostTarget(w *workspace.Workspace, view *workspace.View,
 	id, err := catalog.Expand(prefix, vault.Distinct(ids))
 	if errors.Is(err, catalog.ErrUnknown) {
 		return nil, fmt.Errorf(
-			"nothing has the id %q: `kedge search --json WORDS` shows those of conclusions, anchors and sessions", prefix)
+			"nothing has the id %q: `kedge search --json WORDS` shows those of conclusions, anchors and sessions",
+			prefix)
 	}
 	if err != nil {
 		return nil, err

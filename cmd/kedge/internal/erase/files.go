@@ -39,7 +39,8 @@ const (
 var noteFolders = []string{vault.LiveDir, vault.RetiredDir, vault.ConceptsDir, vault.WorkDir}
 
 // ownFolders are followed where the user has made one a link.
-var ownFolders = append([]string{"projects", "user", "anchors", "traces", "handovers", "state", "cache"}, noteFolders...)
+var ownFolders = append(
+	[]string{"projects", "user", "anchors", "traces", "handovers", "state", "cache"}, noteFolders...)
 
 // file is one file under the vault or the repository's shelf.
 type file struct {
