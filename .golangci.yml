@@ -61,6 +61,9 @@ linters:
         config:
           files: ["${base-path}/config/**", "!$test"]
           deny: [{ pkg: kedge/watcher }, { pkg: kedge/hooks }, { pkg: kedge/distiller }, { pkg: kedge/index }, { pkg: kedge/vault }]
+        policy:
+          files: ["${base-path}/internal/policy/**", "!$test"]
+          deny: [{ pkg: kedge/watcher }, { pkg: kedge/hooks }, { pkg: kedge/distiller }, { pkg: kedge/index }, { pkg: kedge/vault/ }, { pkg: kedge/config$ }]
         leaves:
-          files: ["${base-path}/internal/**", "!${base-path}/internal/testbox/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/{policy,testbox}/**", "!$test"]
           deny: [{ pkg: kedge/watcher }, { pkg: kedge/hooks }, { pkg: kedge/distiller }, { pkg: kedge/index }, { pkg: kedge/vault }, { pkg: kedge/config }]

@@ -17,6 +17,7 @@ import (
 	"kedge/index"
 	"kedge/internal/disk"
 	"kedge/internal/instruction"
+	"kedge/internal/policy"
 	"kedge/internal/redact"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -95,7 +96,14 @@ func (d Distiller) newJob(ctx context.Context, session string, ids []string) (*j
 		j.project = seenFrom(d.Project, j.fresh[len(j.fresh)-1].Worktree)
 	}
 	j.instructionFiles = sync.OnceValue(func() []instruction.File { return d.instructions(ctx, j.project.Checkout.Root) })
-	if j.redactor, err = d.Config.Capture.Redactor(); err != nil {
+	rules, err := policy.ForSession(d.Project.Home, d.Config.Capture, j.project.Checkout.Root, session)
+	if err != nil {
+		return nil, err
+	}
+	j.config.Capture = rules.Capture
+	// What was said before a pause is distilled, but the files may have changed during it.
+	j.config.Distiller.Excerpts = d.Config.Distiller.Excerpts && !rules.Paused && !rules.Excluded
+	if j.redactor, err = rules.Redactor(); err != nil {
 		return nil, err
 	}
 	return j, j.reopen()

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"kedge/internal/disk"
 	"kedge/internal/git"
 	"kedge/internal/guard"
+	"kedge/internal/policy"
 	"kedge/internal/proc"
 	"kedge/vault"
 	"kedge/vault/queue"
@@ -40,7 +42,9 @@ type Call struct {
 	Settings lean.Settings
 
 	settingsErr error
-	draft       atomic.Pointer[Reply]
+	// unrecorded is true if other readers could not be told what this session keeps out.
+	unrecorded bool
+	draft      atomic.Pointer[Reply]
 }
 
 // Draft sets what is printed if the handler runs out of time or panics.
@@ -94,11 +98,14 @@ func run(home vault.Home, input io.Reader, output io.Writer, handle Handler) err
 	defer cancel()
 	call := &Call{Payload: payload, Home: home}
 	reply, err := within(limit, func() (Reply, error) {
-		call.loadSettings()
-		if call.Settings.Capture.Excludes(git.Resolve(call.Dir)) {
+		rules := call.loadPolicy()
+		if rules.Excluded {
 			return Reply{}, nil
 		}
 		reply, err := handle(ctx, call)
+		if rules.Paused && call.startsSession() {
+			reply.Notice = strings.TrimSpace("kedge: " + rules.Notice() + "\n" + reply.Notice)
+		}
 		return reply, errors.Join(call.settingsErr, err)
 	})
 	if draft := call.draft.Load(); draft != nil && err != nil && reply == (Reply{}) {
@@ -136,11 +143,34 @@ func within[T any](limit time.Duration, work func() (T, error)) (T, error) {
 	}
 }
 
-func (c *Call) loadSettings() {
-	c.Settings, c.settingsErr = lean.Load()
-	if c.settingsErr == nil {
-		c.Settings, _, c.settingsErr = c.Settings.In(git.Find(c.Dir).Root)
+// loadPolicy sets the call's settings, and records for later readers what only a hook can see.
+func (c *Call) loadPolicy() policy.Policy {
+	rules, err := c.readPolicy()
+	recordErr := rules.Record(c.Home, policy.Session{ID: c.Session, Dir: c.Dir, Transcript: c.Transcript})
+	c.unrecorded = recordErr != nil
+	c.settingsErr = errors.Join(err, recordErr)
+	return rules
+}
+
+func (c *Call) readPolicy() (rules policy.Policy, err error) {
+	c.Settings, err = lean.Load()
+	if err != nil {
+		return rules, err
 	}
+	rules, err = policy.For(c.Home, c.Settings.Capture, c.Dir)
+	if err != nil {
+		// An exclusion or a pause of the user's holds whatever else is wrong.
+		rules.Excluded = c.Settings.Capture.Excludes(git.Resolve(c.Dir))
+		rules.Paused = c.Settings.Capture.Paused
+		return rules, err
+	}
+	c.Settings, _, err = c.Settings.In(rules.Root())
+	c.Settings.Capture = rules.Capture
+	return rules, err
+}
+
+func (c *Call) startsSession() bool {
+	return c.Event == SessionStart && !hosts.Named(c.Host).Decode(c.Raw).Compacted
 }
 
 // Unsettled is true when the settings cannot be read. What they would keep out
@@ -149,6 +179,9 @@ func (c *Call) Unsettled() bool { return c.settingsErr != nil }
 
 // Signal queues work on the call's transcript, and sees that a watcher runs.
 func (c *Call) Signal(kind queue.Kind) error {
+	if c.unrecorded {
+		return nil
+	}
 	s := queue.Signal{Kind: kind, Dir: c.Dir}
 	if kind != queue.Refresh {
 		s.Session = c.Session

@@ -26,7 +26,7 @@ func (p *pass) finish(ctx context.Context, w *work) {
 	project := w.project
 	if upkeepDue(project) || project == p.options.Here {
 		w.due = true
-		p.note(Upkeep(ctx, project, w.config, time.Now()))
+		p.note(Upkeep(ctx, project, p.config, time.Now()))
 	}
 	p.note(recoverCapture(ctx, project))
 	p.distillReady(ctx, w)
@@ -35,7 +35,7 @@ func (p *pass) finish(ctx context.Context, w *work) {
 		p.progress("indexing", 0, 1)
 		// A survey may give notes their citations, which the index should have.
 		for _, checkout := range w.checkouts {
-			p.note(survey(ctx, checkout, w.config.Capture))
+			p.note(survey(ctx, checkout, p.config.Capture))
 			p.note(catalog.Compact(ctx, checkout))
 		}
 		if err := index.Sync(ctx, project); err != nil {
@@ -98,7 +98,7 @@ func (p *pass) mayDistill(ctx context.Context) bool {
 func (p *pass) distill(ctx context.Context, w *work, session string, anchors []string) {
 	d := distiller.Distiller{
 		Project:      w.project,
-		Config:       w.config,
+		Config:       p.config,
 		Insist:       p.options.Insist,
 		Instructions: hooks.Instructions,
 	}
@@ -106,7 +106,7 @@ func (p *pass) distill(ctx context.Context, w *work, session string, anchors []s
 	p.result.Add(outcome)
 	if err != nil {
 		p.note(err)
-		p.providerDown = distiller.SpendUnder(p.home, w.config.Distiller).Outage.Waiting()
+		p.providerDown = distiller.SpendUnder(p.home, p.config.Distiller).Outage.Waiting()
 	}
 	if p.scanAll {
 		w.due = true

@@ -65,7 +65,7 @@ func (p *pass) follow(ctx context.Context, s *queue.Signal, byProject map[string
 	// Sessions of one project may be in different worktrees, so this is not w.project.
 	reader := capture.Reader{
 		Project:  project,
-		Settings: w.config.Capture,
+		Settings: p.config.Capture,
 		Final:    due && s.Kind != queue.Flush,
 		Patience: lockTimeout,
 	}

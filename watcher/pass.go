@@ -11,6 +11,7 @@ import (
 	"kedge/distiller"
 	"kedge/internal/disk"
 	"kedge/internal/guard"
+	"kedge/internal/policy"
 	"kedge/vault"
 	"kedge/vault/queue"
 )
@@ -95,7 +96,6 @@ type pass struct {
 // work is what one project needs.
 type work struct {
 	project *vault.Project
-	config  config.Config
 	// active has the sessions with a signal that is not yet due.
 	active map[string]bool
 	// ended has the sessions with a signal that is due. The value is false for one
@@ -193,15 +193,13 @@ func (p *pass) workFor(project *vault.Project, byProject map[string]*work) *work
 			}
 		}
 	}
-	settings, _, err := p.config.In(project.Checkout.Root)
-	if err != nil {
+	if _, err := policy.For(p.home, p.config.Capture, project.Checkout.Root); err != nil {
 		p.postpone(err)
 		byProject[project.ID] = nil
 		return nil
 	}
-	w := &work{project: project, config: p.config, active: map[string]bool{}, ended: map[string]bool{}, due: p.flush}
+	w := &work{project: project, active: map[string]bool{}, ended: map[string]bool{}, due: p.flush}
 	w.checkouts = map[string]*vault.Project{project.Checkout.Root: project}
-	w.config.Settings = settings
 	byProject[project.ID] = w
 	return w
 }

@@ -8,6 +8,7 @@ import (
 	"kedge/hooks"
 	"kedge/internal/disk"
 	"kedge/internal/instruction"
+	"kedge/internal/policy"
 	"kedge/vault"
 	"kedge/vault/check"
 )
@@ -18,9 +19,13 @@ const instructionsTimeout = time.Minute
 
 // survey runs a checkout's checks to the end, and leaves their outcomes in the
 // cache for hooks, which have no time for the slow ones.
-func survey(ctx context.Context, p *vault.Project, settings lean.Capture) error {
+func survey(ctx context.Context, p *vault.Project, user lean.Capture) error {
 	if !disk.Exists(p.Checkout.Root) {
 		return nil
+	}
+	rules, err := policy.For(p.Home, user, p.Checkout.Root)
+	if err != nil {
+		return err
 	}
 	cat, err := citedCatalog(ctx, p)
 	if err != nil {
@@ -35,6 +40,6 @@ func survey(ctx context.Context, p *vault.Project, settings lean.Capture) error 
 
 	timer := time.AfterFunc(instructionsTimeout, cancel)
 	defer timer.Stop()
-	_, err = judge.Instructions(hooks.Instructions(ctx, p.Checkout.Root), settings, instruction.Options{})
+	_, err = judge.Instructions(hooks.Instructions(ctx, p.Checkout.Root), rules.Capture, instruction.Options{})
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"kedge/config"
 	"kedge/hooks/capture"
 	"kedge/internal/disk"
+	"kedge/internal/policy"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/catalog"
@@ -38,6 +39,10 @@ func upkeepDue(p *vault.Project) bool {
 // distilled, or a conclusion's quotes. It looks for what is due without the
 // project's lock, and takes that only in short turns, to make the changes.
 func Upkeep(ctx context.Context, p *vault.Project, settings config.Config, now time.Time) error {
+	rules, err := policy.For(p.Home, settings.Capture, p.Checkout.Root)
+	if err != nil {
+		return err
+	}
 	var problems []error
 	reader := capture.Reader{Project: p, Settings: settings.Capture, Patience: lockTimeout}
 	for _, known := range capture.Known(p) {
@@ -61,7 +66,8 @@ func Upkeep(ctx context.Context, p *vault.Project, settings config.Config, now t
 	}
 	due := dueConclusions(ctx, cat, last, next)
 	cat.Close()
-	problems = append(problems, due.apply(ctx, p, settings.Capture))
+	problems = append(problems, due.apply(ctx, p, rules.Capture))
+	problems = append(problems, policy.Expire(p.Home, now.Add(-vault.Lifetime)))
 	problems = append(problems, expire(ctx, p, now))
 	if ctx.Err() != nil {
 		// Upkeep stays due, and the ledger keeps what this run did not reach.

@@ -11,6 +11,7 @@ import (
 
 	"kedge/distiller"
 	"kedge/internal/disk"
+	"kedge/internal/policy"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/catalog"
@@ -43,11 +44,10 @@ func (p *pass) mayVerify(ctx context.Context) bool {
 
 // verify has the model re-read the most recalled notes whose files have changed.
 func (p *pass) verify(ctx context.Context, w *work) error {
-	d := distiller.Distiller{Project: w.project, Config: w.config}
+	d := distiller.Distiller{Project: w.project, Config: p.config}
 	// The other half of the day's tokens is kept for distilling.
 	d.Config.Distiller.DailyTokens /= 2
-	allowed := d.CanVerify() == nil && !w.config.Capture.Paused
-	if !allowed || !disk.Exists(w.project.Checkout.Root) {
+	if d.CanVerify() != nil || !disk.Exists(w.project.Checkout.Root) {
 		return nil
 	}
 	var last rounds
@@ -55,13 +55,18 @@ func (p *pass) verify(ctx context.Context, w *work) error {
 	if time.Since(last.Last).Abs() < verifyEvery {
 		return nil
 	}
+	rules, err := policy.ForProject(w.project, p.config.Capture)
+	if err != nil || rules.Paused {
+		return err
+	}
+	d.Config.Capture = rules.Capture
 	next := rounds{Last: time.Now(), Refused: map[string]time.Time{}}
 	for id, when := range last.Refused {
 		if time.Since(when).Abs() < refusalWait {
 			next.Refused[id] = when
 		}
 	}
-	changes, err := recalledChanges(ctx, w, next.Refused)
+	changes, err := recalledChanges(ctx, w, rules, next.Refused)
 	if err != nil || len(changes) == 0 {
 		return err
 	}
@@ -84,7 +89,9 @@ func (p *pass) verify(ctx context.Context, w *work) error {
 }
 
 // recalledChanges returns the changes to the notes that have been recalled most.
-func recalledChanges(ctx context.Context, w *work, skip map[string]time.Time) ([]check.Change, error) {
+func recalledChanges(
+	ctx context.Context, w *work, rules policy.Policy, skip map[string]time.Time,
+) ([]check.Change, error) {
 	cat, err := catalog.Refresh(ctx, w.project)
 	if err != nil {
 		return nil, err
@@ -100,7 +107,7 @@ func recalledChanges(ctx context.Context, w *work, skip map[string]time.Time) ([
 			break
 		}
 	}
-	changes, err := check.NewJudge(ctx, w.project, cat.Get).Changes(notes, w.config.Capture)
+	changes, err := check.NewJudge(ctx, w.project, cat.Get).Changes(notes, rules.Capture)
 	return changes[:min(len(changes), verifyNotes)], err
 }
 

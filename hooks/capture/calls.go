@@ -50,7 +50,7 @@ func (f *filer) call(part host.Part) {
 	switch {
 	case action.Tasks != nil:
 		waiting.Task = f.tasks(action.Tasks)
-	case f.excludes(target, action.Searched):
+	case f.excludes(action, part):
 		waiting.Target = excluded
 	default:
 		target = withoutKeyDocument(target)
@@ -91,15 +91,6 @@ func withoutKeyDocument(line string) string {
 		return command
 	}
 	return line
-}
-
-// excludes is true for an excluded file, and for a command that names one.
-func (f *filer) excludes(target, searched string) bool {
-	if len(f.settings.ExcludePaths) == 0 {
-		return false
-	}
-	candidates := append(wordsOf(target), target, searched)
-	return slices.ContainsFunc(candidates, f.settings.ExcludesPath)
 }
 
 // wordsOf lists what may be paths in a command, also after a flag's = or a redirection.
@@ -175,6 +166,9 @@ func (f *filer) errorLines(failed call, output string) string {
 		output = text.Head(output, outputSpan/2) + "\n" + end
 	}
 	lines := f.host.ErrorLines(f.redactor.Text(output))
+	if slices.ContainsFunc(lines, f.policy.ExcludesText) {
+		return ""
+	}
 	for i, line := range lines {
 		lines[i] = text.Clip(text.Line(line), maxDetail)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"kedge/config/lean"
 	"kedge/hooks"
+	"kedge/internal/policy"
 	"kedge/internal/testbox"
 	"kedge/vault"
 )
@@ -216,7 +217,8 @@ func FuzzTranscript(f *testing.F) {
 	}
 	p := &vault.Project{Home: vault.Home(f.TempDir()), ID: "p"}
 	f.Fuzz(func(t *testing.T, content string) {
-		filer, _ := newFiler(p, lean.Capture{ExcludePaths: []string{"x"}}, &cursor{Session: "s"})
+		rules, _ := policy.For(p.Home, lean.Capture{ExcludePaths: []string{"x"}}, p.Checkout.Root)
+		filer, _ := newFiler(p, rules, &cursor{Session: "s"})
 		if _, err := (Reader{Final: true}).consume(t.Context(), filer, strings.NewReader(content)); err != nil || filer.cursor.Offset > int64(len(content)) {
 			t.Fatalf("offset %d of %d, %v", filer.cursor.Offset, len(content), err)
 		}

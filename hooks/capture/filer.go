@@ -7,10 +7,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"kedge/config/lean"
 	"kedge/hooks/internal/host"
 	"kedge/hooks/internal/hosts"
 	"kedge/internal/ident"
+	"kedge/internal/policy"
 	"kedge/internal/redact"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -27,13 +27,15 @@ const (
 
 // filer adds records to anchors, in memory.
 type filer struct {
-	host     host.Host
-	project  *vault.Project
-	settings lean.Capture
-	redactor *redact.Redactor
-	cursor   *cursor
-	seen     *seen
-	stats    Stats
+	host    host.Host
+	project *vault.Project
+	// base is the session's policy, and policy that of the folder entered last.
+	base, policy policy.Policy
+	entered      string
+	redactor     *redact.Redactor
+	cursor       *cursor
+	seen         *seen
+	stats        Stats
 
 	forgotten        func(id string) bool
 	releaseForgotten func()
@@ -50,14 +52,13 @@ type filer struct {
 	branch, commit string
 }
 
-func newFiler(p *vault.Project, settings lean.Capture, c *cursor) (*filer, error) {
-	redactor, err := settings.Redactor()
-	if err != nil {
-		return nil, err
-	}
+func newFiler(p *vault.Project, rules policy.Policy, c *cursor) (*filer, error) {
 	f := &filer{
-		host: hosts.OfTranscript(c.Transcript), project: p, settings: settings, redactor: redactor, cursor: c,
+		host: hosts.OfTranscript(c.Transcript), project: p, base: rules, cursor: c,
 		seen: newSeen(p), changed: map[string]*vault.Anchor{},
+	}
+	if err := f.adopt(rules); err != nil {
+		return nil, err
 	}
 	f.forgotten, f.releaseForgotten = p.OpenForgotten()
 	f.sessionForgotten = f.forgotten(c.Session)
@@ -114,23 +115,25 @@ func (f *filer) take(record host.Record) {
 		}
 		return
 	}
+	withheld := f.policy.Withholds(record.Time)
 	// A queue record is judged when its prompt is filed; until then it only moves the queue.
 	if first := record.Parts[0]; record.Conversation || first.Kind == host.Interjected || first.Kind == host.Report {
 		isNew, by := f.seen.first(f.cursor.Session, record.ID, first.CallID, first.Text)
 		if !isNew && by != sessionHash(f.cursor.Session) {
 			f.inherited = by
 			f.cursor.ForkedAt = record.Time
+			f.cursor.Gap = f.cursor.Gap || withheld
 		}
 		if !isNew || f.forgotten(record.ID) {
 			return
 		}
 	}
 	for _, part := range record.Parts {
-		f.cursor.Muted = f.mutes(part)
+		f.cursor.Muted = withheld || f.mutes(part)
 		if f.cursor.Muted {
 			f.open = nil
 			f.cursor.Queued = nil
-			f.cursor.Gap = f.cursor.Gap || f.settings.Paused
+			f.cursor.Gap = f.cursor.Gap || withheld
 		} else {
 			f.takePart(part)
 		}
@@ -139,7 +142,7 @@ func (f *filer) take(record host.Record) {
 
 // mutes reports whether a part is passed over. Once one is, so is the rest of its turn.
 func (f *filer) mutes(part host.Part) bool {
-	if f.settings.Paused || f.sessionForgotten || part.Warmup {
+	if f.sessionForgotten || part.Warmup {
 		return true
 	}
 	return f.cursor.Muted && part.Kind != host.Prompt

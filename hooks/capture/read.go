@@ -16,6 +16,7 @@ import (
 	"kedge/internal/disk"
 	"kedge/internal/git"
 	"kedge/internal/ident"
+	"kedge/internal/policy"
 	"kedge/vault"
 )
 
@@ -47,7 +48,8 @@ func (t Target) WithSubagents() []Target {
 
 // Reader files what is new in a project's transcripts.
 type Reader struct {
-	Project  *vault.Project
+	Project *vault.Project
+	// Settings are the user's. Read narrows them by the checkout, the session and the pauses.
 	Settings lean.Capture
 	// Final says that no more is about to be written, so that a last line without
 	// its newline, and a prompt still in the queue, are taken too.
@@ -64,9 +66,12 @@ type Reader struct {
 // has none. It returns disk.ErrBusy if it could not get a lock.
 func (r Reader) Read(ctx context.Context, t Target) (stats Stats, err error) {
 	t.Transcript = git.Resolve(t.Transcript)
-	r.Settings.Paused = r.Settings.Paused || disk.Exists(pausePath(r.Project.Home, t.Session))
+	rules, err := r.policy(t)
+	if err != nil || rules.Excluded {
+		return stats, err
+	}
 	f, size, err := jsonl.Open(t.Transcript)
-	if errors.Is(err, fs.ErrNotExist) && r.Settings.Paused && !disk.Exists(cursorPath(r.Project, t)) {
+	if errors.Is(err, fs.ErrNotExist) && rules.Paused && !disk.Exists(cursorPath(r.Project, t)) {
 		// The session begins during a pause, and resuming must know of it.
 		return stats, disk.WriteJSON(cursorPath(r.Project, t), cursor{Transcript: t.Transcript, Session: t.Session, Muted: true})
 	} else if errors.Is(err, fs.ErrNotExist) {
@@ -98,6 +103,11 @@ func (r Reader) Read(ctx context.Context, t Target) (stats Stats, err error) {
 		}
 	}
 	return stats, ctx.Err()
+}
+
+func (r Reader) policy(t Target) (policy.Policy, error) {
+	rules, err := policy.ForSession(r.Project.Home, r.Settings, r.Project.Checkout.Root, t.Session)
+	return rules.ForTranscript(t.Transcript), err
 }
 
 func (r Reader) advance(bytes int64) {
@@ -152,12 +162,17 @@ func (r Reader) step(ctx context.Context, t Target, f *os.File, size int64) (fil
 		size = info.Size()
 	}
 	c := load(cursorPath(r.Project, t), t, f, size)
-	filed, err = newFiler(r.Project, r.Settings, c)
+	// A pause may have begun meanwhile, too.
+	rules, err := r.policy(t)
+	if err != nil {
+		return nil, false, err
+	}
+	filed, err = newFiler(r.Project, rules, c)
 	if err != nil {
 		return nil, false, err
 	}
 	more, err = r.consume(ctx, filed, io.NewSectionReader(f, c.Offset, size-c.Offset))
-	if err == nil && r.Final && !more {
+	if err == nil && r.Final && !more && !rules.Paused {
 		filed.flushQueue()
 	}
 	// The journal may replace files that the filer has open.
@@ -202,6 +217,9 @@ func (r Reader) consume(ctx context.Context, filed *filer, source io.Reader) (mo
 			filed.stats.Add(Stats{Skipped: 1, FirstSkip: filed.redactor.Text(where)})
 		}
 		for _, record := range records {
+			if err := filed.enter(record.Dir); err != nil {
+				return false, err
+			}
 			filed.take(record)
 		}
 	}

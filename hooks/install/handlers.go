@@ -89,12 +89,24 @@ func command(dir, binary, system string) string {
 	if system == "windows" {
 		path = strings.ReplaceAll(path, `\`, "/")
 	}
+	return lineFor(path)
+}
+
+// lineFor runs a binary, and is silent and succeeds where that has gone.
+func lineFor(path string) string {
+	quoted := shell.Quote(path)
 	// Bleve starts goroutines in which a panic cannot be caught, and the status
 	// of a panic, 2, would reject the user's prompt.
-	if binary == hooks.RecallBinary {
-		return shell.Quote(path) + " || true"
+	if strings.HasSuffix(strings.TrimSuffix(path, ".exe"), hooks.RecallBinary) {
+		return quoted + " 2>/dev/null || true"
 	}
-	return shell.Quote(path)
+	// This runs on every tool call, and exec spares the shell a fork.
+	return "[ ! -x " + quoted + " ] || exec " + quoted
+}
+
+// isOutdated is true for a handler as an earlier release wrote it, which complains if its binary has gone.
+func isOutdated(entry any) bool {
+	return strings.TrimSuffix(commandOf(entry), " || true") == shell.Quote(binaryOf(entry))
 }
 
 func commandOf(entry any) string {
@@ -110,6 +122,9 @@ func binaryOf(entry any) string {
 		return ""
 	}
 	path := steps[0][0]
+	if path == "[" && len(steps) == 2 && len(steps[1]) == 2 && steps[1][0] == "exec" {
+		path = steps[1][1]
+	}
 	name := strings.TrimSuffix(filepath.Base(path), ".exe")
 	if name != hooks.CaptureBinary && name != hooks.RecallBinary {
 		return ""
@@ -148,6 +163,22 @@ func (f *jsonFile) unregister(event string) {
 	if emptied {
 		f.remove("hooks", event)
 	}
+}
+
+// update rewrites the outdated lines, each with the binary that it had.
+func (f *jsonFile) update(events []event) error {
+	for _, e := range events {
+		present := f.ours(e.name)
+		if len(present) != 1 || !isOutdated(present[0]) {
+			continue
+		}
+		wanted := handler{Type: "command", Command: lineFor(binaryOf(present[0])), Timeout: e.timeout}
+		f.unregister(e.name)
+		if err := f.push(group{Hooks: []handler{wanted}}, "hooks", e.name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // register leaves each event with exactly one handler of kedge's, or none if

@@ -76,6 +76,8 @@ func (r *Registration) inspectEvent(f *jsonFile, e event, commands map[string][]
 		commands[e.name] = append(commands[e.name], binary)
 		if _, err := exec.LookPath(binary); err != nil && !disk.Exists(binary) {
 			r.Mendable = append(r.Mendable, "a hook points at "+binary+", which has moved")
+		} else if isOutdated(h) {
+			r.Mendable = append(r.Mendable, "the hook lines in "+f.path+" are outdated, and would fail if kedge were removed")
 		}
 	}
 }

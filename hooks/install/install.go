@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"runtime"
 	"slices"
@@ -47,6 +48,7 @@ func Install(o Options) (Receipt, error) {
 	if err := p.addSettings(o); err != nil {
 		return Receipt{}, err
 	}
+	p.updateOtherScopes(o)
 	// The hooks work without the MCP server, so trouble with it is only a warning.
 	if err := p.addServer(o); err != nil {
 		p.warn("the MCP server was not registered: %v", err)
@@ -94,6 +96,25 @@ func (p *plan) addSettings(o Options) error {
 		return errors.Join(disk.WriteJSON(recordPath(o.Home), record), f.save(first))
 	})
 	return nil
+}
+
+// updateOtherScopes brings the lines of earlier installs up to date, since the
+// host runs a hook twice if two files spell it differently.
+func (p *plan) updateOtherScopes(o Options) {
+	for _, path := range slices.Sorted(maps.Keys(readRecord(o.Home))) {
+		if path == settingsPath(p.host, o.Project) {
+			continue
+		}
+		f, err := readJSON(path)
+		if err == nil {
+			err = f.update(eventsOf(p.host))
+		}
+		if err != nil {
+			p.warn("hook lines were not brought up to date: %v", err)
+		} else if f.hasHooks() && f.changed() {
+			p.add("the hook lines in "+path, func() error { return f.save(false) })
+		}
+	}
 }
 
 func (f *jsonFile) turnOnThinking(key string, extras *added) error {

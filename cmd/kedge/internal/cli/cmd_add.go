@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kedge/cmd/kedge/internal/workspace"
+	"kedge/hooks"
 	"kedge/internal/disk"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -61,6 +62,9 @@ func newAdd(e *env) *cobra.Command {
 }
 
 func (c *addCommand) run(w *workspace.Workspace, args []string) error {
+	if err := w.Admit(hooks.FindCaller(nil)); err != nil {
+		return err
+	}
 	path := "-"
 	if len(args) > 0 {
 		path = args[0]

@@ -117,7 +117,7 @@ func (c *configSetCommand) run(_ *cobra.Command, args []string) error {
 	key := strings.ToLower(args[0])
 	// An error in the file does not stop the change, which may be what mends it.
 	before, _ := config.Saved()
-	if err := config.Set(key, args[1:]...); err != nil {
+	if err := c.set(key, args[1:]); err != nil {
 		return err
 	}
 	after, err := config.Saved()
@@ -131,6 +131,23 @@ func (c *configSetCommand) run(_ *cobra.Command, args []string) error {
 		return err
 	}
 	return c.report(value, func() {})
+}
+
+// set treats capture.paused as pause and resume do, which also keep the record of pauses.
+func (c *configSetCommand) set(key string, values []string) error {
+	var paused bool
+	_, loadErr := config.Saved()
+	if key != pausedKey || loadErr != nil {
+		return config.Set(key, values...)
+	}
+	if err := (lean.Field{Key: key, Value: &paused}).Set(values...); err != nil {
+		return err
+	}
+	if paused {
+		_, err := (&pauseCommand{env: c.env}).begin()
+		return err
+	}
+	return (&resumeCommand{env: c.env}).end()
 }
 
 // completeSetting offers a key, and then its values where they are few.

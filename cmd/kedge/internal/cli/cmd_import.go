@@ -97,7 +97,7 @@ func (c *importCommand) importAllProjects() error {
 			problems = append(problems, err)
 			continue
 		}
-		if w.Config.Capture.Excludes(root) {
+		if w.Policy.Excluded {
 			continue
 		}
 		c.note("%s", root)
@@ -128,12 +128,15 @@ func (c *importCommand) reportTotals() error {
 }
 
 func (c *importCommand) importInto(w *workspace.Workspace, paths []string) error {
-	if w.Config.Capture.Paused || w.Config.Capture.Excludes(w.Project.Checkout.Root) {
-		return errors.New("capture is paused, or this project is excluded: see `kedge config`, or run `kedge resume`")
+	if err := w.Policy.Refusal(); err != nil {
+		return err
 	}
 	found := &importSources{warn: c.warn, taken: map[string]bool{}}
 	for _, path := range paths {
 		found.add(path)
+	}
+	if err := found.dropWithheld(w); err != nil {
+		return err
 	}
 	refused := errors.Join(found.refused...)
 	if len(found.transcripts) == 0 && len(found.documents) == 0 {

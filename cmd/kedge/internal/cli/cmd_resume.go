@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"kedge/config"
 	"kedge/config/lean"
 	"kedge/hooks/capture"
+	"kedge/internal/policy"
 	"kedge/vault"
 )
 
@@ -23,32 +26,54 @@ func newResume(e *env) *cobra.Command {
 }
 
 func (c *resumeCommand) run(*cobra.Command, []string) error {
-	settings, err := config.Load(nil)
-	if err == nil && settings.Capture.Paused {
-		if err := c.skipUnread(settings.Capture); err != nil {
-			return err
-		}
-	}
-	if err := config.Set(pausedKey, "false"); err != nil {
+	if err := c.end(); err != nil {
 		return err
 	}
-	return c.report(false, func() { c.note("Capture is on.") })
-}
-
-// skipUnread reads every transcript to its end while capture is still paused.
-// Otherwise what was said during the pause would be filed after it.
-func (c *resumeCommand) skipUnread(paused lean.Capture) error {
 	home, err := vault.FindHome()
 	if err != nil {
 		return err
 	}
-	for _, p := range home.Projects() {
-		reader := capture.Reader{Project: p, Settings: paused, Patience: lockTimeout}
-		for _, known := range capture.Known(p) {
-			if _, err := reader.Read(c.ctx, known.Target); err != nil {
-				return err
-			}
-		}
+	settings, err := lean.Load()
+	if err != nil {
+		return err
 	}
-	return nil
+	after, err := policy.For(home, settings.Capture, ".")
+	if err != nil {
+		return err
+	}
+	return c.report(false, func() {
+		if after.Paused {
+			c.warn("%s", after.Notice())
+		} else {
+			c.note("Capture is on.")
+		}
+		for _, pause := range after.Elsewhere() {
+			c.note("It is still paused %s there.", pause)
+		}
+	})
+}
+
+// end ends the pauses that hold here: those of every project, and this project's own.
+func (c *resumeCommand) end() error {
+	home, err := vault.FindHome()
+	if err != nil {
+		return err
+	}
+	saved, err := config.Saved()
+	if err != nil {
+		return err
+	}
+	setting := saved.Capture.Paused
+	here, err := policy.For(home, lean.Capture{}, ".")
+	if err != nil || !setting && !here.Commanded() {
+		return err
+	}
+	paused := func(dir string) bool { return setting || here.SharesPause(dir) }
+	if err := capture.PassOver(c.ctx, home, paused, lockTimeout); err != nil {
+		return fmt.Errorf("capture is still paused, since what was said meanwhile could not be passed over: %w", err)
+	}
+	if err := here.End(c.ctx, setting); err != nil || !setting {
+		return err
+	}
+	return config.Set(pausedKey, "false")
 }

@@ -72,7 +72,7 @@ func (c *statusCommand) printCapture(s health.Status) {
 	}
 	switch {
 	case s.Paused:
-		c.row("last capture", "%s", render.Warn("capture is paused, or this project is excluded"))
+		c.row("last capture", "%s", render.Warn(s.Pause))
 	case s.LastCapture == nil:
 		c.row("last capture", "none yet")
 	default:

@@ -79,6 +79,9 @@ func (d Doctor) Examine(ctx context.Context, mend bool) (findings []Finding, err
 	sound := run("settings", d.settings)
 	sound = run("vault", d.vault) && sound
 	run("hooks", d.hooks)
+	if d.Workspace != nil {
+		run("capture", d.capture)
+	}
 	if sound && run("locks", d.locks) {
 		run("files", d.files)
 		run("git", d.git)
@@ -99,6 +102,9 @@ func (d *Doctor) settings() (string, func() error) {
 	}
 	return "", nil
 }
+
+// capture has no fix, since only the user knows when a pause has done its job.
+func (d *Doctor) capture() (string, func() error) { return d.Policy.Notice(), nil }
 
 func (d *Doctor) git() (string, func() error) { return gitFault(d.ctx, d.Project.Checkout), nil }
 
@@ -260,11 +266,16 @@ func (d *Doctor) backlog() (string, func() error) {
 			return err
 		}
 		defer release()
+		// d.Config is narrowed by this checkout, and the watcher serves the others too.
+		settings, err := config.Load(nil)
+		if err != nil {
+			return err
+		}
 		if d.Known() {
-			err = watcher.Upkeep(d.ctx, d.Project, d.Config, time.Now())
+			err = watcher.Upkeep(d.ctx, d.Project, settings, time.Now())
 		}
 		// Spending tokens is not a safe fix.
-		_, failed := watcher.Once(d.ctx, d.home, d.Config, watcher.Options{NoDistill: paid, Log: func(string) {}})
+		_, failed := watcher.Once(d.ctx, d.home, settings, watcher.Options{NoDistill: paid, Log: func(string) {}})
 		return errors.Join(err, failed)
 	}
 }

@@ -26,7 +26,9 @@ type Status struct {
 	Vault     string `json:"vault"`
 	Installed bool   `json:"installed"`
 	Paused    bool   `json:"paused"`
-	Watcher   bool   `json:"watcher"`
+	// Pause says why nothing is captured here, and how that ends.
+	Pause   string `json:"pause,omitempty"`
+	Watcher bool   `json:"watcher"`
 	// LastCapture is null until something has been captured.
 	LastCapture *time.Time `json:"last_capture"`
 	// Pending counts the anchors that wait for the distiller, and Queued the signals that wait for the watcher.
@@ -69,11 +71,15 @@ func StatusOf(w *workspace.Workspace, summary catalog.Summary) Status {
 	registration := install.Inspect(p.Checkout.Root, "")
 	s := Status{
 		Project: p.ID, Vault: string(p.Home), Installed: len(registration.Files) > 0 || registration.Plugin,
-		Paused: w.Config.Capture.Paused || w.Config.Capture.Excludes(p.Checkout.Root), Watcher: watcher.Running(p.Home),
+		Watcher: watcher.Running(p.Home),
 		Pending: p.CountPending(), Queued: len(queue.List(p.Home)), Thinking: "unknown",
 		Sessions: len(p.Sessions()), Conclusions: summary.Live, Unreviewed: summary.Unreviewed,
 		Provider: w.Config.Distiller.Provider, TokensToday: spend.Tokens, DailyTokens: w.Config.Distiller.DailyTokens, Outage: spend.Outage,
 		LastError: p.Home.LastTrouble(), Problems: slices.Concat([]string{}, summary.Problems, w.Ignored),
+	}
+	if refusal := w.Policy.Refusal(); refusal != nil {
+		s.Paused = true
+		s.Pause = refusal.Error()
 	}
 	s.Faults = append(append([]string{}, registration.Faults...), registration.Mendable...)
 	if fault := gitFault(context.Background(), p.Checkout); fault != "" {

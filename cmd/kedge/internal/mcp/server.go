@@ -104,7 +104,7 @@ func add[In any](s server, name, description string, readOnly bool, run func(cal
 		if err != nil {
 			return nil, nil, err
 		}
-		if !readOnly && (w.Config.Capture.Paused || w.Config.Capture.Excludes(w.Project.Checkout.Root)) {
+		if !readOnly && w.Policy.Refusal() != nil {
 			return nil, nil, errors.New("the user has paused kedge or excluded this project, so nothing was stored")
 		}
 		answer, err := run(call{w, ctx, caller}, in)

@@ -3,6 +3,8 @@ package workspace
 import (
 	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"kedge/hooks/capture"
 	"kedge/hooks/transcript"
 	"kedge/internal/git"
+	"kedge/internal/policy"
 	"kedge/vault"
 	"kedge/vault/boundary"
 	"kedge/vault/queue"
@@ -20,6 +23,9 @@ import (
 // an agent's proposals. Without a session that can be found, it has no anchors.
 func (w *Workspace) Source(ctx context.Context, caller hooks.Caller) (boundary.Source, error) {
 	from := boundary.Source{Origin: vault.ByAgent}
+	if err := w.Admit(caller); err != nil {
+		return from, err
+	}
 	if err := w.Register(ctx); err != nil {
 		return from, err
 	}
@@ -27,11 +33,43 @@ func (w *Workspace) Source(ctx context.Context, caller hooks.Caller) (boundary.S
 	if !found {
 		return from, nil
 	}
+	if err := w.follow(target.Session); err != nil {
+		return from, err
+	}
 	_, err := capture.Reader{Project: w.Project, Settings: w.Config.Capture, Patience: 2 * time.Second}.Read(ctx, target)
 	w.Project.Home.Report("kedge", err)
 	from.Session = target.Session
 	from.Anchors, _ = w.Project.Anchors(target.Session)
 	return from, nil
+}
+
+// Admit refuses an agent's words while its session is paused or its folder excluded, and
+// otherwise narrows the settings to that session's. A person may always write.
+func (w *Workspace) Admit(caller hooks.Caller) error {
+	if !caller.Agent && caller.CallID == "" {
+		return nil
+	}
+	if err := w.follow(caller.Session); err != nil {
+		return err
+	}
+	if caller.Dir != "" && w.Policy.Excludes(git.Resolve(caller.Dir)) {
+		return errors.New("nothing was stored: the session's folder is under capture.exclude_projects")
+	}
+	return nil
+}
+
+// follow takes up the policy of a session, unless that lets nothing be stored.
+func (w *Workspace) follow(session string) error {
+	rules, err := policy.ForSession(w.Project.Home, w.Config.Capture, w.Project.Checkout.Root, session)
+	if err == nil {
+		err = rules.Refusal()
+	}
+	if err != nil {
+		return fmt.Errorf("nothing was stored: %w", err)
+	}
+	w.Policy = rules
+	w.Config.Capture = rules.Capture
+	return nil
 }
 
 // liveTranscript picks among the project's sessions that hooks have signalled.

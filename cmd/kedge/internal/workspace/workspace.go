@@ -13,6 +13,7 @@ import (
 	"kedge/config"
 	"kedge/hooks"
 	"kedge/internal/disk"
+	"kedge/internal/policy"
 	"kedge/internal/redact"
 	"kedge/vault"
 	"kedge/vault/boundary"
@@ -25,6 +26,8 @@ import (
 type Workspace struct {
 	Project *vault.Project
 	Config  config.Config
+	// Policy says whether a session's words may be stored here now.
+	Policy policy.Policy
 	// Ignored lists what the repository's settings asked for and may not.
 	Ignored []string
 }
@@ -48,6 +51,10 @@ func Open(dir string, flags map[string]string) (*Workspace, error) {
 func Of(project *vault.Project, settings config.Config) (w *Workspace, err error) {
 	w = &Workspace{Project: project, Config: settings}
 	w.Config.Settings, w.Ignored, err = settings.In(project.Checkout.Root)
+	if err != nil {
+		return w, err
+	}
+	w.Policy, err = policy.For(project.Home, settings.Capture, project.Checkout.Root)
 	return w, err
 }
 
