@@ -27,7 +27,7 @@ func survey(ctx context.Context, p *vault.Project, user lean.Capture) error {
 	if err != nil {
 		return err
 	}
-	cat, err := citedCatalog(ctx, p)
+	cat, err := citedCatalog(ctx, p, rules.Capture)
 	if err != nil {
 		return err
 	}
@@ -36,6 +36,7 @@ func survey(ctx context.Context, p *vault.Project, user lean.Capture) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	judge := check.NewJudge(ctx, p, cat.Get)
+	judge.Exclude(rules.Capture)
 	judge.Findings(cat, cat.Live)
 
 	timer := time.AfterFunc(instructionsTimeout, cancel)

@@ -89,7 +89,9 @@ func namesIn(text string) []string {
 	unescaped := strings.NewReplacer(`\ `, escapedSpace, `\`, "").Replace(text)
 	names := slices.Concat(shell.Steps(unescaped)...)
 	for _, spelling := range vault.Distinct([]string{unescaped, strings.ReplaceAll(text, `\`, "/")}) {
-		names = slices.Concat(names, split(spelling, punctuation), split(spelling, quotes+":="))
+		// A phrase with an absolute path in it is a command, and its words are looked at by themselves.
+		phrases := slices.DeleteFunc(split(spelling, quotes+":="), func(s string) bool { return strings.Contains(s, " /") })
+		names = slices.Concat(names, split(spelling, punctuation), phrases)
 	}
 	for i, name := range names {
 		names[i] = strings.ReplaceAll(name, escapedSpace, " ")

@@ -55,6 +55,7 @@ func Write(ctx context.Context, p *vault.Project, settings lean.Capture, change 
 	defer cat.Close()
 	tx := begin(p, cat)
 	judge := check.NewJudge(ctx, p, tx.Get)
+	judge.Exclude(settings)
 	w := &Writer{
 		ctx:      ctx,
 		project:  p,

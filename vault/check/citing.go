@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"kedge/config/lean"
 	"kedge/internal/disk"
 	"kedge/internal/git"
 	"kedge/vault"
@@ -31,6 +32,8 @@ type trees struct {
 	blobs   *git.Blobs
 	spent   time.Duration
 	remarks []string
+	// settings name the files of which nothing is cited.
+	settings lean.Capture
 }
 
 // tree returns the judged files, or those of a commit. The caller closes j.trees.blobs.
@@ -64,7 +67,10 @@ func (j *Judge) remark(words string) {
 // Remarks say what kept the search for citations from being complete.
 func (j *Judge) Remarks() []string { return j.trees.remarks }
 
-func citationsIn(tree *cite.Tree, c *vault.Conclusion) []vault.Citation {
+// Exclude keeps what is in the files under exclude_paths out of the citations that are found from now on.
+func (j *Judge) Exclude(settings lean.Capture) { j.trees.settings = settings }
+
+func (j *Judge) citationsIn(tree *cite.Tree, c *vault.Conclusion) []vault.Citation {
 	passage := cite.Passage{Text: c.Wording(), Files: c.Files}
 	for _, rejected := range c.Rejected {
 		// Rules may give a whole sentence as the option, and that names more than what lost.
@@ -72,7 +78,9 @@ func citationsIn(tree *cite.Tree, c *vault.Conclusion) []vault.Citation {
 			passage.Rejected = append(passage.Rejected, rejected.Option)
 		}
 	}
-	citations := tree.Cite(passage)
+	citations := slices.DeleteFunc(tree.Cite(passage), func(c vault.Citation) bool {
+		return c.File != "" && j.trees.settings.ExcludesPath(c.File)
+	})
 	if c.Kind == vault.DeadEnd {
 		// What was tried is expected to go. The values and versions that ruled it out are not.
 		citations = slices.DeleteFunc(citations, func(c vault.Citation) bool { return c.Value == "" })
@@ -85,7 +93,7 @@ func citationsIn(tree *cite.Tree, c *vault.Conclusion) []vault.Citation {
 func (j *Judge) Cite(c *vault.Conclusion, stop time.Time) {
 	j.files.Until(stop, func() {
 		tree := j.tree("")
-		c.SetCitations(citationsIn(tree, c))
+		c.SetCitations(j.citationsIn(tree, c))
 		if j.files.Late() || tree.Err() != nil {
 			c.Cited = ""
 		}
@@ -113,7 +121,7 @@ func (j *Judge) citeLater(c *vault.Conclusion) {
 	began := time.Now()
 	defer j.trees.blobs.Close()
 	tree := j.tree(j.writtenAt(c))
-	found := citationsIn(tree, c)
+	found := j.citationsIn(tree, c)
 	j.trees.spent += time.Since(began)
 	if j.ctx.Err() != nil || tree.Err() != nil {
 		j.remark(fmt.Sprint("what some notes name is not known: ", cmp.Or(j.ctx.Err(), tree.Err())))

@@ -125,6 +125,7 @@ func (w *Workspace) view(ctx context.Context, open func(context.Context, *vault.
 		return nil, err
 	}
 	view := &View{Catalog: cat, Judge: check.NewJudge(ctx, w.Project, cat.Get)}
+	view.Judge.Exclude(w.Config.Capture)
 	if len(w.Config.Capture.Redact) > 0 {
 		view.patterns, err = w.Config.Capture.Redactor()
 	}
