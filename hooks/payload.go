@@ -74,8 +74,7 @@ func (p *Payload) OwnTranscript() string {
 }
 
 // readPayload reads one JSON object, and does not wait for the input to close.
-func readPayload(input io.Reader) (*Payload, error) {
-	h := hosts.Default()
+func readPayload(h host.Host, input io.Reader) (*Payload, error) {
 	var raw strings.Builder
 	var scanner jsonscan.Scanner
 	chunk := make([]byte, 32<<10)

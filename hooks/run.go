@@ -84,9 +84,17 @@ func Run(name string, handle Handler) {
 	}
 }
 
+// hostOf returns the host that a hook's line names with --host. The default host's line names none.
+func hostOf(args []string) host.Host {
+	if at := slices.Index(args, "--host"); at >= 0 && at+1 < len(args) {
+		return hosts.Named(args[at+1])
+	}
+	return hosts.Default()
+}
+
 func run(home vault.Home, input io.Reader, output io.Writer, handle Handler) error {
 	began := time.Now()
-	payload, err := within(deadline-grace, func() (*Payload, error) { return readPayload(input) })
+	payload, err := within(deadline-grace, func() (*Payload, error) { return readPayload(hostOf(os.Args[1:]), input) })
 	if err != nil {
 		return fmt.Errorf("reading the input: %w", err)
 	}

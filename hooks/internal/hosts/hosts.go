@@ -3,6 +3,8 @@ package hosts
 
 import (
 	"kedge/hooks/internal/claude"
+	"kedge/hooks/internal/codex"
+	"kedge/hooks/internal/gemini"
 	"kedge/hooks/internal/host"
 )
 
@@ -15,6 +17,8 @@ type Row interface {
 // All has one row for each host. The first is the default.
 var All = []Row{
 	claude.Host{},
+	codex.Host{},
+	gemini.Host{},
 }
 
 // Default is the host that is meant when none is named.
