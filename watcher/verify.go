@@ -47,7 +47,8 @@ func (p *pass) verify(ctx context.Context, w *work) error {
 	d := distiller.Distiller{Project: w.project, Config: p.config}
 	// The other half of the day's tokens is kept for distilling.
 	d.Config.Distiller.DailyTokens /= 2
-	if d.CanVerify() != nil || !disk.Exists(w.project.Checkout.Root) {
+	allowed := d.CanVerify() == nil
+	if !allowed || !disk.Exists(w.project.Checkout.Root) {
 		return nil
 	}
 	var last rounds

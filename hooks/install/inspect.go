@@ -77,7 +77,7 @@ func (r *Registration) inspectEvent(f *jsonFile, e event, commands map[string][]
 		if _, err := exec.LookPath(binary); err != nil && !disk.Exists(binary) {
 			r.Mendable = append(r.Mendable, "a hook points at "+binary+", which has moved")
 		} else if isOutdated(h) {
-			r.Mendable = append(r.Mendable, "the hook lines in "+f.path+" are outdated, and would fail if kedge were removed")
+			r.Mendable = append(r.Mendable, "the hook lines in "+f.path+" are those of an earlier release")
 		}
 	}
 }

@@ -126,7 +126,8 @@ func TestOnlyEventsThatTheClientKnowsAreRegistered(t *testing.T) {
 }
 
 func TestCommandsAreQuotedForEachSystem(t *testing.T) {
-	if got := command(`C:\Users\Jo Ann`, hooks.CaptureBinary, "windows"); !strings.HasSuffix(got, " 'C:/Users/Jo Ann/kedge-capture.exe'") {
+	got := command(`C:\Users\Jo Ann`, hooks.CaptureBinary, "windows")
+	if !strings.HasSuffix(got, " 'C:/Users/Jo Ann/kedge-capture.exe'") {
 		t.Errorf("got %s", got)
 	}
 	if got := binaryOf(map[string]any{"command": command(`/it's "$odd"`, hooks.RecallBinary, "linux")}); got != `/it's "$odd"/kedge-recall` {

@@ -90,7 +90,8 @@ func namesIn(text string) []string {
 	names := slices.Concat(shell.Steps(unescaped)...)
 	for _, spelling := range vault.Distinct([]string{unescaped, strings.ReplaceAll(text, `\`, "/")}) {
 		// A phrase with an absolute path in it is a command, and its words are looked at by themselves.
-		phrases := slices.DeleteFunc(split(spelling, quotes+":="), func(s string) bool { return strings.Contains(s, " /") })
+		phrases := split(spelling, quotes+":=")
+		phrases = slices.DeleteFunc(phrases, func(s string) bool { return strings.Contains(s, " /") })
 		names = slices.Concat(names, split(spelling, punctuation), phrases)
 	}
 	for i, name := range names {

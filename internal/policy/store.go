@@ -44,7 +44,7 @@ func save(paths []string, record any) error {
 		}
 		problems = append(problems, err)
 	}
-	return fmt.Errorf("nothing is filed, since what this session keeps out cannot be recorded: %w", errors.Join(problems...))
+	return fmt.Errorf("nothing is filed, since this session's policy cannot be recorded: %w", errors.Join(problems...))
 }
 
 // readJSON takes an empty file for the zero value.
