@@ -135,7 +135,7 @@ func recallForTool(ctx context.Context, call *hooks.Call) (hooks.Reply, error) {
 	if err != nil {
 		return hooks.Reply{}, err
 	}
-	cmd := exec.CommandContext(ctx, recall)
+	cmd := exec.CommandContext(ctx, recall, "--host", call.Host)
 	cmd.Stdin = strings.NewReader(call.Raw)
 	cmd.WaitDelay = 50 * time.Millisecond
 	printed, err := cmd.Output()
