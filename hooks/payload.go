@@ -101,6 +101,9 @@ func parsePayload(h host.Host, raw string) (*Payload, error) {
 	if !filepath.IsAbs(dir) {
 		return nil, errors.New("the hook's input names no project folder")
 	}
+	if unannounced, ok := h.(host.Unannounced); ok {
+		decoded.Agent = unannounced.RunningAgent(decoded)
+	}
 	return &Payload{
 		Event:      decoded.Event,
 		Session:    decoded.Session,

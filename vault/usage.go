@@ -50,6 +50,8 @@ type Injection struct {
 	Moment Moment    `json:"moment"`
 	// Agent is the subagent that got it; a subagent has a context of its own.
 	Agent string `json:"agent,omitempty"`
+	// Compaction is the record of the one that it restores from, if no hook announced that.
+	Compaction string `json:"compaction,omitempty"`
 	// Keys name the items, so that none is shown twice.
 	Keys []string `json:"keys,omitempty"`
 	Text string   `json:"text,omitempty"`

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,6 +32,9 @@ func (f *filer) line(s string, limit int) string {
 
 // relative spells a path from the project's root, and says if it is inside.
 func (f *filer) relative(file string) (string, bool) {
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(f.record.Dir, file)
+	}
 	if rel, inside := f.project.Checkout.Relative(file); inside {
 		return rel, true
 	}

@@ -38,6 +38,8 @@ type cursor struct {
 	Muted bool `json:"muted,omitempty"`
 	// Gap is true once words have been passed over, which a summary may retell.
 	Gap bool `json:"gap,omitempty"`
+	// Compaction is the record of the latest one.
+	Compaction string `json:"compaction,omitempty"`
 	// Detour is the latest run of records that say nothing, such as a slash
 	// command's: the record that it follows, and its last.
 	Detour [2]string `json:"detour,omitzero"`
@@ -73,6 +75,7 @@ type queued struct {
 // turn is a prompt's place in the tree of records, and the anchors that followed.
 type turn struct {
 	Parent  string
+	Prompt  string `json:",omitempty"`
 	Anchors []string
 }
 

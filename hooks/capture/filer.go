@@ -101,7 +101,11 @@ func sizeOf(e vault.Entry) int { return len(e.Text) + len(e.Detail) + 60 }
 
 func (f *filer) take(record host.Record) {
 	f.record = record
+	if record.RewoundTo != "" {
+		f.rewindTo(record.RewoundTo)
+	}
 	if record.Boundary {
+		f.cursor.Compaction = record.ID
 		// Prompts before a compaction can no longer be rewound to by having no parent.
 		f.open = nil
 		f.cursor.Turns = slices.DeleteFunc(f.cursor.Turns, func(t turn) bool { return t.Parent == host.NoParent })
@@ -207,7 +211,7 @@ func (f *filer) prompt(part host.Part) {
 		c.Turns = c.Turns[:at]
 	}
 	f.open = nil
-	c.Turns = latest(append(c.Turns, turn{Parent: f.record.Parent}))
+	c.Turns = latest(append(c.Turns, turn{Parent: f.record.Parent, Prompt: f.record.ID}))
 	redacted := f.redact(words)
 	c.Queued = slices.DeleteFunc(c.Queued, func(q queued) bool { return q.Text == redacted })
 	if part.StartsPlan {

@@ -32,7 +32,7 @@ const (
 
 // Handle is the kedge-capture hook.
 //
-// On a tool call it reads no transcript. The call's own lines are not in the
+// On a tool call it files nothing. The call's own lines are not in the
 // file yet, so a signal to the watcher gains as much and costs a constant.
 func Handle(ctx context.Context, call *hooks.Call) (reply hooks.Reply, err error) {
 	kind := queue.Active
@@ -78,7 +78,8 @@ func CatchUp(ctx context.Context, call *hooks.Call) error {
 		Patience: hookLockTimeout,
 		Backlog:  hookBacklog,
 	}
-	if call.Event == hooks.PreCompact || call.Event == hooks.SessionStart {
+	_, unrestored := Owed(call)
+	if call.Event == hooks.PreCompact || call.Event == hooks.SessionStart || unrestored != "" {
 		reader.Patience = compactionLockTimeout
 		reader.Backlog = 0
 	} else if reader.Settings.Paused {
@@ -109,27 +110,34 @@ func notesShown(keys map[string]bool) map[string]bool {
 	return ids
 }
 
-// recallForTool hands a tool call over to kedge-recall if there may be something to say.
-func recallForTool(ctx context.Context, call *hooks.Call) (hooks.Reply, error) {
+// hasNotes reports whether there may be something new to say about a tool call.
+func hasNotes(call *hooks.Call) bool {
 	p, known := call.Home.Find(call.Dir)
 	if !known || call.Settings.Recall.ToolBudget == 0 || call.Unsettled() {
-		return hooks.Reply{}, nil
+		return false
 	}
 	cat := catalog.Peek(p)
 	if cat == nil {
-		return hooks.Reply{}, nil
+		return false
 	}
 	defer cat.Close()
 	found := Lookup(call.Payload, cat)
-	if len(found.Checked) == 0 {
-		ids := slices.Concat(found.About, found.Fixes)
-		if len(ids) == 0 {
-			return hooks.Reply{}, nil
-		}
-		shown := notesShown(p.InContext(call.Session, call.Agent))
-		if !slices.ContainsFunc(ids, func(id string) bool { return !shown[id] }) {
-			return hooks.Reply{}, nil
-		}
+	if len(found.Checked) > 0 {
+		return true
+	}
+	ids := slices.Concat(found.About, found.Fixes)
+	if len(ids) == 0 {
+		return false
+	}
+	shown := notesShown(p.InContext(call.Session, call.Agent))
+	return slices.ContainsFunc(ids, func(id string) bool { return !shown[id] })
+}
+
+// recallForTool hands a tool call over to kedge-recall if there may be something to say.
+func recallForTool(ctx context.Context, call *hooks.Call) (hooks.Reply, error) {
+	owed, _ := Owed(call)
+	if owed == "" && !hasNotes(call) || hosts.Named(call.Host).Decode(call.Raw).Unheard {
+		return hooks.Reply{}, nil
 	}
 	recall, err := proc.Sibling(hooks.RecallBinary)
 	if err != nil {

@@ -140,7 +140,7 @@ func load(path string, t Target, f *os.File, size int64) *cursor {
 		c.State = nil
 	}
 	if c.State == nil {
-		c.State = host.State{}
+		c.State = host.FirstState(hosts.OfTranscript(t.Transcript), t.Transcript)
 	}
 	c.Transcript = t.Transcript
 	c.Session = t.Session
@@ -190,7 +190,7 @@ func (r Reader) step(ctx context.Context, t Target, f *os.File, size int64) (fil
 
 func (r Reader) consume(ctx context.Context, filed *filer, source io.Reader) (more bool, err error) {
 	c := filed.cursor
-	lines := jsonl.NewReader(source)
+	lines := host.Lines(filed.host, c.Transcript, source)
 	start := c.Offset
 	for c.Offset-start < stepSize && ctx.Err() == nil {
 		line, size, readErr := lines.Next()
@@ -238,7 +238,7 @@ func UnreadWords(p *vault.Project, t Target) (bytes int) {
 	defer f.Close()
 	h := hosts.OfTranscript(t.Transcript)
 	c := load(cursorPath(p, t), t, f, size)
-	lines := jsonl.NewReader(io.NewSectionReader(f, c.Offset, size-c.Offset))
+	lines := host.Lines(h, t.Transcript, io.NewSectionReader(f, c.Offset, size-c.Offset))
 	for err == nil || errors.Is(err, jsonl.ErrLong) {
 		var line string
 		line, _, err = lines.Next()

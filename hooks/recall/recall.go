@@ -43,10 +43,6 @@ func Handle(ctx context.Context, call *hooks.Call) (reply hooks.Reply, err error
 	switch moment {
 	case vault.AtStart:
 		problems = append(problems, call.Signal(queue.Refresh))
-	case vault.AtCompaction:
-		catching, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
-		problems = append(problems, capture.CatchUp(catching, call))
-		cancel()
 	case vault.AtPrompt:
 		// A turn that the user interrupts fires no other hook.
 		problems = append(problems, capture.FollowPause(ctx, call), capture.Signal(call, queue.Active))
@@ -54,7 +50,17 @@ func Handle(ctx context.Context, call *hooks.Call) (reply hooks.Reply, err error
 	if call.Unsettled() {
 		return reply, errors.Join(problems...)
 	}
-	reply, err = inject(ctx, call, moment)
+	due, err := occasions(call, moment)
+	for _, each := range due {
+		if each.moment == vault.AtCompaction {
+			catching, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+			problems = append(problems, capture.CatchUp(catching, call))
+			cancel()
+		}
+		more, failed := inject(ctx, call, each, reply)
+		reply = joined(reply, more)
+		problems = append(problems, failed)
+	}
 	if moment == vault.AtStart {
 		if outage := call.Home.UntoldOutage(); outage != nil {
 			reply.Notice = strings.TrimSpace(fmt.Sprintf("%s\nkedge: distilling has failed since %s: %s. Nothing is lost; see `kedge status`.",
@@ -79,7 +85,9 @@ func momentOf(call *hooks.Call) (vault.Moment, bool) {
 	return vault.AtTool, call.Event == hooks.PostToolUse || call.Event == hooks.PostToolUseFailure
 }
 
-func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply hooks.Reply, err error) {
+// inject makes one pack. earlier is what the call has to say already.
+func inject(ctx context.Context, call *hooks.Call, at occasion, earlier hooks.Reply) (reply hooks.Reply, err error) {
+	moment := at.moment
 	// Looked at before the catalog is opened, so that what ends in between is in one or the other.
 	ending := endingSessions(call)
 	p, known := call.Home.Find(call.Dir)
@@ -121,7 +129,7 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 	}
 	var made pack.Pack
 	behind := false
-	record := vault.Injection{Moment: moment, Agent: call.Agent}
+	record := vault.Injection{Moment: moment, Agent: call.Agent, Compaction: at.compaction}
 	switch moment {
 	case vault.AtStart:
 		if call.Settings.Recall.StartBudget > 0 && call.Settings.Watcher.Autostart {
@@ -152,7 +160,7 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 		made = b.Tool(found.About, found.Checked, found.Fixes)
 	}
 	reply.Context = made.Text
-	call.Draft(reply)
+	call.Draft(joined(earlier, reply))
 	// The watcher finishes what there was no time for, so that the next hook finds it cached.
 	if behind || b.Judge.Unfinished() > 0 {
 		err = errors.Join(err, call.Signal(queue.Refresh))
@@ -231,10 +239,10 @@ func inBackground(ctx context.Context, ask func(context.Context) []string) func(
 }
 
 // remember records a pack. An empty one matters too: it says that there has
-// been a prompt, or a compaction, after which anything may be shown again.
+// been a prompt, a subagent, or a compaction, after which anything may be shown again.
 func remember(p *vault.Project, session string, record vault.Injection, made pack.Pack) error {
 	keys, ids := made.Shown()
-	if len(keys) == 0 && (record.Moment == vault.AtTool || record.Moment == vault.AtSubagent) {
+	if len(keys) == 0 && record.Moment == vault.AtTool {
 		return nil
 	}
 	record.Keys, record.Text = keys, made.Text

@@ -76,6 +76,8 @@ type Profile struct {
 	// Histories is the folder of past sessions. TranscriptHint tells a person
 	// which files in it are transcripts.
 	Histories, TranscriptHint string
+	// OlderTranscripts is a pattern for the names of those that do not end in .jsonl.
+	OlderTranscripts string
 	// ScratchFolders name the folders among transcripts that hold nothing to import.
 	ScratchFolders []string
 	// ScratchFiles name the files there that look like transcripts and are none.

@@ -39,6 +39,8 @@ type Payload struct {
 	// QuietError returns the error lines of a call that claimed success, if it
 	// printed any. It is a function because few calls need it. It may be nil.
 	QuietError func() string
+	// Unheard is true if no reply to this call would reach the model.
+	Unheard bool
 }
 
 // Reply is what a hook has to say.

@@ -32,7 +32,9 @@ type Record struct {
 	Conversation bool
 	// Boundary is true where the context was compacted.
 	Boundary bool
-	Parts    []Part
+	// RewoundTo is the id of a prompt that was taken back, with all after it.
+	RewoundTo string
+	Parts     []Part
 }
 
 // Kind says what a part of a record is.

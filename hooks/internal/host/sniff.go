@@ -20,11 +20,14 @@ func Sniff(h Host, path string) (Record, error) {
 	defer f.Close()
 	var firstErr error
 	hasRecords := false
-	lines := jsonl.NewReader(f)
-	state := State{}
+	lines := Lines(h, path, f)
+	state := FirstState(h, path)
 	for number := 1; number <= sniffLines; number++ {
 		line, _, readErr := lines.Next()
 		records, err := h.Parse(line, state)
+		if errors.Is(readErr, jsonl.ErrLong) {
+			err = readErr
+		}
 		for _, record := range records {
 			if record.Conversation {
 				return record, nil

@@ -34,10 +34,18 @@ func Open(path string) (*os.File, int64, error) {
 }
 
 // Reader reads a line at a time, in memory bounded by maxLine.
-type Reader struct{ buffered *bufio.Reader }
+type Reader struct {
+	buffered *bufio.Reader
+	document bool
+}
 
 // NewReader reads from r's present position.
-func NewReader(r io.Reader) Reader { return Reader{bufio.NewReaderSize(r, 256<<10)} }
+func NewReader(r io.Reader) Reader { return Reader{buffered: bufio.NewReaderSize(r, 256<<10)} }
+
+// NewDocumentReader takes all of r as one line that may still be being written.
+func NewDocumentReader(r io.Reader) Reader {
+	return Reader{buffered: bufio.NewReaderSize(r, 256<<10), document: true}
+}
 
 // Next returns a line and how many bytes it took. With io.EOF it returns what
 // follows the last newline, which the host may still be writing.
@@ -52,10 +60,10 @@ func (r Reader) Next() (line string, size int64, err error) {
 		} else {
 			pieces = nil
 		}
-		if errors.Is(err, bufio.ErrBufferFull) {
+		if errors.Is(err, bufio.ErrBufferFull) || err == nil && r.document {
 			continue
 		}
-		if err == nil && size > maxLine {
+		if size > maxLine && (err == nil || r.document && errors.Is(err, io.EOF)) {
 			err = ErrLong
 		}
 		return strings.Join(pieces, ""), size, err

@@ -31,6 +31,14 @@ func isScratch(path string) bool {
 	})
 }
 
+// isOlderTranscript is true for a file that is named as a host once named its transcripts.
+func isOlderTranscript(path string) bool {
+	return slices.ContainsFunc(hooks.Hosts(), func(host hooks.Host) bool {
+		matches, _ := filepath.Match(host.OlderTranscripts, filepath.Base(path))
+		return matches
+	})
+}
+
 // importSources collects what the paths given to import hold.
 type importSources struct {
 	warn func(format string, args ...any)
@@ -85,7 +93,7 @@ func (s *importSources) addFile(path string, named bool) {
 		if err := s.addTranscript(path); err != nil {
 			s.refused = append(s.refused, err)
 		}
-	case extension == ".jsonl" && !isScratch(path):
+	case extension == ".jsonl" && !isScratch(path), isOlderTranscript(path):
 		if err := s.addTranscript(path); err != nil {
 			s.warn("skipped %v", err)
 		}
