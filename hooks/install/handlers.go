@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
@@ -15,24 +16,41 @@ import (
 
 	"kedge/hooks"
 	"kedge/hooks/internal/host"
+	"kedge/hooks/internal/hosts"
 	"kedge/internal/proc"
 	"kedge/internal/shell"
 )
 
 // event is one of a host's events, and the kedge binary that answers it.
 type event struct {
-	name, binary string
-	timeout      int
+	name, matcher, binary string
+	timeout               int
+	// host is the name that the hook's line passes. The default host's passes none.
+	host string
+	// guarded is true if the line must succeed whatever becomes of the binary.
+	guarded bool
 	// since is the first client known to accept it, and assumed the version that
 	// stands in for a client that does not answer.
 	since, assumed string
 }
 
-func eventsOf(h host.Installer) []event {
+func eventsOf(h hosts.Row) []event {
 	var all []event
-	assumed := h.Settings().AssumedVersion
+	settings := h.Settings()
 	for _, e := range h.Events() {
-		all = append(all, event{name: e.Name, binary: binaryFor(e.Means), timeout: e.Timeout, since: e.Since, assumed: assumed})
+		binary := binaryFor(e.Means)
+		all = append(all, event{
+			name:    e.Name,
+			matcher: e.Matcher,
+			binary:  binary,
+			timeout: e.Timeout,
+			host:    hosts.Label(h),
+			// Bleve starts goroutines in which a panic cannot be caught, and the status
+			// of a panic, 2, would reject the user's prompt.
+			guarded: settings.FailureBlocks || binary == hooks.RecallBinary,
+			since:   e.Since,
+			assumed: settings.AssumedVersion,
+		})
 	}
 	return all
 }
@@ -66,7 +84,8 @@ func (e event) knownTo(version string) bool {
 
 // group and handler are the shape in which hosts list an event's hooks.
 type group struct {
-	Hooks []handler `json:"hooks"`
+	Matcher string    `json:"matcher,omitempty"`
+	Hooks   []handler `json:"hooks"`
 }
 
 type handler struct {
@@ -84,24 +103,33 @@ func binaryPath(dir, name, system string) string {
 
 // command is one line for a shell, because old clients drop a separate list of
 // arguments. On Windows that shell is Git Bash, which takes C:/ but not C:\.
-func command(dir, binary, system string) string {
-	path := binaryPath(dir, binary, system)
+func (e event) command(dir, system string) string {
+	path := binaryPath(dir, e.binary, system)
 	if system == "windows" {
 		path = strings.ReplaceAll(path, `\`, "/")
 	}
-	return lineFor(path)
+	return e.lineFor(path)
 }
 
 // lineFor runs a binary, and is silent and succeeds where that has gone.
-func lineFor(path string) string {
+func (e event) lineFor(path string) string {
 	quoted := shell.Quote(path)
-	// Bleve starts goroutines in which a panic cannot be caught, and the status
-	// of a panic, 2, would reject the user's prompt.
-	if strings.HasSuffix(strings.TrimSuffix(path, ".exe"), hooks.RecallBinary) {
-		return quoted + " 2>/dev/null || true"
+	call := quoted
+	if e.host != "" {
+		call += " --host " + e.host
+	}
+	if e.guarded {
+		return call + " 2>/dev/null || true"
 	}
 	// This runs on every tool call, and exec spares the shell a fork.
-	return "[ ! -x " + quoted + " ] || exec " + quoted
+	return "[ ! -x " + quoted + " ] || exec " + call
+}
+
+// namesHost is false for a handler that was copied from another host's settings.
+func (e event) namesHost(entry any) bool {
+	_, rest, _ := strings.Cut(commandOf(entry), " --host ")
+	name, _, _ := strings.Cut(rest, " ")
+	return cmp.Or(name, hosts.Default().Profile().Name) == hosts.Named(e.host).Profile().Name
 }
 
 // isOutdated is true for a handler as an earlier release wrote it, which complains if its binary has gone.
@@ -122,7 +150,7 @@ func binaryOf(entry any) string {
 		return ""
 	}
 	path := steps[0][0]
-	if path == "[" && len(steps) == 2 && len(steps[1]) == 2 && steps[1][0] == "exec" {
+	if path == "[" && len(steps) == 2 && len(steps[1]) >= 2 && steps[1][0] == "exec" {
 		path = steps[1][1]
 	}
 	name := strings.TrimSuffix(filepath.Base(path), ".exe")
@@ -132,19 +160,59 @@ func binaryOf(entry any) string {
 	return path
 }
 
+// placed is a handler and where it stands.
+type placed struct {
+	host.Handler
+	value *hujson.Value
+}
+
+func (h placed) isOurs() bool { return binaryOf(decode(h.value)) != "" }
+
+// handlers returns every tool's handlers for an event.
+func (f *jsonFile) handlers(event string) (all []placed) {
+	groups := elements(f.get("hooks", event))
+	for g := range groups {
+		entries := elements(member(&groups[g], "hooks"))
+		for i := range entries {
+			all = append(all, placed{host.Handler{File: f.path, Event: event, Group: g, Index: i}, &entries[i]})
+		}
+	}
+	return all
+}
+
 // ours returns kedge's handlers for an event.
 func (f *jsonFile) ours(event string) (handlers []any) {
-	groups, _ := f.lookup("hooks", event).([]any)
-	for _, g := range groups {
-		fields, _ := g.(map[string]any)
-		entries, _ := fields["hooks"].([]any)
-		for _, entry := range entries {
-			if binaryOf(entry) != "" {
-				handlers = append(handlers, entry)
-			}
+	for _, h := range f.handlers(event) {
+		if h.isOurs() {
+			handlers = append(handlers, decode(h.value))
 		}
 	}
 	return handlers
+}
+
+// place makes line kedge's one handler for an event. It moves no other handler if it
+// can help it, since a host may tie its user's approval to a handler's position.
+func (f *jsonFile) place(e event, line string) error {
+	wanted := handler{Type: "command", Command: line, Timeout: e.timeout}
+	present := slices.DeleteFunc(f.handlers(e.name), func(h placed) bool { return !h.isOurs() })
+	if len(present) == 1 {
+		const depth = 5
+		present[0].value.Value = f.encode(wanted, depth).Value
+		return nil
+	}
+	if len(present) > 1 {
+		f.unregister(e.name)
+	}
+	return f.push(group{Matcher: e.matcher, Hooks: []handler{wanted}}, "hooks", e.name)
+}
+
+// othersFollow is true if taking kedge's handlers out would move another tool's.
+func (f *jsonFile) othersFollow() bool {
+	return slices.ContainsFunc(f.eventNames(), func(name string) bool {
+		all := f.handlers(name)
+		first := slices.IndexFunc(all, placed.isOurs)
+		return first >= 0 && slices.ContainsFunc(all[first:], func(h placed) bool { return !h.isOurs() })
+	})
 }
 
 func (f *jsonFile) eventNames() []string {
@@ -172,9 +240,7 @@ func (f *jsonFile) update(events []event) error {
 		if len(present) != 1 || !isOutdated(present[0]) {
 			continue
 		}
-		wanted := handler{Type: "command", Command: lineFor(binaryOf(present[0])), Timeout: e.timeout}
-		f.unregister(e.name)
-		if err := f.push(group{Hooks: []handler{wanted}}, "hooks", e.name); err != nil {
+		if err := f.place(e, e.lineFor(binaryOf(present[0]))); err != nil {
 			return err
 		}
 	}
@@ -193,12 +259,11 @@ func (f *jsonFile) register(events []event, dir, version string) (names []string
 			continue
 		}
 		names = append(names, e.name)
-		wanted := handler{Type: "command", Command: command(dir, e.binary, runtime.GOOS), Timeout: e.timeout}
-		if len(present) == 1 && commandOf(present[0]) == wanted.Command {
+		line := e.command(dir, runtime.GOOS)
+		if len(present) == 1 && commandOf(present[0]) == line {
 			continue
 		}
-		f.unregister(e.name)
-		if err := f.push(group{Hooks: []handler{wanted}}, "hooks", e.name); err != nil {
+		if err := f.place(e, line); err != nil {
 			return nil, err
 		}
 	}

@@ -19,11 +19,17 @@ type Registration struct {
 	Mendable, Faults []string
 	// Local is true if the hooks are only in the project's local settings.
 	Local bool
+	// Untrusted is true if the host has no record of the user's approval for some hook.
+	Untrusted bool
 }
 
 // Inspect finds hooks that are missing, doubled or point at a moved binary.
-func Inspect(project, version string) (r Registration) {
-	h := hosts.Default()
+// It looks at the default host.
+func Inspect(project, version string) Registration { return InspectHost("", project, version) }
+
+// InspectHost is Inspect for a named host.
+func InspectHost(name, project, version string) (r Registration) {
+	h := hosts.Named(name)
 	settings := h.Settings()
 	events := eventsOf(h)
 	commands := map[string][]string{}
@@ -46,6 +52,7 @@ func Inspect(project, version string) (r Registration) {
 		}
 		r.Local = len(r.Files) == 0 && path == settingsPath(h, project)
 		r.Files = append(r.Files, path)
+		r.Untrusted = r.Untrusted || settings.Trust != nil && !allRecorded(settings.Trust, f)
 		for _, e := range events {
 			r.inspectEvent(f, e, commands)
 		}
@@ -76,6 +83,8 @@ func (r *Registration) inspectEvent(f *jsonFile, e event, commands map[string][]
 		commands[e.name] = append(commands[e.name], binary)
 		if _, err := exec.LookPath(binary); err != nil && !disk.Exists(binary) {
 			r.Mendable = append(r.Mendable, "a hook points at "+binary+", which has moved")
+		} else if !e.namesHost(h) {
+			r.Mendable = append(r.Mendable, "the hook lines in "+f.path+" are another host's")
 		} else if isOutdated(h) {
 			r.Mendable = append(r.Mendable, "the hook lines in "+f.path+" are outdated, and would fail if kedge were removed")
 		}

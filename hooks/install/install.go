@@ -4,11 +4,13 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -21,6 +23,8 @@ import (
 // Options say what to install, and where.
 type Options struct {
 	Home vault.Home
+	// Host is the name of the coding agent. Empty means the default.
+	Host string
 	// Project is set for local scope: the one folder in which the hooks run.
 	Project string
 	// Binaries is the folder of the three binaries.
@@ -40,8 +44,12 @@ func Install(o Options) (Receipt, error) {
 			return Receipt{}, fmt.Errorf("%s is missing: keep the three kedge binaries in one folder", path)
 		}
 	}
-	p := newPlan(hosts.Default())
-	if o.Version == "" {
+	h, err := hosts.Find(o.Host)
+	if err != nil {
+		return Receipt{}, err
+	}
+	p := newPlan(h)
+	if o.Version == "" && h.Settings().AssumedVersion != "" {
 		p.warn("`%s --version` did not answer, so the events that only newer clients know were left out: "+
 			"run `kedge install` again once it does", p.host.Profile().Command)
 	}
@@ -62,6 +70,7 @@ func (p *plan) addSettings(o Options) error {
 	if err != nil {
 		return err
 	}
+	p.files[f.path] = f
 	profile := p.host.Profile()
 	settings := p.host.Settings()
 	if settings.Strict && !f.root.IsStandard() {
@@ -76,32 +85,39 @@ func (p *plan) addSettings(o Options) error {
 	if err != nil {
 		return err
 	}
+	if trust := settings.Trust; trust != nil && (f.changed() || !allRecorded(trust, f)) {
+		p.warn("%s runs no new or changed hook until you trust it: %s", profile.Title, trust.Advice)
+	}
+	if settings.LocalIsShared && o.Project != "" && first {
+		p.warn("%s now names paths of this machine: keep it out of your commits", filepath.Dir(f.path))
+	}
 	record := readRecord(o.Home)
 	extras := record[f.path]
+	extras.Host = hosts.Label(p.host)
 	extras.Project = o.Project
 	change := fmt.Sprintf("%d hooks", len(p.Events))
-	if o.Thinking && profile.ThinkingSetting != "" && f.lookup(profile.ThinkingSetting) != true {
-		change += ", " + profile.ThinkingSetting
-		err = f.turnOnThinking(profile.ThinkingSetting, &extras)
-	}
 	if o.Allow && len(settings.AllowRules) > 0 {
 		change += ", allow rules"
-		err = errors.Join(err, f.allow(settings.AllowKey, settings.AllowRules, &extras))
+		err = f.allow(settings.AllowKey, settings.AllowRules, &extras)
 	}
-	if err != nil || !f.changed() {
-		return err
+	if f.changed() {
+		p.add(change+" in "+f.path, func() error { return f.save(first) })
 	}
-	record[f.path] = extras
-	p.add(change+" in "+f.path, func() error {
-		return errors.Join(disk.WriteJSON(recordPath(o.Home), record), f.save(first))
-	})
-	return nil
+	if o.Thinking && settings.Thinking.Key != "" {
+		err = errors.Join(err, p.turnOnThinking(f.path, &extras))
+	}
+	if len(p.steps) > 0 {
+		record[f.path] = extras
+		// The record comes first, so that uninstall knows of whatever an interrupt leaves.
+		p.steps = slices.Insert(p.steps, 0, func() error { return disk.WriteJSON(recordPath(o.Home), record) })
+	}
+	return err
 }
 
 // updateOtherScopes brings the lines of earlier installs up to date, since the
 // host runs a hook twice if two files spell it differently.
 func (p *plan) updateOtherScopes(o Options) {
-	for _, path := range slices.Sorted(maps.Keys(readRecord(o.Home))) {
+	for _, path := range slices.Sorted(maps.Keys(recordOf(o.Home, p.host))) {
 		if path == settingsPath(p.host, o.Project) {
 			continue
 		}
@@ -117,12 +133,24 @@ func (p *plan) updateOtherScopes(o Options) {
 	}
 }
 
-func (f *jsonFile) turnOnThinking(key string, extras *added) error {
-	extras.Thinking = "false"
-	if f.get(key) == nil {
-		extras.Thinking = "absent"
+// turnOnThinking leaves alone any value but false, which the user chose with more in mind.
+func (p *plan) turnOnThinking(settingsFile string, extras *added) error {
+	setting := p.host.Settings().Thinking
+	path := cmp.Or(setting.File, settingsFile)
+	f, err := p.open(path)
+	if err != nil {
+		return err
 	}
-	return f.set(true, key)
+	switch f.lookup(setting.Key) {
+	case nil:
+		extras.Thinking = "absent"
+	case false:
+		extras.Thinking = "false"
+	default:
+		return nil
+	}
+	p.add(setting.Key+" in "+path, func() error { return f.save(path != settingsFile) })
+	return f.merge(map[string]any{setting.Key: setting.Value})
 }
 
 func (f *jsonFile) allow(key, rules []string, extras *added) (err error) {
@@ -138,16 +166,24 @@ func (f *jsonFile) allow(key, rules []string, extras *added) (err error) {
 
 func (p *plan) addServer(o Options) error {
 	server := p.host.Server(o.Project, binaryPath(o.Binaries, "kedge", runtime.GOOS))
-	f, err := readJSON(server.File)
+	f, err := p.open(server.File)
 	if err != nil {
 		return err
 	}
-	first := !bytes.Contains(f.original, []byte(`"kedge"`))
-	if err := f.set(server.Value, server.Key...); err != nil {
+	present, _ := f.lookup(server.Key...).(map[string]any)
+	fields := map[string]any{}
+	maps.Copy(fields, server.Defaults)
+	if o.Allow {
+		maps.Copy(fields, server.Allowed)
+	}
+	maps.DeleteFunc(fields, func(name string, _ any) bool { return present[name] != nil })
+	maps.Copy(fields, server.Value)
+	before := f.bytes()
+	if err := f.merge(fields, server.Key...); err != nil {
 		return err
 	}
-	if f.changed() {
-		p.add("the MCP server in "+f.path, func() error { return f.save(first) })
+	if !bytes.Equal(before, f.bytes()) {
+		p.add("the MCP server in "+server.File, func() error { return f.save(present == nil) })
 	}
 	return nil
 }

@@ -126,10 +126,10 @@ func TestOnlyEventsThatTheClientKnowsAreRegistered(t *testing.T) {
 }
 
 func TestCommandsAreQuotedForEachSystem(t *testing.T) {
-	if got := command(`C:\Users\Jo Ann`, hooks.CaptureBinary, "windows"); !strings.HasSuffix(got, " 'C:/Users/Jo Ann/kedge-capture.exe'") {
+	if got := (event{binary: hooks.CaptureBinary}).command(`C:\Users\Jo Ann`, "windows"); !strings.HasSuffix(got, " 'C:/Users/Jo Ann/kedge-capture.exe'") {
 		t.Errorf("got %s", got)
 	}
-	if got := binaryOf(map[string]any{"command": command(`/it's "$odd"`, hooks.RecallBinary, "linux")}); got != `/it's "$odd"/kedge-recall` {
+	if got := binaryOf(map[string]any{"command": events[0].command(`/it's "$odd"`, "linux")}); got != `/it's "$odd"/kedge-recall` {
 		t.Errorf("got %s", got)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -14,42 +14,34 @@ import (
 	"github.com/tailscale/hujson"
 
 	"kedge/internal/disk"
-	"kedge/internal/git"
 	"kedge/internal/jsonscan"
 	"kedge/internal/text"
-)
-
-const (
-	maxSettings  = 64 << 20
-	backupSuffix = ".kedge-backup"
 )
 
 // jsonFile is one of the host's JSON files, edited so that every byte that is
 // not kedge's stays as it was.
 type jsonFile struct {
-	path string
-	// original is nil if the file does not exist.
-	original []byte
-	root     hujson.Value
+	source
+	root hujson.Value
 	// newline and indent are the file's own; both are empty if it is on one line.
 	newline, indent string
 }
 
 func readJSON(path string) (*jsonFile, error) {
-	data, err := disk.Read(path, maxSettings)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	file, err := readSource(path)
+	if err != nil {
 		return nil, err
 	}
-	f, err := parseJSON(data)
+	f, err := parseJSON(file.original)
 	if err != nil {
-		return nil, fmt.Errorf("%s does not parse (%w): it was left alone; mend it, and run this again", path, err)
+		return nil, file.unparsed(err)
 	}
 	f.path = path
 	return f, nil
 }
 
 func parseJSON(data []byte) (f *jsonFile, err error) {
-	f = &jsonFile{original: data, newline: "\n", indent: "  "}
+	f = &jsonFile{source: source{original: data}, newline: "\n", indent: "  "}
 	source := bytes.TrimPrefix(data, []byte(text.BOM))
 	if len(bytes.TrimSpace(source)) == 0 {
 		source = []byte("{}\n")
@@ -94,6 +86,17 @@ func member(object *hujson.Value, name string) *hujson.Value {
 				return &o.Members[i].Value
 			}
 		}
+	}
+	return nil
+}
+
+// elements returns those of an array, and none of any other value.
+func elements(value *hujson.Value) []hujson.Value {
+	if value == nil {
+		return nil
+	}
+	if array, isArray := value.Value.(*hujson.Array); isArray {
+		return array.Elements
 	}
 	return nil
 }
@@ -169,6 +172,15 @@ func (f *jsonFile) set(data any, path ...string) error {
 	return nil
 }
 
+func (f *jsonFile) merge(fields map[string]any, path ...string) error {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if err := f.set(fields[name], append(slices.Clone(path), name)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // push adds an element to an array, making the array.
 func (f *jsonFile) push(data any, path ...string) error {
 	if f.get(path...) == nil {
@@ -228,24 +240,8 @@ func (f *jsonFile) remove(path ...string) {
 
 func (f *jsonFile) changed() bool { return !bytes.Equal(f.bytes(), f.original) }
 
-// write follows a link, and keeps the file's mode.
-func (f *jsonFile) write(data []byte) error {
-	path, mode := git.Resolve(f.path), disk.Private
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	return disk.Write(path, data, mode)
-}
-
 // save writes the file. With backUp, the first time, it copies the old one aside.
-func (f *jsonFile) save(backUp bool) error {
-	if backup := f.path + backupSuffix; backUp && f.original != nil && !disk.Exists(backup) {
-		if err := disk.Write(backup, f.original, disk.Private); err != nil {
-			return err
-		}
-	}
-	return f.write(f.bytes())
-}
+func (f *jsonFile) save(backUp bool) error { return f.store(f.bytes(), backUp) }
 
 // restore writes the file without kedge's parts. If nothing else has changed
 // since the backup, it is the backup's very bytes; if there never was a file, there is none.

@@ -15,14 +15,18 @@ import (
 
 func TestALineWhoseBinaryHasGoneIsSilent(t *testing.T) {
 	setUp(t)
-	for _, binary := range []string{hooks.CaptureBinary, hooks.RecallBinary} {
-		line := command("/gone/it's here", binary, "linux")
+	var all []event
+	for _, h := range hosts.All {
+		all = append(all, eventsOf(h)...)
+	}
+	for _, e := range all {
+		line := e.command("/gone/it's here", "linux")
 		for _, sh := range []string{"sh", "bash"} {
 			if out, err := exec.Command(sh, "-c", line).CombinedOutput(); err != nil || len(out) > 0 {
 				t.Errorf("%s -c %q: %v, %q", sh, line, err, out)
 			}
 		}
-		if got := binaryOf(map[string]any{"command": line}); got != "/gone/it's here/"+binary {
+		if got := binaryOf(map[string]any{"command": line}); got != "/gone/it's here/"+e.binary {
 			t.Errorf("%q is read as %q", line, got)
 		}
 	}
@@ -39,7 +43,7 @@ func TestOldLinesAreBroughtUpToDateInEveryScope(t *testing.T) {
 	for _, project := range []string{"", b.Dir} {
 		path := settingsPath(hosts.Default(), project)
 		capture := b.Bin + "/" + hooks.CaptureBinary
-		current, _ := json.Marshal(lineFor(capture))
+		current, _ := json.Marshal(event{}.lineFor(capture))
 		old, _ := json.Marshal(shell.Quote(capture))
 		b.Write(path, strings.ReplaceAll(b.Read(path), string(current), string(old)))
 	}

@@ -2,6 +2,7 @@ package install
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 
 	"kedge/hooks/internal/host"
@@ -28,15 +29,35 @@ type plan struct {
 	Receipt
 	host  hosts.Row
 	steps []func() error
+	// files are those opened so far. One file may hold hooks, the server and a setting.
+	files map[string]editor
+	// restored are the files that a step already takes kedge out of.
+	restored []editor
 }
 
 func newPlan(h hosts.Row) *plan {
-	return &plan{host: h, Receipt: Receipt{Changes: []string{}, Warnings: []string{}}}
+	return &plan{host: h, files: map[string]editor{}, Receipt: Receipt{Changes: []string{}, Warnings: []string{}}}
 }
 
 func (p *plan) add(change string, step func() error) {
 	p.Changes = append(p.Changes, change)
 	p.steps = append(p.steps, step)
+}
+
+// open returns the plan's one copy of a JSON or TOML file.
+func (p *plan) open(path string) (f editor, err error) {
+	if opened, ok := p.files[path]; ok {
+		return opened, nil
+	}
+	if filepath.Ext(path) == ".toml" {
+		f, err = readTOML(path)
+	} else {
+		f, err = readJSON(path)
+	}
+	if err == nil {
+		p.files[path] = f
+	}
+	return f, err
 }
 
 func (p *plan) warn(format string, args ...any) {
@@ -58,6 +79,8 @@ func (p *plan) run(dryRun bool) (Receipt, error) {
 // added is what an install put into a settings file besides hooks, and so what
 // uninstall may take out. The user may have had the same of their own.
 type added struct {
+	// Host is empty for the default host.
+	Host    string `json:"host,omitempty"`
 	Project string `json:"project,omitempty"`
 	// Thinking is set if kedge turned it on: "absent" or "false" is how it was.
 	Thinking string   `json:"thinking,omitempty"`
@@ -70,6 +93,13 @@ func recordPath(home vault.Home) string { return home.Path("state", "installed.j
 func readRecord(home vault.Home) map[string]added {
 	record := map[string]added{}
 	disk.ReadJSON(recordPath(home), &record)
+	return record
+}
+
+// recordOf is the part of the record that is about one host.
+func recordOf(home vault.Home, h hosts.Row) map[string]added {
+	record := readRecord(home)
+	maps.DeleteFunc(record, func(_ string, extras added) bool { return extras.Host != hosts.Label(h) })
 	return record
 }
 

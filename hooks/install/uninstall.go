@@ -2,7 +2,9 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,10 +17,30 @@ import (
 	"kedge/vault"
 )
 
-// Uninstall takes out all that Install put in, in every scope. The vault stays.
+// Uninstall takes out all that Install put in, for every host and in every scope. The vault stays.
 func Uninstall(home vault.Home, project string, dryRun bool) (Receipt, error) {
-	p := newPlan(hosts.Default())
-	record := readRecord(home)
+	return UninstallFrom(nil, home, project, dryRun)
+}
+
+// UninstallFrom is Uninstall for the named hosts, or with no names for all.
+// One host's broken file does not keep kedge in the others.
+func UninstallFrom(names []string, home vault.Home, project string, dryRun bool) (Receipt, error) {
+	all := Receipt{Changes: []string{}, Warnings: []string{}}
+	var failures error
+	for _, h := range hosts.All {
+		if len(names) > 0 && !slices.Contains(names, h.Profile().Name) {
+			continue
+		}
+		receipt, err := newPlan(h).uninstall(home, project, dryRun)
+		all.Changes = append(all.Changes, receipt.Changes...)
+		all.Warnings = append(all.Warnings, receipt.Warnings...)
+		failures = errors.Join(failures, err)
+	}
+	return all, failures
+}
+
+func (p *plan) uninstall(home vault.Home, project string, dryRun bool) (Receipt, error) {
+	record := recordOf(home, p.host)
 	// The record may have been lost, so the two usual files are always looked at.
 	for _, scope := range []string{"", project} {
 		path := settingsPath(p.host, scope)
@@ -26,45 +48,92 @@ func Uninstall(home vault.Home, project string, dryRun bool) (Receipt, error) {
 			record[path] = added{Project: scope}
 		}
 	}
-	var scopes []string
-	for _, path := range slices.Sorted(maps.Keys(record)) {
+	paths := slices.Sorted(maps.Keys(record))
+	for _, path := range paths {
 		if err := p.removeSettings(path, record[path]); err != nil {
 			return Receipt{}, err
 		}
-		scopes = append(scopes, record[path].Project)
 	}
-	if err := p.removeServer(scopes); err != nil {
-		p.warn("the MCP server was not taken out: %v", err)
+	for _, path := range paths {
+		if err := p.removeServer(record[path].Project); err != nil {
+			p.warn("the MCP server was not taken out: %v", err)
+		}
 	}
 	p.removeSkills()
-	p.steps = append(p.steps, func() error { return disk.Remove(recordPath(home)) })
+	p.steps = append(p.steps, func() error { return dropFromRecord(home, paths) })
+	p.Warnings = vault.Distinct(p.Warnings)
 	return p.run(dryRun)
+}
+
+func dropFromRecord(home vault.Home, paths []string) error {
+	record := readRecord(home)
+	maps.DeleteFunc(record, func(path string, _ added) bool { return slices.Contains(paths, path) })
+	if len(record) == 0 {
+		return disk.Remove(recordPath(home))
+	}
+	return disk.WriteJSON(recordPath(home), record)
+}
+
+// edit applies a removal to a file. However many there are, the file is restored once.
+func (p *plan) edit(f editor, change string, remove func()) {
+	before := f.bytes()
+	remove()
+	if bytes.Equal(before, f.bytes()) {
+		return
+	}
+	p.Changes = vault.Distinct(append(p.Changes, change))
+	if !slices.Contains(p.restored, f) {
+		p.restored = append(p.restored, f)
+		p.steps = append(p.steps, f.restore)
+	}
 }
 
 func (p *plan) removeSettings(path string, extras added) error {
 	f, err := readJSON(path)
+	if err != nil && !mentionsKedge(path) {
+		// Someone who never installed kedge here need not mend this file to be rid of it elsewhere.
+		p.warn("%v", err)
+		return nil
+	}
 	if err != nil {
 		return err
 	}
-	before := f.bytes()
-	f.takeOut(p.host, extras)
-	if !bytes.Equal(before, f.bytes()) {
-		p.add("the hooks in "+path, f.restore)
+	p.files[path] = f
+	if trust := p.host.Settings().Trust; trust != nil && f.othersFollow() {
+		p.warn("the hooks after kedge's in %s move up, so they need your trust again: %s", path, trust.Advice)
 	}
-	return nil
+	p.edit(f, "the hooks in "+path, func() { f.takeOut(p.host, extras) })
+	if extras.Thinking == "" {
+		return nil
+	}
+	return p.turnOffThinking(path, extras)
+}
+
+func mentionsKedge(path string) bool {
+	data, _ := disk.Read(path, maxSettings)
+	return bytes.Contains(data, []byte("kedge"))
+}
+
+func (p *plan) turnOffThinking(settingsFile string, extras added) error {
+	setting := p.host.Settings().Thinking
+	path := cmp.Or(setting.File, settingsFile)
+	f, err := p.open(path)
+	if err != nil || f.lookup(setting.Key) != setting.Value {
+		return err
+	}
+	p.edit(f, setting.Key+" in "+path, func() {
+		if extras.Thinking == "absent" {
+			f.remove(setting.Key)
+		} else {
+			err = f.merge(map[string]any{setting.Key: false})
+		}
+	})
+	return err
 }
 
 func (f *jsonFile) takeOut(h hosts.Row, extras added) {
 	for _, name := range f.eventNames() {
 		f.unregister(name)
-	}
-	thinkingKey := h.Profile().ThinkingSetting
-	thinking := f.lookup(thinkingKey) == true
-	switch {
-	case thinking && extras.Thinking == "absent":
-		f.remove(thinkingKey)
-	case thinking && extras.Thinking == "false":
-		_ = f.set(false, thinkingKey)
 	}
 	isOurs := func(rule *hujson.Value) bool {
 		return slices.ContainsFunc(extras.Rules, func(added string) bool { return equal(rule, added) })
@@ -76,22 +145,19 @@ func (f *jsonFile) takeOut(h hosts.Row, extras added) {
 	}
 }
 
-// removeServer takes the server out of each project; "" is the user's scope.
-func (p *plan) removeServer(projects []string) error {
-	f, err := readJSON(p.host.Server("", "").File)
-	if err != nil {
+// removeServer takes the server out of a project; "" is the user's scope.
+func (p *plan) removeServer(project string) error {
+	server := p.host.Server(project, "")
+	f, err := p.open(server.File)
+	if err != nil || f.lookup(server.Key...) == nil {
 		return err
 	}
-	for _, project := range projects {
-		f.remove(p.host.Server(project, "").Key...)
-	}
-	if len(bytes.TrimSpace(f.original)) == 0 || !f.changed() {
-		return nil
+	p.edit(f, "the MCP server in "+server.File, func() { f.remove(server.Key...) })
+	if f.lookup(server.Key...) != nil {
+		return fmt.Errorf("%s has it in a form that kedge did not write: remove it by hand", server.File)
 	}
 	// The client rewrites this file all the time, so an old copy is of no use to anyone.
-	p.add("the MCP server in "+f.path, func() error {
-		return errors.Join(f.restore(), disk.Remove(f.path+backupSuffix))
-	})
+	p.steps = append(p.steps, func() error { return disk.Remove(server.File + backupSuffix) })
 	return nil
 }
 

@@ -51,8 +51,10 @@ func (Host) Settings() host.Settings {
 			"Bash(kedge pack:*)", "Bash(kedge check:*)", "Bash(kedge impact:*)",
 			"mcp__kedge__search", "mcp__kedge__show", "mcp__kedge__why", "mcp__kedge__pack",
 		},
-		Blocker:   blocker,
-		HasPlugin: hasPlugin,
+		Thinking:   host.Setting{Key: Host{}.Profile().ThinkingSetting, Value: true},
+		WhenSilent: "trust the folder when it asks, and restart a session that began before the install",
+		Blocker:    blocker,
+		HasPlugin:  hasPlugin,
 	}
 }
 

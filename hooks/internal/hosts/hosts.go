@@ -2,6 +2,9 @@
 package hosts
 
 import (
+	"fmt"
+	"strings"
+
 	"kedge/hooks/internal/claude"
 	"kedge/hooks/internal/codex"
 	"kedge/hooks/internal/gemini"
@@ -24,14 +27,38 @@ var All = []Row{
 // Default is the host that is meant when none is named.
 func Default() Row { return All[0] }
 
+// Find returns the host with a name. No name means the default.
+func Find(name string) (Row, error) {
+	if name == "" {
+		return Default(), nil
+	}
+	var names []string
+	for _, row := range All {
+		known := row.Profile().Name
+		if known == name {
+			return row, nil
+		}
+		names = append(names, known)
+	}
+	return nil, fmt.Errorf("kedge knows no host %q, only %s", name, strings.Join(names, ", "))
+}
+
 // Named returns the host with a name, or else the default.
 func Named(name string) Row {
-	for _, row := range All {
-		if row.Profile().Name == name {
-			return row
-		}
+	row, err := Find(name)
+	if err != nil {
+		return Default()
 	}
-	return Default()
+	return row
+}
+
+// Label is a host's name, but empty for the default, which hook lines and the
+// record of an install leave unnamed.
+func Label(h Row) string {
+	if h == Default() {
+		return ""
+	}
+	return h.Profile().Name
 }
 
 // OfTranscript returns the host that wrote a transcript, or else the default.

@@ -16,10 +16,12 @@ import (
 	"kedge/config/lean"
 	"kedge/hooks"
 	"kedge/hooks/install"
+	"kedge/vault"
 )
 
 type installCommand struct {
 	*env
+	hosts    []string
 	scope    string
 	provider string
 	yes      bool
@@ -28,6 +30,8 @@ type installCommand struct {
 
 // installPlan is what install is to do, from its flags and the user's answers.
 type installPlan struct {
+	// hosts are the names of those to install into. Only the default host's events depend on the version.
+	hosts   []string
 	options install.Options
 	// settings are kedge's own, by key. An empty value leaves a setting as it is.
 	settings map[string]string
@@ -41,15 +45,17 @@ func newInstall(e *env) *cobra.Command {
 	c := &installCommand{env: e}
 	cmd := &cobra.Command{
 		Use:   "install",
-		Short: "Register the hooks, skills and MCP server with " + hooks.DefaultHost().Title,
+		Short: "Register the hooks, skills and MCP server with a coding agent",
 		Example: examples(
 			"kedge install",
 			"kedge install --yes --distiller claude",
+			"kedge install --host codex --host gemini",
 			"kedge install --scope local --dry-run",
 		),
 		Args: cobra.NoArgs,
 		RunE: c.run,
 	}
+	hostFlag(cmd, &c.hosts, "without it you are asked, and --yes means "+hooks.DefaultHost().Name)
 	cmd.Flags().StringVar(&c.scope, "scope", "user", "user (every project) or local (this one)")
 	cmd.Flags().StringVar(&c.provider, "distiller", "", "claude, offline or openai")
 	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false,
@@ -65,6 +71,9 @@ func (c *installCommand) run(*cobra.Command, []string) error {
 	}
 	if c.provider != "" && !slices.Contains(providers, c.provider) {
 		return usage("--distiller is claude, offline or openai, not %q", c.provider)
+	}
+	if err := checkHosts(c.hosts); err != nil {
+		return err
 	}
 	w, err := workspace.Open(".", nil)
 	if err != nil {
@@ -96,7 +105,39 @@ func (c *installCommand) planFromFlags(w *workspace.Workspace) (*installPlan, er
 	if c.scope == "local" {
 		options.Project = w.Project.Checkout.Root
 	}
-	return &installPlan{options: options, settings: map[string]string{providerKey: c.provider}}, nil
+	plan := &installPlan{hosts: vault.Distinct(c.hosts), options: options}
+	plan.settings = map[string]string{providerKey: c.provider}
+	if len(plan.hosts) == 0 {
+		plan.hosts = []string{hooks.DefaultHost().Name}
+	}
+	return plan, nil
+}
+
+// register installs into each host. A rehearsal comes first, so that a file which
+// does not parse leaves every host as it was.
+func (plan *installPlan) register() (install.Receipt, error) {
+	rehearsal := plan.options
+	rehearsal.DryRun = true
+	receipt, err := installEach(plan.hosts, rehearsal)
+	if err != nil || plan.options.DryRun {
+		return receipt, err
+	}
+	return installEach(plan.hosts, plan.options)
+}
+
+func installEach(names []string, options install.Options) (install.Receipt, error) {
+	all := install.Receipt{Changes: []string{}, Warnings: []string{}}
+	for _, name := range names {
+		options.Host = name
+		receipt, err := install.Install(options)
+		if err != nil {
+			return all, err
+		}
+		all.Events = vault.Distinct(append(all.Events, receipt.Events...))
+		all.Changes = append(all.Changes, receipt.Changes...)
+		all.Warnings = append(all.Warnings, receipt.Warnings...)
+	}
+	return all, nil
 }
 
 func (c *installCommand) apply(w *workspace.Workspace, plan *installPlan) error {
@@ -104,7 +145,7 @@ func (c *installCommand) apply(w *workspace.Workspace, plan *installPlan) error 
 	if _, err := config.Load(plan.settings); err != nil {
 		return err
 	}
-	receipt, err := install.Install(plan.options)
+	receipt, err := plan.register()
 	if err != nil {
 		return err
 	}

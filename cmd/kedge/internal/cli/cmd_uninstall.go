@@ -2,10 +2,11 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"kedge/hooks"
+	"kedge/cmd/kedge/internal/health"
 	"kedge/hooks/install"
 	"kedge/internal/git"
 	"kedge/vault"
@@ -14,6 +15,7 @@ import (
 
 type uninstallCommand struct {
 	*env
+	hosts  []string
 	dryRun bool
 }
 
@@ -21,11 +23,12 @@ func newUninstall(e *env) *cobra.Command {
 	c := &uninstallCommand{env: e}
 	cmd := &cobra.Command{
 		Use:     "uninstall",
-		Short:   "Take kedge out of " + hooks.DefaultHost().Title + "; the vault stays",
-		Example: examples("kedge uninstall"),
+		Short:   "Take kedge out of your coding agents; the vault stays",
+		Example: examples("kedge uninstall", "kedge uninstall --host gemini"),
 		Args:    cobra.NoArgs,
 		RunE:    c.run,
 	}
+	hostFlag(cmd, &c.hosts, "without it, all")
 	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "say what would change")
 	cmd.Flags().BoolP("yes", "y", false, "has no effect, since uninstall asks nothing")
 	cmd.Flags().String("scope", "", "has no effect, since uninstall covers every scope")
@@ -34,17 +37,22 @@ func newUninstall(e *env) *cobra.Command {
 
 // run opens no workspace, so that it works even if kedge's settings are broken.
 func (c *uninstallCommand) run(*cobra.Command, []string) error {
+	if err := checkHosts(c.hosts); err != nil {
+		return err
+	}
 	home, err := vault.FindHome()
 	if err != nil {
 		return err
 	}
 	root := git.Find(".").Root
-	receipt, err := install.Uninstall(home, root, c.dryRun)
-	if err == nil && !c.dryRun {
+	receipt, err := install.UninstallFrom(c.hosts, home, root, c.dryRun)
+	if err == nil && !c.dryRun && (len(c.hosts) == 0 || len(health.Hosts(root)) == 0) {
 		err = c.stopWatcher(home)
 	}
-	if install.Inspect(root, "").Plugin {
-		receipt.Warnings = append(receipt.Warnings, "the plugin is still enabled: run `"+hooks.DefaultHost().RemovePlugin+"`")
+	for _, host := range health.Hosts(root) {
+		if host.Plugin && (len(c.hosts) == 0 || slices.Contains(c.hosts, host.Name)) {
+			receipt.Warnings = append(receipt.Warnings, "the plugin is still enabled: run `"+host.RemovePlugin+"`")
+		}
 	}
 	// What was removed is reported even if the rest failed.
 	reportErr := reportReceipt(c.env, receipt, c.dryRun, "Removed", "kedge is not installed; nothing changed.")
