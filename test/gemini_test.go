@@ -61,6 +61,7 @@ func TestGeminiRunsTheWholeLoop(t *testing.T) {
 	a.flags = nil
 	b.hasEachOnce(b.gemini(a, "Good morning")[0], "Notes from earlier work on this project", decision)
 	b.eventually("the watcher to leave", func() bool { return !watcher.Running(b.Vault) })
+	b.Setenv("KEDGE_WATCHER_AUTOSTART", "false")
 	b.kedge("import")
 	b.hasEachOnce(b.anchors(), decision, "One process holds every job.", "Adding it.", "seq 3000", "The lock is in.",
 		"Now run the soak test.", "echo one", "echo two", "The user asked for some work.", "It held.", "Good morning")

@@ -38,10 +38,11 @@ func typed(prompt string) string {
 	return words
 }
 
-// withoutInjected removes what a hook put into the conversation, and a pack that
+// withoutInjected removes what a hook or the client put into a message, and a pack that
 // the model repeats, so that recalled notes are never captured and concluded again.
 func withoutInjected(s string) string {
 	s = without(s, "<hook_context>", "</hook_context>")
+	s = without(s, "<loaded_context>", "</loaded_context>")
 	s = without(s, "&lt;kedge&gt;", "&lt;/kedge&gt;")
 	return strings.TrimSpace(without(s, "<kedge>", "</kedge>"))
 }

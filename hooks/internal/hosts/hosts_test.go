@@ -21,6 +21,8 @@ var ownNames = map[string]*regexp.Regexp{
 		`CLAUDE|ANTHROPIC_|claudecode|\.claude\b|AGENTS\.md|MEMORY\.md|tool-results|^subagents$|settings(\.local)?\.json|` +
 		`showThinkingSummaries|disableAllHooks|enabledPlugins|mcpServers|claude (mcp|plugin)|` +
 		`hook_event_name|hookSpecificOutput|transcript_path|tool_(name|input|response|use)|system-reminder`),
+	"gemini": regexp.MustCompile(`GEMINI|\.gemini\b|run_shell_command|read_file|write_(file|todos)|invoke_agent|` +
+		`(Before|After)(Agent|Tool)|PreCompress|hook_context|state_snapshot|projectHash`),
 }
 
 // commonWords are tools whose names are also headings, so only a comparison with one counts.
