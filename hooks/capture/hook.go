@@ -14,6 +14,7 @@ import (
 	"kedge/internal/disk"
 	"kedge/internal/packkey"
 	"kedge/internal/proc"
+	"kedge/vault"
 	"kedge/vault/catalog"
 	"kedge/vault/queue"
 )
@@ -78,8 +79,7 @@ func CatchUp(ctx context.Context, call *hooks.Call) error {
 		Patience: hookLockTimeout,
 		Backlog:  hookBacklog,
 	}
-	_, unrestored := Owed(call)
-	if call.Event == hooks.PreCompact || call.Event == hooks.SessionStart || unrestored != "" {
+	if call.Event == hooks.PreCompact || call.Event == hooks.SessionStart || awaitsRestore(call) {
 		reader.Patience = compactionLockTimeout
 		reader.Backlog = 0
 	} else if reader.Settings.Paused {
@@ -111,9 +111,8 @@ func notesShown(keys map[string]bool) map[string]bool {
 }
 
 // hasNotes reports whether there may be something new to say about a tool call.
-func hasNotes(call *hooks.Call) bool {
-	p, known := call.Home.Find(call.Dir)
-	if !known || call.Settings.Recall.ToolBudget == 0 || call.Unsettled() {
+func hasNotes(call *hooks.Call, p *vault.Project) bool {
+	if call.Settings.Recall.ToolBudget == 0 {
 		return false
 	}
 	cat := catalog.Peek(p)
@@ -135,8 +134,12 @@ func hasNotes(call *hooks.Call) bool {
 
 // recallForTool hands a tool call over to kedge-recall if there may be something to say.
 func recallForTool(ctx context.Context, call *hooks.Call) (hooks.Reply, error) {
-	owed, _ := Owed(call)
-	if owed == "" && !hasNotes(call) || hosts.Named(call.Host).Decode(call.Raw).Unheard {
+	p, known := call.Home.Find(call.Dir)
+	if !known || call.Unsettled() {
+		return hooks.Reply{}, nil
+	}
+	owed, _ := Owed(call, p)
+	if owed == "" && !hasNotes(call, p) || hosts.Named(call.Host).Decode(call.Raw).Unheard {
 		return hooks.Reply{}, nil
 	}
 	recall, err := proc.Sibling(hooks.RecallBinary)

@@ -17,14 +17,10 @@ import (
 // Owed returns the moment that a host has passed without a hook, and whose pack
 // is still to be given: a subagent's start, or a compaction, with its record's id.
 // For a host that announces both, it reads nothing.
-func Owed(call *hooks.Call) (moment vault.Moment, compaction string) {
+func Owed(call *hooks.Call, p *vault.Project) (moment vault.Moment, compaction string) {
 	h := hosts.Named(call.Host)
 	unannounced, ok := h.(host.Unannounced)
-	if !ok || call.Unsettled() {
-		return "", ""
-	}
-	p, known := call.Home.Find(call.Dir)
-	if !known {
+	if !ok {
 		return "", ""
 	}
 	moment = vault.AtSubagent
@@ -74,4 +70,14 @@ func latestCompaction(p *vault.Project, h host.Host, marker string, t Target) st
 			}
 		}
 	}
+}
+
+// awaitsRestore is true from a compaction that no hook announced until its pack is given.
+func awaitsRestore(call *hooks.Call) bool {
+	if _, unannounced := hosts.Named(call.Host).(host.Unannounced); !unannounced {
+		return false
+	}
+	p, _ := call.Home.Find(call.Dir)
+	moment, _ := Owed(call, p)
+	return moment == vault.AtCompaction
 }

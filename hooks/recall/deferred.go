@@ -33,7 +33,7 @@ func occasions(call *hooks.Call, own vault.Moment) (all []occasion, err error) {
 		}
 		return nil, p.RecordInjection(call.Session, vault.Injection{Moment: resumed})
 	}
-	if moment, compaction := capture.Owed(call); moment != "" {
+	if moment, compaction := capture.Owed(call, p); moment != "" {
 		all = append(all, occasion{moment, compaction})
 	}
 	if own == vault.AtPrompt && startOwed(p.Injections(call.Session)) {

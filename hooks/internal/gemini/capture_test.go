@@ -139,7 +139,6 @@ func TestAnOlderSessionIsFiledOnceAsItIsRewrittenAndConverted(t *testing.T) {
 
 func TestEachCompactionIsOwedWhetherOrNotItWasRead(t *testing.T) {
 	b := newBox(t)
-	b.Project()
 	path := b.client("tmp/shop/chats/session-1.jsonl")
 	call := &hooks.Call{
 		Home:    b.Vault,
@@ -147,7 +146,7 @@ func TestEachCompactionIsOwedWhetherOrNotItWasRead(t *testing.T) {
 	}
 	wantOwed := func(want string) {
 		t.Helper()
-		if _, got := capture.Owed(call); got != want {
+		if _, got := capture.Owed(call, b.Project()); got != want {
 			t.Errorf("a restore is owed for %q, want %q", got, want)
 		}
 	}
