@@ -62,8 +62,13 @@ func (a *geminiAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case strings.HasSuffix(r.URL.Path, ":countTokens"):
 		_ = json.NewEncoder(w).Encode(fields{"totalTokens": len(body) / 4})
 	case strings.HasSuffix(r.URL.Path, ":streamGenerateContent"):
+		t := a.next(string(body))
+		if t.status != 0 {
+			http.Error(w, `{"error":{"message":"scripted error"}}`, t.status)
+			return
+		}
 		w.Header().Set("Content-Type", "text/event-stream")
-		_, _ = fmt.Fprintf(w, "data: %s\n\n", geminiResponse(a.next(string(body))))
+		_, _ = fmt.Fprintf(w, "data: %s\n\n", geminiResponse(t))
 	case strings.Contains(string(body), "state_snapshot"):
 		_, _ = w.Write(geminiResponse(reply(say("<state_snapshot>The user asked for some work.</state_snapshot>"))))
 	default:

@@ -105,6 +105,19 @@ func TestGeminiGetsEachMoment(t *testing.T) {
 	b.hasEachOnce(b.anchors(), "Look around.", "There is only a README.", "could not reach the seed database")
 }
 
+func TestGeminiGetsAPackAgainThatLeftWithItsPrompt(t *testing.T) {
+	b, a := newGeminiBox(t)
+	const claim = "Invoices are rounded half to even."
+	b.add(fields{"claim": claim})
+	b.gemini(a, "Good morning")
+	b.add(fields{"claim": "Refunds wait for the ledger."})
+	a.flags = []string{"--resume", "latest"}
+	a.script(turn{status: 400})
+	b.finish(b.command("", "gemini", "--resume", "latest", "-p", "Hello"))
+	b.hasEachOnce(a.sent()[0], claim, "Refunds wait")
+	b.hasEachOnce(b.gemini(a, "Hello again")[0], claim, "Refunds wait")
+}
+
 func TestGeminiMarksThroughMCPAndTheShell(t *testing.T) {
 	b, a := newGeminiBox(t)
 	requests := b.gemini(a, "Remember how we store prices.",

@@ -40,6 +40,9 @@ type cursor struct {
 	Gap bool `json:"gap,omitempty"`
 	// Compaction is the record of the latest one.
 	Compaction string `json:"compaction,omitempty"`
+	// Latest is the time of the last record that said something, and Rewound the span of the last rewind.
+	Latest  time.Time    `json:"latest,omitzero"`
+	Rewound [2]time.Time `json:"rewound,omitzero"`
 	// Detour is the latest run of records that say nothing, such as a slash
 	// command's: the record that it follows, and its last.
 	Detour [2]string `json:"detour,omitzero"`
@@ -74,8 +77,10 @@ type queued struct {
 
 // turn is a prompt's place in the tree of records, and the anchors that followed.
 type turn struct {
-	Parent  string
-	Prompt  string `json:",omitempty"`
+	Parent string
+	Prompt string `json:",omitempty"`
+	// After is the time of the record before the prompt.
+	After   time.Time `json:",omitzero"`
 	Anchors []string
 }
 

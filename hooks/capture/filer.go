@@ -142,6 +142,7 @@ func (f *filer) take(record host.Record) {
 			f.takePart(part)
 		}
 	}
+	f.cursor.Latest = record.Time
 }
 
 // mutes reports whether a part is passed over. Once one is, so is the rest of its turn.
@@ -211,7 +212,7 @@ func (f *filer) prompt(part host.Part) {
 		c.Turns = c.Turns[:at]
 	}
 	f.open = nil
-	c.Turns = latest(append(c.Turns, turn{Parent: f.record.Parent, Prompt: f.record.ID}))
+	c.Turns = latest(append(c.Turns, turn{Parent: f.record.Parent, Prompt: f.record.ID, After: c.Latest}))
 	redacted := f.redact(words)
 	c.Queued = slices.DeleteFunc(c.Queued, func(q queued) bool { return q.Text == redacted })
 	if part.StartsPlan {

@@ -1,6 +1,13 @@
 package capture
 
-import "slices"
+import (
+	"slices"
+	"time"
+
+	"kedge/internal/disk"
+	"kedge/internal/git"
+	"kedge/vault"
+)
 
 // rewindTo abandons the turn of a prompt and all that followed it.
 func (f *filer) rewindTo(prompt string) {
@@ -10,6 +17,15 @@ func (f *filer) rewindTo(prompt string) {
 		return
 	}
 	f.abandon(c.Turns[at:])
+	c.Rewound = [2]time.Time{c.Turns[at].After, f.record.Time}
 	c.Turns = c.Turns[:at]
 	f.open = nil
+}
+
+// Rewound returns the span of time that a transcript's last rewind took out of the context.
+func Rewound(p *vault.Project, t Target) (after, until time.Time) {
+	var c cursor
+	t.Transcript = git.Resolve(t.Transcript)
+	disk.ReadJSON(cursorPath(p, t), &c)
+	return c.Rewound[0], c.Rewound[1]
 }

@@ -1,13 +1,19 @@
 package recall
 
 import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"kedge/hooks"
 	"kedge/hooks/capture"
 	"kedge/hooks/internal/host"
 	"kedge/hooks/internal/hosts"
+	"kedge/internal/disk"
 	"kedge/vault"
 )
 
@@ -22,7 +28,7 @@ type occasion struct {
 }
 
 // occasions lists the packs that a call gives, in order: those that its host had no hook for, and then its own.
-func occasions(call *hooks.Call, own vault.Moment) (all []occasion, err error) {
+func occasions(ctx context.Context, call *hooks.Call, own vault.Moment) (all []occasion, err error) {
 	if _, unannounced := hosts.Named(call.Host).(host.Unannounced); !unannounced {
 		return []occasion{{moment: own}}, nil
 	}
@@ -33,13 +39,43 @@ func occasions(call *hooks.Call, own vault.Moment) (all []occasion, err error) {
 		}
 		return nil, p.RecordInjection(call.Session, vault.Injection{Moment: resumed})
 	}
+	if own == vault.AtPrompt {
+		// Neither a rewind nor a prompt that failed fires a hook.
+		err = errors.Join(catchUp(ctx, call), dropRewound(call, p))
+	}
 	if moment, compaction := capture.Owed(call, p); moment != "" {
 		all = append(all, occasion{moment, compaction})
 	}
 	if own == vault.AtPrompt && startOwed(p.Injections(call.Session)) {
 		all = append(all, occasion{moment: vault.AtStart})
 	}
-	return append(all, occasion{moment: own}), nil
+	return append(all, occasion{moment: own}), err
+}
+
+// catchUp leaves most of a hook's time for its packs.
+func catchUp(ctx context.Context, call *hooks.Call) error {
+	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+	defer cancel()
+	return capture.CatchUp(ctx, call)
+}
+
+// dropRewound forgets the packs that left the context with their turns, so that they are given again.
+func dropRewound(call *hooks.Call, p *vault.Project) error {
+	after, until := capture.Rewound(p, capture.Target{Transcript: call.Transcript, Session: call.Session})
+	rewound := func(in vault.Injection) bool {
+		return in.Moment != resumed && in.Time.After(after) && !in.Time.After(until)
+	}
+	injections := p.Injections(call.Session)
+	if !slices.ContainsFunc(injections, rewound) {
+		return nil
+	}
+	var kept bytes.Buffer
+	for _, in := range slices.DeleteFunc(injections, rewound) {
+		if err := json.NewEncoder(&kept).Encode(in); err != nil {
+			return err
+		}
+	}
+	return disk.WriteCache(p.InjectionsPath(call.Session), kept.Bytes())
 }
 
 func startOwed(injections []vault.Injection) bool {

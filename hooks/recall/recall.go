@@ -50,12 +50,10 @@ func Handle(ctx context.Context, call *hooks.Call) (reply hooks.Reply, err error
 	if call.Unsettled() {
 		return reply, errors.Join(problems...)
 	}
-	due, err := occasions(call, moment)
+	due, err := occasions(ctx, call, moment)
 	for _, each := range due {
 		if each.moment == vault.AtCompaction {
-			catching, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
-			problems = append(problems, capture.CatchUp(catching, call))
-			cancel()
+			problems = append(problems, catchUp(ctx, call))
 		}
 		more, failed := inject(ctx, call, each, reply)
 		reply = joined(reply, more)
