@@ -74,7 +74,7 @@ func (p *Payload) OwnTranscript() string {
 }
 
 // readPayload reads one JSON object, and does not wait for the input to close.
-func readPayload(h host.Host, input io.Reader) (*Payload, error) {
+func readPayload(h hosts.Row, input io.Reader) (*Payload, error) {
 	var raw strings.Builder
 	var scanner jsonscan.Scanner
 	chunk := make([]byte, 32<<10)
@@ -92,7 +92,10 @@ func readPayload(h host.Host, input io.Reader) (*Payload, error) {
 	return nil, fmt.Errorf("the hook's input is larger than the limit of %d MiB, and was ignored", MaxPayload>>20)
 }
 
-func parsePayload(h host.Host, raw string) (*Payload, error) {
+func parsePayload(h hosts.Row, raw string) (*Payload, error) {
+	if err := hosts.CheckSender(h, raw); err != nil {
+		return nil, err
+	}
 	decoded := h.Decode(raw)
 	if decoded.Event == "" {
 		return nil, errors.New("the hook's input names no event: " + notByHand(h))

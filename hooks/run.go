@@ -85,16 +85,25 @@ func Run(name string, handle Handler) {
 }
 
 // hostOf returns the host that a hook's line names with --host. The default host's line names none.
-func hostOf(args []string) host.Host {
-	if at := slices.Index(args, "--host"); at >= 0 && at+1 < len(args) {
-		return hosts.Named(args[at+1])
+func hostOf(args []string) (hosts.Row, error) {
+	for i, arg := range args {
+		if name, joined := strings.CutPrefix(arg, "--host="); joined {
+			return hosts.Find(name)
+		}
+		if arg == "--host" && i+1 < len(args) {
+			return hosts.Find(args[i+1])
+		}
 	}
-	return hosts.Default()
+	return hosts.Default(), nil
 }
 
 func run(home vault.Home, input io.Reader, output io.Writer, handle Handler) error {
 	began := time.Now()
-	payload, err := within(deadline-grace, func() (*Payload, error) { return readPayload(hostOf(os.Args[1:]), input) })
+	h, err := hostOf(os.Args[1:])
+	if err != nil {
+		return fmt.Errorf("the hook was ignored, since %w: correct its line, or run `kedge install` again", err)
+	}
+	payload, err := within(deadline-grace, func() (*Payload, error) { return readPayload(h, input) })
 	if err != nil {
 		return fmt.Errorf("reading the input: %w", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"kedge/hooks/internal/hosts"
 	"kedge/vault"
 )
 
@@ -71,7 +72,7 @@ func FuzzPayload(f *testing.F) {
 	f.Add(`{"hook_event_name":"Stop","session_id":"../../x","agent_id":"/a","cwd":"/"}`)
 	f.Add(`{"hook_event_name":"Stop","cwd":"/","x":"\\\"}"}{`)
 	f.Fuzz(func(t *testing.T, input string) {
-		p, err := readPayload(strings.NewReader(input))
+		p, err := readPayload(hosts.Default(), strings.NewReader(input))
 		if err == nil && (!filepath.IsLocal(p.Session) || strings.ContainsAny(p.Session+p.Agent, `/\.`)) {
 			t.Errorf("the session %q and the agent %q are not safe as file names", p.Session, p.Agent)
 		}

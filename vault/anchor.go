@@ -47,11 +47,16 @@ const (
 	FromEdit = "edited"
 )
 
+// firstHost ran the sessions of the anchors that were filed before anchors named one.
+const firstHost = "claude"
+
 // Anchor is a verbatim, redacted stretch of one session, about one turn long.
 type Anchor struct {
 	Header  `yaml:",inline"`
 	Session string `json:"session" yaml:"session"`
-	Agent   string `json:"agent,omitempty" yaml:"agent,omitempty"`
+	// Host names the coding agent that ran the session. A mark made outside any session has none.
+	Host  string `json:"host,omitempty" yaml:"host,omitempty"`
+	Agent string `json:"agent,omitempty" yaml:"agent,omitempty"`
 	// Time orders a session's anchors; Filed starts their lifetime.
 	Time  Time `json:"time" yaml:"time"`
 	Filed Time `json:"filed" yaml:"filed"`

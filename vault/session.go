@@ -44,6 +44,9 @@ func (p *Project) Anchor(session, id string) (*Anchor, error) {
 		return nil, err
 	}
 	a.ID, a.Session, a.Entries = id, session, parseEntries(body)
+	if a.Host == "" && !a.Mark {
+		a.Host = firstHost
+	}
 	return a, nil
 }
 

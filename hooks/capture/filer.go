@@ -289,6 +289,7 @@ func (f *filer) begin(first vault.Entry) {
 		Session: c.Session, Time: vault.Time{Time: c.Clock}, Filed: vault.Now(), Source: vault.FromLive,
 		Worktree: f.project.Checkout.Root, Branch: f.redactor.Text(text.Clip(text.Line(cmp.Or(record.Branch, f.branch)), 200)),
 	}
+	a.Host = f.host.Profile().Name
 	if record.Sidechain {
 		a.Agent = record.Agent
 	}

@@ -21,14 +21,18 @@ type Registration struct {
 	Local bool
 	// Untrusted is true if the host has no record of the user's approval for some hook.
 	Untrusted bool
+	// Unreadable is true if a file that names kedge does not parse.
+	Unreadable bool
+
+	host string
 }
 
-// Inspect finds hooks that are missing, doubled or point at a moved binary.
-// It looks at the default host.
+// Inspect finds the default host's hooks that are missing, doubled or point at a moved binary.
 func Inspect(project, version string) Registration { return InspectHost("", project, version) }
 
 // InspectHost is Inspect for a named host.
 func InspectHost(name, project, version string) (r Registration) {
+	r.host = name
 	h := hosts.Named(name)
 	settings := h.Settings()
 	events := eventsOf(h)
@@ -37,6 +41,7 @@ func InspectHost(name, project, version string) (r Registration) {
 		f, err := readJSON(path)
 		if err != nil {
 			r.Faults = append(r.Faults, err.Error())
+			r.Unreadable = r.Unreadable || mentionsKedge(path)
 			continue
 		}
 		r.Plugin = r.Plugin || settings.HasPlugin(f.lookup)

@@ -149,7 +149,8 @@ func (p *plan) turnOnThinking(settingsFile string, extras *added) error {
 	default:
 		return nil
 	}
-	p.add(setting.Key+" in "+path, func() error { return f.save(path != settingsFile) })
+	untouched := path != settingsFile && f.lookup(p.host.Server("", "").Key...) == nil
+	p.add(setting.Key+" in "+path, func() error { return f.save(untouched) })
 	return f.merge(map[string]any{setting.Key: setting.Value})
 }
 
@@ -179,11 +180,13 @@ func (p *plan) addServer(o Options) error {
 	maps.DeleteFunc(fields, func(name string, _ any) bool { return present[name] != nil })
 	maps.Copy(fields, server.Value)
 	before := f.bytes()
+	// Another scope's server may be in the same file.
+	first := present == nil && !bytes.Contains(before, []byte(`"kedge"`))
 	if err := f.merge(fields, server.Key...); err != nil {
 		return err
 	}
 	if !bytes.Equal(before, f.bytes()) {
-		p.add("the MCP server in "+server.File, func() error { return f.save(present == nil) })
+		p.add("the MCP server in "+server.File, func() error { return f.save(first) })
 	}
 	return nil
 }

@@ -191,11 +191,15 @@ func (f *tomlFile) remove(path ...string) {
 
 func (f *tomlFile) save(backUp bool) error { return f.store(f.bytes(), backUp) }
 
-// restore leaves no file where there was none.
+// restore gives a file that is now blank the bytes that it had, and leaves none where there was none.
 func (f *tomlFile) restore() error {
-	backup := f.path + backupSuffix
-	if len(f.bytes()) == 0 && !disk.Exists(backup) {
+	backup, err := readTOML(f.path + backupSuffix)
+	data := f.bytes()
+	if err == nil && strings.TrimSpace(f.text+backup.text) == "" {
+		data = backup.original
+	}
+	if data == nil {
 		return disk.Remove(f.path)
 	}
-	return errors.Join(f.write(f.bytes()), disk.Remove(backup))
+	return errors.Join(f.write(data), disk.Remove(f.path+backupSuffix))
 }

@@ -37,23 +37,31 @@ func allRecorded(trust *host.Trust, f *jsonFile) bool {
 	return true
 }
 
-// Trusted asks a host's client whether it will run kedge's hooks in a project. It
-// fails if the host has no such question, or the client gives no answer.
-func Trusted(ctx context.Context, name, project string) (bool, error) {
-	h := hosts.Named(name)
+// TrustAdvice says how a person approves hooks, on a host that wants that.
+func (r Registration) TrustAdvice() string {
+	if trust := hosts.Named(r.host).Settings().Trust; trust != nil {
+		return trust.Advice
+	}
+	return ""
+}
+
+// Trusted reports whether the user has given kedge's hooks the approval that the host
+// wants, if any. It asks the client, and goes by Untrusted if that gives no answer.
+func (r Registration) Trusted(ctx context.Context, project string) bool {
+	h := hosts.Named(r.host)
 	trust := h.Settings().Trust
-	if trust == nil {
-		return false, errors.ErrUnsupported
+	if trust == nil || len(r.Files) == 0 {
+		return true
 	}
 	answer, err := converse(ctx, h.Profile().Command, trust.Args, trust.Requests(project))
 	if err != nil {
-		return false, err
+		return !r.Untrusted
 	}
 	ours := slices.DeleteFunc(trust.Verdicts(answer), func(v host.Verdict) bool {
 		return binaryOf(map[string]any{"command": v.Command}) == ""
 	})
 	// A project's hooks are not even listed until its folder is trusted.
-	return len(ours) > 0 && !slices.ContainsFunc(ours, func(v host.Verdict) bool { return !v.Runs }), nil
+	return len(ours) > 0 && !slices.ContainsFunc(ours, func(v host.Verdict) bool { return !v.Runs })
 }
 
 // converse sends JSON-RPC requests to a program in turn, and returns its last answer.

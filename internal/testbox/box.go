@@ -50,7 +50,7 @@ func New(t testing.TB) *Box {
 	b := &Box{TB: t, Home: filepath.Join(root, "höme"), Bin: filepath.Join(root, "bin")}
 	b.Vault, b.Dir = vault.Home(filepath.Join(b.Home, "vault")), filepath.Join(b.Home, "shop")
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.Contains(" KEDGE CLAUDE CLAUDECODE ANTHROPIC OPENAI GIT VISUAL EDITOR ", " "+strings.Split(name, "_")[0]+" ") {
+		if name, _, _ := strings.Cut(variable, "="); strings.Contains(" KEDGE CLAUDE CLAUDECODE CODEX GEMINI ANTHROPIC OPENAI GIT VISUAL EDITOR ", " "+strings.Split(name, "_")[0]+" ") {
 			t.Setenv(name, "")
 			b.Must(os.Unsetenv(name))
 		}

@@ -124,6 +124,9 @@ func (w *Writer) markAnchor(m Mark, from Source) *vault.Anchor {
 		Session: cmp.Or(from.Session, marksSession), Time: vault.Now(), Filed: vault.Now(),
 		Source: vault.FromLive, Mark: true, Worktree: w.project.Checkout.Root,
 	}
+	for _, earlier := range from.Anchors {
+		a.Host = cmp.Or(a.Host, earlier.Host)
+	}
 	a.ID = ident.Of(a.Session, words)
 	a.Branch, a.Commit = w.judge.Head()
 	a.Entries = []vault.Entry{{Role: vault.RoleMark, Record: a.ID, Text: words}}

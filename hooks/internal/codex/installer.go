@@ -62,7 +62,7 @@ func (Host) Settings() host.Settings {
 		Thinking:      host.Setting{File: configPath(""), Key: "model_reasoning_summary", Value: "auto"},
 		Blocker:       unknownTopLevelKey,
 		HasPlugin:     func(host.Lookup) bool { return false },
-		WhenSilent:    advice + "; see that features.hooks is not false in " + configPath(""),
+		WhenSilent:    "restart a session that began before you trusted the hooks, and see that features.hooks is not false",
 		Trust: &host.Trust{
 			Advice:   advice,
 			File:     configPath(""),
@@ -125,6 +125,7 @@ func (Host) Server(project, command string) host.Server {
 		Key:      []string{"mcp_servers", "kedge"},
 		Value:    map[string]any{"command": command, "args": []string{"mcp"}},
 		Defaults: map[string]any{"env_vars": variables},
+		Allowed:  map[string]any{"default_tools_approval_mode": "approve"},
 	}
 }
 

@@ -29,7 +29,7 @@ func newExport(e *env) *cobra.Command {
 	instructions := hooks.DefaultHost().MainInstructions[0]
 	cmd := &cobra.Command{
 		Use:   "export [" + strings.Join(exportFormats, "|") + "]",
-		Short: "Write decision records, JSON, a graph, or the kept conventions for " + instructions,
+		Short: "Write decision records, JSON, a graph, or the kept conventions for an instruction file",
 		Example: examples(
 			"kedge export adr --out docs/adr",
 			"kedge export mermaid",

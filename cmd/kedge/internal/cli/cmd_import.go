@@ -77,7 +77,8 @@ func (c *importCommand) importHere(w *workspace.Workspace, paths []string) error
 		paths = pastSessions(w)
 	}
 	if len(paths) == 0 {
-		c.note("No past sessions of this project are in %s. Give a path to import something else.", hooks.DefaultHost().Histories)
+		folders := eachHost(nil, func(h hooks.Host) string { return h.Histories })
+		c.note("No past sessions of this project are in %s. Give a path to import something else.", either(folders))
 		return c.report(c.total, func() {})
 	}
 	err := c.importInto(w, paths)

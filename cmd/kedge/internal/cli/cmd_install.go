@@ -30,7 +30,7 @@ type installCommand struct {
 
 // installPlan is what install is to do, from its flags and the user's answers.
 type installPlan struct {
-	// hosts are the names of those to install into. Only the default host's events depend on the version.
+	// hosts names those to install into. Each gets the same options.
 	hosts   []string
 	options install.Options
 	// settings are kedge's own, by key. An empty value leaves a setting as it is.
@@ -99,8 +99,11 @@ func (c *installCommand) planFromFlags(w *workspace.Workspace) (*installPlan, er
 	options := install.Options{
 		Binaries: dir,
 		Home:     w.Project.Home,
-		Version:  install.ClientVersion(c.ctx, w.Config.Distiller.Command),
 		DryRun:   c.dryRun,
+	}
+	// The interview needs it too, to suggest a distiller.
+	if !c.yes || len(c.hosts) == 0 || slices.ContainsFunc(c.hosts, isDefaultHost) {
+		options.Version = install.ClientVersion(c.ctx, w.Config.Distiller.Command)
 	}
 	if c.scope == "local" {
 		options.Project = w.Project.Checkout.Root

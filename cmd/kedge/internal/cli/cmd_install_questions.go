@@ -3,9 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/config"
@@ -16,6 +18,9 @@ import (
 
 // interview asks what the flags left open, and puts the answers in the plan.
 func (c *installCommand) interview(w *workspace.Workspace, plan *installPlan) error {
+	if err := c.askHosts(plan); err != nil {
+		return err
+	}
 	if err := c.askProvider(w, plan); err != nil {
 		return err
 	}
@@ -32,16 +37,49 @@ func (c *installCommand) interview(w *workspace.Workspace, plan *installPlan) er
 		return err
 	}
 	plan.settings[unreviewedKey] = strconv.FormatBool(unreviewed)
-	thinking := "Turn on " + hooks.DefaultHost().ThinkingSetting + ", so that the model's reasoning is captured too?"
-	plan.options.Thinking, err = c.confirm(thinking, false)
-	if err != nil {
-		return err
-	}
-	plan.options.Allow, err = c.confirm("Let the agent run kedge's read-only commands without asking?", true)
-	if err != nil {
+	if err := c.askClientSettings(plan); err != nil {
 		return err
 	}
 	return c.askImport(w, plan)
+}
+
+// askHosts offers each host that is on this machine, unless that is only the default.
+func (c *installCommand) askHosts(plan *installPlan) error {
+	found := foundHosts()
+	if len(c.hosts) > 0 || !slices.ContainsFunc(found, func(h hooks.Host) bool { return !isDefaultHost(h.Name) }) {
+		return nil
+	}
+	plan.hosts = nil
+	for _, host := range found {
+		wanted, err := c.confirm("Install into "+host.Title+"?", true)
+		if err != nil {
+			return err
+		}
+		if wanted {
+			plan.hosts = append(plan.hosts, host.Name)
+		}
+	}
+	if len(plan.hosts) == 0 {
+		return errors.New("no agent was chosen, so nothing was installed: name one with --host")
+	}
+	return nil
+}
+
+func (c *installCommand) askClientSettings(plan *installPlan) (err error) {
+	if settings := thinkingSettings(plan.hosts); len(settings) > 0 {
+		question := "Turn on " + strings.Join(settings, " and ") + ", so that the model's reasoning is captured too?"
+		plan.options.Thinking, err = c.confirm(question, false)
+		if err != nil {
+			return err
+		}
+	}
+	question := "Let the agent run kedge's read-only commands without asking?"
+	if len(plan.hosts) > 1 || !isDefaultHost(plan.hosts[0]) {
+		// The other hosts permit an MCP server as a whole.
+		question = "Let the agent read kedge's notes, and add unreviewed ones, without asking?"
+	}
+	plan.options.Allow, err = c.confirm(question, true)
+	return err
 }
 
 func (c *installCommand) askProvider(w *workspace.Workspace, plan *installPlan) error {

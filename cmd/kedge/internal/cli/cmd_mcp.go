@@ -20,7 +20,7 @@ func newMCP(e *env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "mcp",
 		Short:   "Serve kedge's tools to an agent over stdio",
-		Example: examples(hooks.DefaultHost().AddServer),
+		Example: examples(eachHost(nil, func(h hooks.Host) string { return h.AddServer })...),
 		Args:    cobra.NoArgs,
 		RunE:    c.run,
 	}

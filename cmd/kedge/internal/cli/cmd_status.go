@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,18 +11,20 @@ import (
 	"kedge/cmd/kedge/internal/render"
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/config"
-	"kedge/hooks"
 	"kedge/internal/text"
 )
 
 // thinkingState words a value of health.Status.Thinking.
-func thinkingState(state string) string {
-	switch state {
+func thinkingState(s health.Status) string {
+	switch s.Thinking {
 	case "arriving":
 		return "its text is arriving"
 	case "empty":
-		host := hooks.DefaultHost()
-		return "its text is empty, as by default; " + host.ThinkingSetting + " in " + host.Title + "'s settings adds it"
+		state := "its text is empty, as by default"
+		if settings := thinkingSettings(s.Hosts); len(settings) > 0 {
+			state += "; " + either(settings) + " adds it"
+		}
+		return state
 	}
 	return "none seen yet"
 }
@@ -66,7 +69,7 @@ func (c *statusCommand) printCapture(s health.Status) {
 	c.row("project", "%s", cmp.Or(s.Project, "not in the vault yet"))
 	c.row("vault", "%s", s.Vault)
 	if s.Installed {
-		c.row("hooks", "%s", render.Good("installed"))
+		c.row("hooks", "%s in %s", render.Good("installed"), strings.Join(hostTitles(s.Hosts), ", "))
 	} else {
 		c.row("hooks", "%s", render.Warn("not installed: run `kedge install`"))
 	}
@@ -78,7 +81,7 @@ func (c *statusCommand) printCapture(s health.Status) {
 	default:
 		c.row("last capture", "%s", text.Ago(*s.LastCapture))
 	}
-	c.row("thinking", "%s", thinkingState(s.Thinking))
+	c.row("thinking", "%s", thinkingState(s))
 }
 
 func (c *statusCommand) printProgress(s health.Status) {

@@ -17,7 +17,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"kedge/cmd/kedge/internal/render"
-	"kedge/hooks"
 	"kedge/internal/text"
 )
 
@@ -72,9 +71,9 @@ func newRoot(e *env) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "kedge",
 		Short: "Memory for coding agents that knows when it has stopped being true",
-		Long: "kedge records why decisions were made in " + hooks.DefaultHost().Title + " sessions, " +
-			"checks that the reasons still hold,\n" +
-			"and hands the next session the little that it needs. Commands work on the project of the current folder.",
+		Long: "kedge records why decisions were made in " + either(hostTitles(nil)) + " sessions,\n" +
+			"checks that the reasons still hold, and hands the next session the little that it needs.\n" +
+			"Commands work on the project of the current folder.",
 		Example:           examples("kedge install", `kedge search "why a mutex"`, "kedge check"),
 		Version:           version,
 		SilenceUsage:      true,

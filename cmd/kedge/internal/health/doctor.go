@@ -15,9 +15,7 @@ import (
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/config"
 	"kedge/distiller"
-	"kedge/hooks"
 	"kedge/hooks/capture"
-	"kedge/hooks/install"
 	"kedge/index"
 	"kedge/internal/disk"
 	"kedge/internal/git"
@@ -79,6 +77,7 @@ func (d Doctor) Examine(ctx context.Context, mend bool) (findings []Finding, err
 	sound := run("settings", d.settings)
 	sound = run("vault", d.vault) && sound
 	run("hooks", d.hooks)
+	run("firing", d.firing)
 	if d.Workspace != nil {
 		run("capture", d.capture)
 	}
@@ -142,33 +141,6 @@ func Unwritable(home vault.Home) string {
 		return fmt.Sprintf("the vault cannot be written (%s): free some space or mend its permissions; transcripts are caught up afterwards", cause)
 	}
 	return ""
-}
-
-func (d *Doctor) hooks() (string, func() error) {
-	root := d.Dir
-	command := hooks.DefaultHost().Command
-	if d.Workspace != nil {
-		root = d.Project.Checkout.Root
-		command = d.Config.Distiller.Command
-	}
-	version := install.ClientVersion(d.ctx, command)
-	r := install.Inspect(root, version)
-	switch {
-	case len(r.Faults) > 0:
-		return strings.Join(r.Faults, "; "), nil
-	case len(r.Files) == 0 && !r.Plugin:
-		return "the hooks are missing: run `kedge install`", nil
-	case len(r.Mendable) == 0:
-		return "", nil
-	}
-	return strings.Join(r.Mendable, "; "), func() error {
-		options := install.Options{Home: d.home, Binaries: d.Binaries, Version: version}
-		if r.Local {
-			options.Project = root
-		}
-		_, err := install.Install(options)
-		return err
-	}
 }
 
 func (d *Doctor) locks() (string, func() error) {

@@ -10,7 +10,6 @@ import (
 	"kedge/config"
 	"kedge/distiller"
 	"kedge/hooks/capture"
-	"kedge/hooks/install"
 	"kedge/vault"
 	"kedge/vault/catalog"
 	"kedge/vault/queue"
@@ -25,7 +24,9 @@ type Status struct {
 	Project   string `json:"project"`
 	Vault     string `json:"vault"`
 	Installed bool   `json:"installed"`
-	Paused    bool   `json:"paused"`
+	// Hosts names the coding agents in which kedge is installed.
+	Hosts  []string `json:"hosts"`
+	Paused bool     `json:"paused"`
 	// Pause says why nothing is captured here, and how that ends.
 	Pause   string `json:"pause,omitempty"`
 	Watcher bool   `json:"watcher"`
@@ -65,12 +66,29 @@ type Status struct {
 
 const latestRefusals = 5
 
+func (s *Status) addHosts(root string) {
+	s.Hosts = []string{}
+	s.Faults = []string{}
+	for _, host := range orDefault(Hosts(root), root) {
+		if host.installed() {
+			s.Installed = true
+			s.Hosts = append(s.Hosts, host.Name)
+		}
+		s.Faults = append(s.Faults, host.Faults...)
+		for _, fault := range host.Mendable {
+			s.Faults = append(s.Faults, host.Title+": "+fault)
+		}
+		if host.Untrusted {
+			s.Faults = append(s.Faults, host.untrusted())
+		}
+	}
+}
+
 // StatusOf reads the state of a project's pipeline, and changes nothing.
 func StatusOf(w *workspace.Workspace, summary catalog.Summary) Status {
 	p, spend := w.Project, distiller.SpendUnder(w.Project.Home, w.Config.Distiller)
-	registration := install.Inspect(p.Checkout.Root, "")
 	s := Status{
-		Project: p.ID, Vault: string(p.Home), Installed: len(registration.Files) > 0 || registration.Plugin,
+		Project: p.ID, Vault: string(p.Home),
 		Watcher: watcher.Running(p.Home),
 		Pending: p.CountPending(), Queued: len(queue.List(p.Home)), Thinking: "unknown",
 		Sessions: len(p.Sessions()), Conclusions: summary.Live, Unreviewed: summary.Unreviewed,
@@ -81,7 +99,7 @@ func StatusOf(w *workspace.Workspace, summary catalog.Summary) Status {
 		s.Paused = true
 		s.Pause = refusal.Error()
 	}
-	s.Faults = append(append([]string{}, registration.Faults...), registration.Mendable...)
+	s.addHosts(p.Checkout.Root)
 	if fault := gitFault(context.Background(), p.Checkout); fault != "" {
 		s.Faults = append(s.Faults, fault)
 	}

@@ -179,6 +179,9 @@ func evidence(e vault.Evidence) string {
 func Anchor(a *vault.Anchor) string {
 	when := a.Time.Local().Format("2 Jan 2006 15:04")
 	heading := fmt.Sprintf("anchor %s · session %s · %s · %s", a.ID, a.Session, when, a.Source)
+	if a.Host != "" {
+		heading += " · " + a.Host
+	}
 	lines := []string{Faint(heading)}
 	for _, e := range a.Entries {
 		if e.Spoken() {
