@@ -98,9 +98,7 @@ type call struct {
 }
 
 func add[In any](s server, name, description string, readOnly bool, run func(call, In) (string, error)) {
-	// A tool counts as destructive and as reaching outside unless it says otherwise, and a client then asks each time.
-	hints := &sdk.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
-	tool := &sdk.Tool{Name: name, Description: description, InputSchema: inputSchema[In](), Annotations: hints}
+	tool := &sdk.Tool{Name: name, Description: description, InputSchema: inputSchema[In](), Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly}}
 	sdk.AddTool(s.Server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		caller := hooks.FindCaller(request.Params.Meta)
 		w, err := workspace.Open(workspace.CallerDir(s.dir, caller), nil)
