@@ -101,7 +101,11 @@ func sizeOf(e vault.Entry) int { return len(e.Text) + len(e.Detail) + 60 }
 
 func (f *filer) take(record host.Record) {
 	f.record = record
+	if record.RewoundTo != "" {
+		f.rewindTo(record.RewoundTo)
+	}
 	if record.Boundary {
+		f.cursor.Compaction = record.ID
 		// Prompts before a compaction can no longer be rewound to by having no parent.
 		f.open = nil
 		f.cursor.Turns = slices.DeleteFunc(f.cursor.Turns, func(t turn) bool { return t.Parent == host.NoParent })
@@ -138,6 +142,7 @@ func (f *filer) take(record host.Record) {
 			f.takePart(part)
 		}
 	}
+	f.cursor.Latest = record.Time
 }
 
 // mutes reports whether a part is passed over. Once one is, so is the rest of its turn.
@@ -207,7 +212,7 @@ func (f *filer) prompt(part host.Part) {
 		c.Turns = c.Turns[:at]
 	}
 	f.open = nil
-	c.Turns = latest(append(c.Turns, turn{Parent: f.record.Parent}))
+	c.Turns = latest(append(c.Turns, turn{Parent: f.record.Parent, Prompt: f.record.ID, After: c.Latest}))
 	redacted := f.redact(words)
 	c.Queued = slices.DeleteFunc(c.Queued, func(q queued) bool { return q.Text == redacted })
 	if part.StartsPlan {
@@ -289,6 +294,7 @@ func (f *filer) begin(first vault.Entry) {
 		Session: c.Session, Time: vault.Time{Time: c.Clock}, Filed: vault.Now(), Source: vault.FromLive,
 		Worktree: f.project.Checkout.Root, Branch: f.redactor.Text(text.Clip(text.Line(cmp.Or(record.Branch, f.branch)), 200)),
 	}
+	a.Host = f.host.Profile().Name
 	if record.Sidechain {
 		a.Agent = record.Agent
 	}

@@ -14,6 +14,7 @@ import (
 	"kedge/internal/disk"
 	"kedge/internal/packkey"
 	"kedge/internal/proc"
+	"kedge/vault"
 	"kedge/vault/catalog"
 	"kedge/vault/queue"
 )
@@ -32,7 +33,7 @@ const (
 
 // Handle is the kedge-capture hook.
 //
-// On a tool call it reads no transcript. The call's own lines are not in the
+// On a tool call it files nothing. The call's own lines are not in the
 // file yet, so a signal to the watcher gains as much and costs a constant.
 func Handle(ctx context.Context, call *hooks.Call) (reply hooks.Reply, err error) {
 	kind := queue.Active
@@ -78,7 +79,7 @@ func CatchUp(ctx context.Context, call *hooks.Call) error {
 		Patience: hookLockTimeout,
 		Backlog:  hookBacklog,
 	}
-	if call.Event == hooks.PreCompact || call.Event == hooks.SessionStart {
+	if call.Event == hooks.PreCompact || call.Event == hooks.SessionStart || awaitsRestore(call) {
 		reader.Patience = compactionLockTimeout
 		reader.Backlog = 0
 	} else if reader.Settings.Paused {
@@ -109,33 +110,43 @@ func notesShown(keys map[string]bool) map[string]bool {
 	return ids
 }
 
-// recallForTool hands a tool call over to kedge-recall if there may be something to say.
-func recallForTool(ctx context.Context, call *hooks.Call) (hooks.Reply, error) {
-	p, known := call.Home.Find(call.Dir)
-	if !known || call.Settings.Recall.ToolBudget == 0 || call.Unsettled() {
-		return hooks.Reply{}, nil
+// hasNotes reports whether there may be something new to say about a tool call.
+func hasNotes(call *hooks.Call, p *vault.Project) bool {
+	if call.Settings.Recall.ToolBudget == 0 {
+		return false
 	}
 	cat := catalog.Peek(p)
 	if cat == nil {
-		return hooks.Reply{}, nil
+		return false
 	}
 	defer cat.Close()
 	found := Lookup(call.Payload, cat)
-	if len(found.Checked) == 0 {
-		ids := slices.Concat(found.About, found.Fixes)
-		if len(ids) == 0 {
-			return hooks.Reply{}, nil
-		}
-		shown := notesShown(p.InContext(call.Session, call.Agent))
-		if !slices.ContainsFunc(ids, func(id string) bool { return !shown[id] }) {
-			return hooks.Reply{}, nil
-		}
+	if len(found.Checked) > 0 {
+		return true
+	}
+	ids := slices.Concat(found.About, found.Fixes)
+	if len(ids) == 0 {
+		return false
+	}
+	shown := notesShown(p.InContext(call.Session, call.Agent))
+	return slices.ContainsFunc(ids, func(id string) bool { return !shown[id] })
+}
+
+// recallForTool hands a tool call over to kedge-recall if there may be something to say.
+func recallForTool(ctx context.Context, call *hooks.Call) (hooks.Reply, error) {
+	p, known := call.Home.Find(call.Dir)
+	if !known || call.Unsettled() {
+		return hooks.Reply{}, nil
+	}
+	owed, _ := Owed(call, p)
+	if owed == "" && !hasNotes(call, p) || hosts.Named(call.Host).Decode(call.Raw).Unheard {
+		return hooks.Reply{}, nil
 	}
 	recall, err := proc.Sibling(hooks.RecallBinary)
 	if err != nil {
 		return hooks.Reply{}, err
 	}
-	cmd := exec.CommandContext(ctx, recall)
+	cmd := exec.CommandContext(ctx, recall, "--host", call.Host)
 	cmd.Stdin = strings.NewReader(call.Raw)
 	cmd.WaitDelay = 50 * time.Millisecond
 	printed, err := cmd.Output()
