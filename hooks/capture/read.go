@@ -81,9 +81,14 @@ func (r Reader) Read(ctx context.Context, t Target) (stats Stats, err error) {
 	}
 	defer f.Close()
 	path := cursorPath(r.Project, t)
-	if !r.hasWork(load(path, t, f, size), size) {
+	saved := load(path, t, f, size)
+	if !r.hasWork(saved, size) {
 		r.advance(size)
 		return stats, nil
+	}
+	stats, err = r.readRewound(ctx, saved)
+	if err != nil {
+		return stats, err
 	}
 	unlock, err := r.lock(ctx, func(ctx context.Context) (func(), error) { return disk.Lock(ctx, path+".lock") })
 	if err != nil {
@@ -171,6 +176,7 @@ func (r Reader) step(ctx context.Context, t Target, f *os.File, size int64) (fil
 	if err != nil {
 		return nil, false, err
 	}
+	filed.followBase()
 	more, err = r.consume(ctx, filed, io.NewSectionReader(f, c.Offset, size-c.Offset))
 	if err == nil && r.Final && !more && !rules.Paused {
 		filed.flushQueue()

@@ -118,6 +118,7 @@ func inject(ctx context.Context, call *hooks.Call, moment vault.Moment) (reply h
 	b := &pack.Builder{
 		Catalog: cat, Judge: check.NewJudge(ctx, p, cat.Get), Finder: finder, Settings: call.Settings,
 		Session: call.Session, Shown: p.InContext(call.Session, call.Agent), Commits: commits,
+		MaxBytes: hosts.Named(call.Host).Profile().ContextBytes,
 	}
 	var made pack.Pack
 	behind := false

@@ -5,6 +5,7 @@ package pack
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -95,6 +96,8 @@ type Builder struct {
 	Shown   map[string]bool
 	// Commits, if set, gives the subjects of the branch's own commits, and may be slow.
 	Commits func() []string
+	// MaxBytes, if set, bounds the text in UTF-8 bytes as well, since budgets count characters.
+	MaxBytes int
 
 	items []*Item
 	byKey map[string]*Item
@@ -163,6 +166,7 @@ func (b *Builder) finish(intro string, budget, limit int) Pack {
 	b.offerUnfinished()
 	slices.SortStableFunc(b.items, func(x, y *Item) int { return cmp.Compare(y.Rank, x.Rank) })
 	room := min(budget, lean.MaxBudget) - text.Units(opening+intro+"\n"+ending)
+	bytesLeft := cmp.Or(b.MaxBytes, math.MaxInt) - len(opening+intro+"\n"+ending)
 	var chosen []*Item
 	for _, item := range b.items {
 		sameClaim := func(other *Item) bool { return item.claim != "" && item.claim == other.claim }
@@ -172,11 +176,15 @@ func (b *Builder) finish(intro string, budget, limit int) Pack {
 			item.bar("another version of it ranks higher")
 		case len(chosen) >= limit:
 			item.bar("enough ranked higher")
-		case len(item.Text) > 4*room || text.Units(item.Text) >= room:
+		case len(item.Text) > 4*room || text.Units(item.Text) >= room || len(item.Text) >= bytesLeft:
 			item.bar("it does not fit the budget")
 		default:
-			if item.Text = framed(redactor, item.Text); text.Units(item.Text) < room {
-				item.In, room, chosen = true, room-text.Units(item.Text)-1, append(chosen, item)
+			item.Text = framed(redactor, item.Text)
+			if text.Units(item.Text) < room && len(item.Text) < bytesLeft {
+				item.In = true
+				room -= text.Units(item.Text) + 1
+				bytesLeft -= len(item.Text) + 1
+				chosen = append(chosen, item)
 			}
 		}
 	}

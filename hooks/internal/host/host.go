@@ -86,6 +86,8 @@ type Profile struct {
 	// MemoryFolder and MemoryIndex name the folder and the main file of the
 	// notes that the host keeps by itself, if it does.
 	MemoryFolder, MemoryIndex string
+	// ContextBytes is the most that a hook may tell the model, if the host counts bytes.
+	ContextBytes int
 
 	// ThinkingSetting is the setting that puts the model's reasoning in transcripts.
 	ThinkingSetting string

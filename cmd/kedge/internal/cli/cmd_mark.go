@@ -2,9 +2,12 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +37,7 @@ func newMark(e *env) *cobra.Command {
 			`kedge mark --kind convention "migrations are never edited once merged"`,
 		),
 		Args: cobra.ArbitraryArgs,
-		RunE: withProject(c.run),
+		RunE: withProject(func(w *workspace.Workspace, args []string) error { return inSandbox(c.run(w, args)) }),
 	}
 	cmd.Flags().StringVar(&c.mark.Why, "why", "", `the reason, if the words do not give it after "because"`)
 	cmd.Flags().StringVar(&c.mark.Uncertain, "uncertain", "", "what is still in doubt")
@@ -82,6 +85,16 @@ func (c *markCommand) run(w *workspace.Workspace, args []string) error {
 		}
 	}
 	return reportIDs(c.env, result.ID)
+}
+
+// inSandbox tells an agent whose shell may not write to the vault how else to mark.
+func inSandbox(err error) error {
+	denied := errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+	if !denied || !hooks.FindCaller(nil).Agent {
+		return err
+	}
+	return fmt.Errorf("nothing was stored, since this shell may not write there (%w): "+
+		"call the mark tool of kedge's MCP server instead", err)
 }
 
 // readFile fills the mark from --file. A field that the file lacks keeps its flag's value.
