@@ -26,19 +26,13 @@ func (Host) Profile() host.Profile {
 		Command:          "codex",
 		Variables:        []string{homeVariable},
 		KeyVariable:      "CODEX_API_KEY",
-		Histories:        filepath.Join(homeDir(), sessionsFolder),
+		Histories:        filepath.Join(settingsDir(""), sessionsFolder),
 		TranscriptHint:   "the rollout-*.jsonl files under ~/.codex/sessions",
 		MainInstructions: []string{mainFile},
 		ContextBytes:     10_000,
 		ThinkingSetting:  "model_reasoning_summary",
 		AddServer:        "codex mcp add kedge -- kedge mcp",
 	}
-}
-
-// homeDir is the client's own folder.
-func homeDir() string {
-	home, _ := os.UserHomeDir()
-	return cmp.Or(os.Getenv(homeVariable), filepath.Join(home, ".codex"))
 }
 
 // Caller implements host.Hooks. It names no call, since one that is made from a

@@ -16,7 +16,7 @@ const (
 
 // Instructions implements host.Files. The client loads nothing from above a checkout, and has no imports.
 func (Host) Instructions(git.Checkout) host.Instructions {
-	user := loadedIn(homeDir())
+	user := loadedIn(settingsDir(""))
 	user.Kind = host.UserFile
 	return host.Instructions{
 		InFolder: func(dir string) []host.InstructionFile { return []host.InstructionFile{loadedIn(dir)} },

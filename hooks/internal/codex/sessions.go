@@ -168,7 +168,7 @@ func (Host) Subagents(transcript string) (paths []string) {
 // Histories implements host.Files. Each is one file, since no folder belongs to a project.
 func (Host) Histories(string) (found []host.History) {
 	for _, folder := range []string{sessionsFolder, archiveFolder} {
-		root := filepath.Join(homeDir(), folder)
+		root := filepath.Join(settingsDir(""), folder)
 		_ = fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, _ error) error {
 			path := filepath.Join(root, name)
 			if !isRollout(filepath.Base(path)) {
