@@ -46,7 +46,7 @@ func TestInstructions(t *testing.T) {
 			},
 			want: []string{
 				"project CLAUDE.md", "project .claude/CLAUDE.md", "local CLAUDE.local.md", "rule .claude/rules/go/a.md",
-				"project api/CLAUDE.md nested", "rule api/.claude/rules/c.md nested", "other AGENTS.md",
+				"project api/CLAUDE.md nested", "rule api/.claude/rules/c.md nested", "project AGENTS.md",
 			},
 		},
 		{
@@ -54,7 +54,7 @@ func TestInstructions(t *testing.T) {
 			files: map[string]string{"AGENTS.md": "", "../.claude/CLAUDE.md": ""},
 			want:  []string{"project AGENTS.md", "user ~/.claude/CLAUDE.md"},
 		},
-		{name: "no fallback", files: map[string]string{"AGENTS.md": "", "../CLAUDE.md": ""}, want: []string{"user ~/CLAUDE.md", "other AGENTS.md"}},
+		{name: "no fallback", files: map[string]string{"AGENTS.md": "", "../CLAUDE.md": ""}, want: []string{"user ~/CLAUDE.md", "project AGENTS.md"}},
 		{
 			name:  "other agents'",
 			files: map[string]string{"CLAUDE.md": "", "GEMINI.md": "", "api/AGENTS.md": "", "vendor/x/AGENTS.md": ""},

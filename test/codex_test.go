@@ -112,8 +112,7 @@ func TestCodexMarksFromItsSandbox(t *testing.T) {
 	requests := b.codexExec(r, args,
 		reply(codexShell(b.Bin+"/kedge mark 'Prices are in cents.'")),
 		reply(say("Floats lost a cent on refunds, so prices stay in integer cents."), codexScript("mcp__kedge__mark", mark)))
-	b.Has(requests[1], "call the mark tool")
-	b.Has(requests[2], "Marked as")
+	b.Has(gjson.Get(requests[2], "input.#.output").Raw, "call the mark tool", "Marked as")
 	marked := b.list()
 	if len(marked) != 1 || marked[0].Status != vault.Unreviewed || marked[0].Origin != vault.ByAgent {
 		t.Fatalf("an agent's mark gave %+v", marked)

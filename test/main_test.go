@@ -34,7 +34,6 @@ func TestMain(m *testing.M) {
 	for _, name := range []string{"KEDGE_TEST_CLIENT", "KEDGE_TEST_LLAMA", "KEDGE_TEST_ARCHIVE", "KEDGE_TEST_GIT", "KEDGE_TEST_REQUIRE"} {
 		outside[name] = os.Getenv(name)
 	}
-	outside["KEDGE_TEST_CODEX"] = os.Getenv("KEDGE_TEST_CODEX")
 	settings, err := exec.Command("go", "env", "-json", "GOROOT", "GOCACHE", "GOMODCACHE", "GOFLAGS").Output()
 	if err == nil {
 		err = json.Unmarshal(settings, &outside)

@@ -111,7 +111,8 @@ func (p *parser) line(line gjson.Result) error {
 		boundary := p.record()
 		boundary.Boundary = true
 		p.records = append(p.records, boundary)
-		p.say(host.Part{Kind: host.Summary, Text: summaryOf(payload.Get("message").Str)})
+		summary := summaryOf(payload.Get("message").Str, p.state[itemsKey] != "")
+		p.say(host.Part{Kind: host.Summary, Text: summary})
 	case "event_msg":
 		p.event(payload)
 	case "response_item":

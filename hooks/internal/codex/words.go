@@ -49,8 +49,9 @@ func withoutInjected(s string) string {
 }
 
 // summaryOf is empty for a summary that the server made, which is encrypted.
-func summaryOf(message string) string {
-	if strings.HasPrefix(message, summaryPreface) {
+// Some older versions wrote no preface.
+func summaryOf(message string, prefaced bool) string {
+	if prefaced || strings.HasPrefix(message, summaryPreface) {
 		_, message, _ = strings.Cut(message, "\n")
 	}
 	return withoutInjected(message)
