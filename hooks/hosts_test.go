@@ -58,7 +58,7 @@ func TestInstructions(t *testing.T) {
 		{
 			name:  "other agents'",
 			files: map[string]string{"CLAUDE.md": "", "GEMINI.md": "", "api/AGENTS.md": "", "vendor/x/AGENTS.md": ""},
-			want:  []string{"project CLAUDE.md", "project GEMINI.md", "other api/AGENTS.md nested"},
+			want:  []string{"project CLAUDE.md", "project GEMINI.md", "project api/AGENTS.md nested"},
 		},
 		{
 			name: "not the project's",

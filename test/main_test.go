@@ -31,7 +31,10 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	for _, name := range []string{"KEDGE_TEST_CLIENT", "KEDGE_TEST_GEMINI", "KEDGE_TEST_LLAMA", "KEDGE_TEST_ARCHIVE", "KEDGE_TEST_GIT", "KEDGE_TEST_REQUIRE"} {
+	for _, name := range []string{
+		"KEDGE_TEST_CLIENT", "KEDGE_TEST_CODEX", "KEDGE_TEST_GEMINI", "KEDGE_TEST_LLAMA",
+		"KEDGE_TEST_ARCHIVE", "KEDGE_TEST_GIT", "KEDGE_TEST_REQUIRE",
+	} {
 		outside[name] = os.Getenv(name)
 	}
 	settings, err := exec.Command("go", "env", "-json", "GOROOT", "GOCACHE", "GOMODCACHE", "GOFLAGS").Output()
