@@ -81,13 +81,14 @@ func geminiResponse(t turn) []byte {
 	for _, block := range t.blocks {
 		part := fields{"text": block["text"], "thought": block["type"] == "thinking"}
 		if block["type"] == "tool_use" {
-			part = fields{"functionCall": fields{"name": block["name"], "args": block["input"]}, "thoughtSignature": "c2ln"}
+			part = fields{"functionCall": fields{"name": block["name"], "args": block["input"]}}
+			part["thoughtSignature"] = "c2ln"
 		}
 		parts = append(parts, part)
 	}
 	data, _ := json.Marshal(fields{
 		"candidates":    []fields{{"content": fields{"role": "model", "parts": parts}, "finishReason": "STOP"}},
-		"usageMetadata": fields{"promptTokenCount": t.tokens, "candidatesTokenCount": 50, "totalTokenCount": t.tokens + 50},
+		"usageMetadata": fields{"promptTokenCount": t.tokens, "totalTokenCount": t.tokens},
 	})
 	return data
 }

@@ -56,7 +56,7 @@ func TestGeminiRunsTheWholeLoop(t *testing.T) {
 	_, restored, _ := strings.Cut(requests[2], "before compaction")
 	b.Has(restored, decision, reason)
 	b.hasEachOnce(requests[3], "before compaction")
-	b.eventually("the watcher to finish and leave", func() bool { return len(b.list()) > 0 && !watcher.Running(b.Vault) })
+	b.eventually("the watcher to finish", func() bool { return len(b.list()) > 0 && !watcher.Running(b.Vault) })
 
 	a.flags = nil
 	b.hasEachOnce(b.gemini(a, "Good morning")[0], "Notes from earlier work on this project", decision)
@@ -122,7 +122,7 @@ func TestGeminiMarksThroughMCPAndTheShell(t *testing.T) {
 	b, a := newGeminiBox(t)
 	requests := b.gemini(a, "Remember how we store prices.",
 		reply(say("Floats lost a cent on refunds, so prices stay in integer cents."),
-			use("mcp_kedge_mark", fields{"decided": "Prices are stored in integer cents.", "why": "Floats lost a cent."})),
+			use("mcp_kedge_mark", fields{"decided": "Prices are stored in integer cents.", "why": "Floats lose."})),
 		reply(geminiShell("kedge mark 'Refunds are paid within two days.'")))
 	b.Has(requests[1], "Marked as")
 	marks := b.list()
@@ -150,7 +150,8 @@ func TestGeminiKeepsOutWhatIsPausedExcludedOrSecret(t *testing.T) {
 	a.flags = []string{"--resume", "latest"}
 	token := "ghp_" + strings.Repeat("a1B2c3", 6)
 	requests := inAPI.gemini(a, "Deploy with "+token+" as @notes.txt says.",
-		reply(use("read_file", fields{"file_path": "payroll/pay.csv"}), use("read_file", fields{"file_path": "notes.txt"})))
+		reply(use("read_file", fields{"file_path": "payroll/pay.csv"}),
+			use("read_file", fields{"file_path": "notes.txt"})))
 	b.Has(requests[0], "merger", "attached file's content")
 	b.kedge("import")
 	b.Has(b.anchors(), "Deploy with", "[excluded]", "api/notes.txt")

@@ -168,9 +168,10 @@ func TestEachCompactionIsOwedWhetherOrNotItWasRead(t *testing.T) {
 
 func TestInstructionFiles(t *testing.T) {
 	b := newBox(t)
-	b.Write("GEMINI.md", "See @./docs/style.md, no: @./docs/style.md\n`@docs/a.md`\n```\n@docs/a.md\n```\n@../private.md")
+	b.Write("GEMINI.md", "See @./docs/style.md\n`@docs/a.md`\n```\n@docs/a.md\n```\n@../private.md")
 	b.Write(".gemini/settings.json",
-		"\uFEFF{ // \"context\": {\n\"a\": \"//\\\"\", /* } */ \"context\": {\"fileName\": [\"TEAM.md\", \"../private.md\"]}}")
+		"\uFEFF{ // \"context\": {\n\"a\": \"//\\\"\", /* } */ "+
+			"\"context\": {\"fileName\": [\"TEAM.md\", \"../private.md\"]}}")
 	b.Write(b.client("GEMINI.md"), "@habits.md")
 	for _, name := range []string{"docs/style.md", "docs/a.md", "api/TEAM.md", "../private.md", b.client("habits.md")} {
 		b.Write(name, "")

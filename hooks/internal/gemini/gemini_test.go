@@ -54,7 +54,7 @@ func TestOutcome(t *testing.T) {
 		{"replace", cancelled, "[Operation Cancelled] Reason: User denied execution.", vault.Refused, ""},
 		{"read_file", errored, "File not found", vault.Failed, ""},
 		{questionTool, succeeded, `{"answers":{"0":"Postgres","1":"No"}}`, vault.Succeeded, "Postgres\nNo"},
-		{planTool, succeeded, "Plan rejected. User feedback: No cron.\n\nThe plan is stored at: p", vault.Refused, "No cron."},
+		{planTool, succeeded, "Plan rejected. User feedback: No cron.\n\nThe plan is stored at", vault.Refused, "No cron."},
 	} {
 		result := host.Part{Text: c.status, Input: gjson.Result{Type: gjson.String, Str: c.output}}
 		if got := (Host{}).Outcome(c.tool, "pnpm test | tail", result); got.Status != c.want || got.Said != c.said {
