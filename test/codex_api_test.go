@@ -133,7 +133,8 @@ func (b box) trustCodexHooks() {
 	b.Must(cmd.Wait())
 	config := b.Read(b.codexFile("config.toml"))
 	for _, hook := range listed.Get("data.0.hooks").Array() {
-		config += fmt.Sprintf("\n[hooks.state.%s]\ntrusted_hash = %s\n", hook.Get("key").Raw, hook.Get("currentHash").Raw)
+		config += fmt.Sprintf("\n[hooks.state.%s]\ntrusted_hash = %s\n",
+			hook.Get("key").Raw, hook.Get("currentHash").Raw)
 	}
 	b.Write(b.codexFile("config.toml"), config)
 }

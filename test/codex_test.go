@@ -39,13 +39,16 @@ func TestCodexRunsTheWholeLoop(t *testing.T) {
 	b.Write("AGENTS.md", "Answer in plain words.")
 	b.Setenv("KEDGE_WATCHER_AUTOSTART", "true")
 	b.Setenv("KEDGE_WATCHER_IDLE_SECONDS", "1")
-	thought := fields{"type": "reasoning", "summary": []fields{{"type": "summary_text", "text": "One worker is enough."}}}
+	summary := []fields{{"type": "summary_text", "text": "One worker is enough."}}
+	thought := fields{"type": "reasoning", "summary": summary}
 	requests := b.codex(r, decision+", because "+reason+".",
 		reply(thought, say("Adding it."), codexShell("echo no such' 'lock; exit 3")),
 		turn{blocks: []fields{codexShell("echo three")}, tokens: 990_000},
 		reply(say("The lock is in.")))
 	b.Has(requests[2], "before compaction", "The user asked for some work.")
-	b.eventually("the watcher to finish and leave", func() bool { return len(b.list()) > 0 && !watcher.Running(b.Vault) })
+	b.eventually("the watcher to finish and leave", func() bool {
+		return len(b.list()) > 0 && !watcher.Running(b.Vault)
+	})
 	first := b.codex(r, "Good morning")[0]
 	b.Has(first, decision, reason)
 	if packs := strings.Count(first, "<kedge>"); packs != 1 {
@@ -53,7 +56,8 @@ func TestCodexRunsTheWholeLoop(t *testing.T) {
 	}
 	b.eventually("the watcher to leave", func() bool { return !watcher.Running(b.Vault) })
 	b.Has(b.kedge("import"), "Filed 0 new anchors from 2 transcripts; 0 lines skipped")
-	b.filedOnce(decision, "One worker is enough.", "no such lock", "echo three", "asked for some work", "The lock is in.")
+	b.filedOnce(decision, "One worker is enough.", "no such lock", "echo three",
+		"asked for some work", "The lock is in.")
 	b.Lacks(b.anchors(), "plain words", "<kedge>", "environment_context", "language model")
 }
 
@@ -75,7 +79,8 @@ func TestCodexGetsEachMoment(t *testing.T) {
 		reply(codexShell("cat values.yaml")),
 		reply(codexScript("apply_patch", patch)),
 		reply(codexShell("sh seed.sh")),
-		reply(codexCollaborate("spawn_agent", fields{"task_name": "scout", "message": "Look around.", "fork_turns": "none"})),
+		reply(codexCollaborate("spawn_agent",
+			fields{"task_name": "scout", "message": "Look around.", "fork_turns": "none"})),
 		reply(codexCollaborate("wait_agent", fields{"timeout_ms": 60_000})))
 	b.Has(requests[0], "rounded half to even")
 	b.Lacks(requests[0], "locked with a mutex")
@@ -111,7 +116,8 @@ func TestCodexMarksFromItsSandbox(t *testing.T) {
 	mark := fields{"decided": "Prices are stored in integer cents.", "why": "Floats lost a cent on refunds."}
 	requests := b.codexExec(r, args,
 		reply(codexShell(b.Bin+"/kedge mark 'Prices are in cents.'")),
-		reply(say("Floats lost a cent on refunds, so prices stay in integer cents."), codexScript("mcp__kedge__mark", mark)))
+		reply(say("Floats lost a cent on refunds, so prices stay in integer cents."),
+			codexScript("mcp__kedge__mark", mark)))
 	b.Has(gjson.Get(requests[2], "input.#.output").Raw, "call the mark tool", "Marked as")
 	marked := b.list()
 	if len(marked) != 1 || marked[0].Status != vault.Unreviewed || marked[0].Origin != vault.ByAgent {
@@ -133,7 +139,8 @@ func TestCodexGetsAWholePackWithinItsBytes(t *testing.T) {
 	}
 	b.add(notes...)
 	pack := gjson.Get(b.codex(r, "Good morning")[0], `input.#.content|@flatten|#(text%"*<kedge>*").text`).Str
-	if len(pack) < 9000 || len(pack) > 10_000 || !strings.HasPrefix(pack, "<kedge>") || strings.Contains(pack, "truncated") {
+	whole := strings.HasPrefix(pack, "<kedge>") && !strings.Contains(pack, "truncated")
+	if len(pack) < 9000 || len(pack) > 10_000 || !whole {
 		t.Errorf("the model got %d bytes:\n%s", len(pack), pack)
 	}
 }

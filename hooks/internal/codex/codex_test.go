@@ -34,7 +34,8 @@ var filed = map[string][]string{
 		"a tool: Bash cat price.go ok",
 		"a tool: apply_patch price.go ok - var price float64 + var price int",
 		"a tool: apply_patch private/rates.txt ok + wholesale 40",
-		"a tool: apply_patch tax.go failed apply_patch verification failed: Failed to find expected lines in SHOP/tax.go:",
+		"a tool: apply_patch tax.go failed apply_patch verification failed: " +
+			"Failed to find expected lines in SHOP/tax.go:",
 		"a tool: mcp__tracker__find refunds failed error: tracker is down",
 		"a tool: spawn_agent scout ok",
 		"a brief: Find every float.",
@@ -140,7 +141,8 @@ func TestEachFormatIsFiledOnceHoweverItGrows(t *testing.T) {
 				paths := place(b, folder)
 				for _, path := range paths {
 					whole := b.Read(path)
-					for size := strings.Index(whole, "\n") + 1; seed > 0 && size < len(whole); size += random.IntN(1500) {
+					header := strings.Index(whole, "\n") + 1
+					for size := header; seed > 0 && size < len(whole); size += random.IntN(1500) {
 						b.Write(path, whole[:size])
 						read(b, lean.Capture{}, path)
 					}
@@ -183,7 +185,8 @@ func TestFilesOfASessionAreFoundAcrossDays(t *testing.T) {
 		t.Errorf("the subagents are %v", got)
 	}
 	raw, _ := json.Marshal(testbox.Fields{
-		"hook_event_name": "PostToolUse", "session_id": thread + "a", "agent_id": thread + "b", "transcript_path": paths[1],
+		"hook_event_name": "PostToolUse", "session_id": thread + "a", "agent_id": thread + "b",
+		"transcript_path": paths[1],
 	})
 	if p := h.Decode(string(raw)); p.Transcript != paths[0] || p.AgentTranscript != paths[1] {
 		t.Errorf("inside a subagent the transcripts are %s and %s", p.Transcript, p.AgentTranscript)
@@ -200,7 +203,8 @@ func TestOnlyEventsThatTakeAnAnswerGetOne(t *testing.T) {
 	reply := host.Reply{Context: "<kedge>\"é\"</kedge>", Notice: "told"}
 	for event, answers := range map[string]bool{
 		host.SessionStart: true, host.UserPromptSubmit: true, host.SubagentStart: true, host.PostToolUse: true,
-		host.Stop: false, host.StopFailure: false, host.SubagentStop: false, host.PreCompact: false, host.SessionEnd: false,
+		host.Stop: false, host.StopFailure: false, host.SubagentStop: false, host.PreCompact: false,
+		host.SessionEnd: false,
 	} {
 		printed := h.Encode(event, reply)
 		if answers && h.DecodeReply(printed) != reply || !answers && printed != nil {

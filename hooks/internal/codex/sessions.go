@@ -137,7 +137,8 @@ func (Host) Owns(transcript string) bool {
 
 // SessionOf implements host.Files.
 func (Host) SessionOf(transcript string, first host.Record) string {
-	return cmp.Or(first.Session, readThread(transcript).session, strings.TrimSuffix(filepath.Base(transcript), ".jsonl"))
+	name := strings.TrimSuffix(filepath.Base(transcript), ".jsonl")
+	return cmp.Or(first.Session, readThread(transcript).session, name)
 }
 
 // Subagent implements host.Files. The name holds the time of the start, so it is "" until the file exists.
