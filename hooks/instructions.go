@@ -52,14 +52,6 @@ func Instructions(ctx context.Context, dir string) []InstructionFile {
 			list.addImports(rules, file)
 		}
 	}
-	for _, folder := range folders {
-		for _, file := range hosts.OtherInstructions(folder) {
-			file.Nested = folder != list.checkout.Root
-			if list.allows(file, file.Path) {
-				list.add(file)
-			}
-		}
-	}
 	return list.files
 }
 

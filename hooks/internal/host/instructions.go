@@ -28,6 +28,4 @@ const (
 	UserFile  = instruction.UserKind
 	// MemoryFile is a note that the host wrote itself.
 	MemoryFile = "memory"
-	// OtherFile is loaded only by an agent for which kedge has no hooks.
-	OtherFile = "other"
 )
