@@ -51,7 +51,8 @@ func TestEveryHostsFilesKeepTheirBytes(t *testing.T) {
 			if got := f.lookup(append(server.Key, "command")...); got != b.Bin+"/kedge" {
 				t.Errorf("the server's command is %v", got)
 			}
-			if !isSubsequence(test.hooks, b.Read(settingsPath(h, ""))) || !isSubsequence(test.server, b.Read(server.File)) {
+			hooksKept := isSubsequence(test.hooks, b.Read(settingsPath(h, "")))
+			if !hooksKept || !isSubsequence(test.server, b.Read(server.File)) {
 				t.Errorf("bytes were lost:\n%s", b.ReadAll(folder))
 			}
 			options.Allow = false

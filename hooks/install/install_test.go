@@ -126,10 +126,12 @@ func TestOnlyEventsThatTheClientKnowsAreRegistered(t *testing.T) {
 }
 
 func TestCommandsAreQuotedForEachSystem(t *testing.T) {
-	if got := (event{binary: hooks.CaptureBinary}).command(`C:\Users\Jo Ann`, "windows"); !strings.HasSuffix(got, " 'C:/Users/Jo Ann/kedge-capture.exe'") {
+	got := event{binary: hooks.CaptureBinary}.command(`C:\Users\Jo Ann`, "windows")
+	if !strings.HasSuffix(got, " 'C:/Users/Jo Ann/kedge-capture.exe'") {
 		t.Errorf("got %s", got)
 	}
-	if got := binaryOf(map[string]any{"command": events[0].command(`/it's "$odd"`, "linux")}); got != `/it's "$odd"/kedge-recall` {
+	got = binaryOf(map[string]any{"command": events[0].command(`/it's "$odd"`, "linux")})
+	if got != `/it's "$odd"/kedge-recall` {
 		t.Errorf("got %s", got)
 	}
 }

@@ -62,7 +62,7 @@ func (Host) Settings() host.Settings {
 		Thinking:      host.Setting{File: configPath(""), Key: "model_reasoning_summary", Value: "auto"},
 		Blocker:       unknownTopLevelKey,
 		HasPlugin:     func(host.Lookup) bool { return false },
-		WhenSilent:    "restart a session that began before you trusted the hooks, and see that features.hooks is not false",
+		WhenSilent:    "restart a session that began before you trusted them, and see that features.hooks is not false",
 		Trust: &host.Trust{
 			Advice:   advice,
 			File:     configPath(""),

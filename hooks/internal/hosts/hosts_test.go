@@ -21,8 +21,6 @@ var ownNames = map[string]*regexp.Regexp{
 		`CLAUDE|ANTHROPIC_|claudecode|\.claude\b|AGENTS\.md|MEMORY\.md|tool-results|^subagents$|settings(\.local)?\.json|` +
 		`showThinkingSummaries|disableAllHooks|enabledPlugins|mcpServers|claude (mcp|plugin)|` +
 		`hook_event_name|hookSpecificOutput|transcript_path|tool_(name|input|response|use)|system-reminder`),
-	"codex":  regexp.MustCompile(`CODEX_|\.codex\b|apply_patch|exec_command|mcp_servers|model_reasoning|rollout-|hooks/list`),
-	"gemini": regexp.MustCompile(`GEMINI|\.gemini\b|run_shell_command|hooksConfig|(Before|After)(Agent|Tool)|PreCompress`),
 }
 
 // commonWords are tools whose names are also headings, so only a comparison with one counts.

@@ -120,7 +120,8 @@ func (d *Doctor) missedSession(host Host) bool {
 		return false
 	}
 	latest := host.LatestSession(d.root())
-	read := slices.ContainsFunc(capture.Known(d.Project), func(p capture.Progress) bool { return p.Transcript == latest })
+	known := capture.Known(d.Project)
+	read := slices.ContainsFunc(known, func(p capture.Progress) bool { return p.Transcript == latest })
 	queued := slices.ContainsFunc(queue.List(d.home), func(s *queue.Signal) bool { return s.Transcript == latest })
 	return latest != "" && !read && !queued
 }
