@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,4 +91,21 @@ func rulesFiles(home vault.Home) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// ForgetRules removes the rules that a session had in some folders, since a pattern may spell
+// out what it masks. The hold on the session stays, and so does every pause.
+func ForgetRules(home vault.Home, session string, forgottenIn func(dir string) bool) (err error) {
+	for _, dir := range places(home, rulesDir, ident.Safe(session)) {
+		for _, name := range disk.Names(dir) {
+			path := filepath.Join(dir, name)
+			r, unreadable := readRules(path)
+			if unreadable != nil || forgottenIn(r.Dir) {
+				err = errors.Join(err, disk.Remove(path))
+			}
+		}
+		// This fails, as it should, unless the folder is empty.
+		_ = os.Remove(dir)
+	}
+	return err
 }

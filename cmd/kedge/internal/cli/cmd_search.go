@@ -13,19 +13,25 @@ const maxResults = 1000
 
 type searchCommand struct {
 	*env
-	limit int
+	limit       int
+	allProjects bool
 }
 
 func newSearch(e *env) *cobra.Command {
 	c := &searchCommand{env: e}
 	cmd := &cobra.Command{
-		Use:     "search WORDS...",
-		Short:   "Search conclusions and what was said in sessions",
-		Example: examples("kedge search why a mutex", "kedge search --limit 3 -- --force-with-lease"),
-		Args:    cobra.MinimumNArgs(1),
-		RunE:    withProject(c.run),
+		Use:   "search WORDS...",
+		Short: "Search conclusions and what was said in sessions",
+		Example: examples(
+			"kedge search why a mutex",
+			"kedge search --all-projects flaky upload",
+			"kedge search --limit 3 -- --force-with-lease",
+		),
+		Args: cobra.MinimumNArgs(1),
+		RunE: withProject(c.run),
 	}
 	cmd.Flags().IntVarP(&c.limit, "limit", "n", 10, "the most results")
+	cmd.Flags().BoolVar(&c.allProjects, "all-projects", false, "search every project that is not excluded")
 	return cmd
 }
 
@@ -34,7 +40,7 @@ func (c *searchCommand) run(w *workspace.Workspace, args []string) error {
 		return usage("--limit must be from 1 to %d", maxResults)
 	}
 	words := strings.Join(args, " ")
-	results, err := w.Search(c.ctx, words, c.limit)
+	results, err := c.search(w, words)
 	if err != nil {
 		return err
 	}
@@ -50,4 +56,18 @@ func (c *searchCommand) run(w *workspace.Workspace, args []string) error {
 			c.note("Nothing matches. Try other words.")
 		}
 	})
+}
+
+func (c *searchCommand) search(w *workspace.Workspace, words string) ([]workspace.Result, error) {
+	if !c.allProjects {
+		return w.Search(c.ctx, words, c.limit)
+	}
+	results, skipped := w.SearchAll(c.ctx, words, c.limit)
+	if c.ctx.Err() != nil {
+		return nil, c.ctx.Err()
+	}
+	for _, problem := range skipped {
+		c.warn("%v", problem)
+	}
+	return results, nil
 }

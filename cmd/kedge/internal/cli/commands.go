@@ -27,6 +27,8 @@ var commands = []struct {
 	{groupRead, newList},
 	{groupRead, newShow},
 	{groupRead, newSearch},
+	{groupRead, newSessions},
+	{groupRead, newProjects},
 	{groupRead, newWhy},
 	{groupRead, newPack},
 	{groupRead, newCheck},

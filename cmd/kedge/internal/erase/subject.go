@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"kedge/cmd/kedge/internal/mask"
+	"kedge/internal/disk"
 	"kedge/internal/ident"
 	"kedge/internal/lazy"
+	"kedge/internal/policy"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/boundary"
@@ -98,8 +100,20 @@ func Forget(ctx context.Context, p *vault.Project, s *Subject, remove func() err
 	job.Mask = mask.Sentences(s.words)
 	job.AllCaches = s.inUserScope
 	late, err := job.Rewrite(ctx)
-	err = errors.Join(err, job.rebuildCaches(ctx, append(early, late...)))
+	err = errors.Join(err, s.forgetRules(p), job.rebuildCaches(ctx, append(early, late...)))
 	return job.Search(), err
+}
+
+// forgetRules removes the patterns of a forgotten session. They stay for a project that may still file it.
+func (s *Subject) forgetRules(p *vault.Project) (err error) {
+	for id := range s.ids {
+		forgottenIn := func(dir string) bool {
+			there, _ := p.Home.Find(dir)
+			return there.Forgotten()[id] || !disk.Exists(dir) && p.Forgotten()[id]
+		}
+		err = errors.Join(err, policy.ForgetRules(p.Home, id, forgottenIn))
+	}
+	return err
 }
 
 var idLine = lazy.Regexp(`(?im)^id:[ \t]*["']?([\w-]+)`)

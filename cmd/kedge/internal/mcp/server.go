@@ -131,13 +131,27 @@ func orNothing(answer string) string {
 }
 
 func search(c call, in struct {
-	Query string `json:"query" jsonschema:"words, an identifier or an error message"`
-	Limit int    `json:"limit,omitempty"`
+	Query       string `json:"query" jsonschema:"words, an identifier or an error message"`
+	Limit       int    `json:"limit,omitempty"`
+	AllProjects bool   `json:"all_projects,omitempty" jsonschema:"only if the user asks about other projects"`
 }) (string, error) {
 	if in.Limit <= 0 {
 		in.Limit = 8
 	}
-	results, err := c.Search(c.ctx, in.Query, min(in.Limit, maxResults))
+	limit := min(in.Limit, maxResults)
+	if !in.AllProjects {
+		results, err := c.Search(c.ctx, in.Query, limit)
+		return listResults(results), err
+	}
+	results, skipped := c.SearchAll(c.ctx, in.Query, limit)
+	answer := listResults(results)
+	for _, problem := range skipped {
+		answer += "\nWarning: " + problem.Error()
+	}
+	return answer, nil
+}
+
+func listResults(results []workspace.Result) string {
 	answer := ""
 	for _, r := range results {
 		answer += r.Label() + "\n" + text.Clip(r.Text, 900) + "\n"
@@ -146,12 +160,20 @@ func search(c call, in struct {
 		}
 		answer += "\n"
 	}
-	return orNothing(answer), err
+	return orNothing(answer)
 }
 
 func show(c call, in struct {
-	ID string `json:"id" jsonschema:"the id of a conclusion or an anchor, or its start"`
+	ID      string `json:"id" jsonschema:"the id of a conclusion or an anchor, or its start"`
+	Project string `json:"project,omitempty" jsonschema:"the name or folder of another project that has it"`
 }) (string, error) {
+	if in.Project != "" {
+		other, err := c.Other(in.Project)
+		if err != nil {
+			return "", err
+		}
+		c.Workspace = other
+	}
 	view, err := c.QuickView(c.ctx)
 	if err != nil {
 		return "", err

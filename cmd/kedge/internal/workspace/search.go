@@ -36,6 +36,10 @@ type Result struct {
 	Verdict vault.Verdict `json:"verdict,omitempty"`
 	// Outdated is that of a conclusion.
 	Outdated []vault.Outdated `json:"outdated,omitempty"`
+	// Project is set by a search of all projects, except for a conclusion in user scope.
+	Project *ProjectName `json:"project,omitempty"`
+
+	scope vault.Scope
 }
 
 // Label says what a result is, and how far it can be trusted.
@@ -45,6 +49,9 @@ func (r Result) Label() string {
 		facts = append(facts, "outdated")
 	}
 	facts = append(facts, string(r.Status), r.Source, text.ShortDate(r.Time))
+	if r.Project != nil {
+		facts = append(facts, "in "+text.Line(text.Clean(r.Project.Name+" ("+r.Project.Root+")")))
+	}
 	return strings.Join(vault.Distinct(facts), " · ")
 }
 
@@ -113,6 +120,7 @@ func (v *View) Search(finder corpus.Finder, words string, limit int) []Result {
 			}
 			r.Records = append([]string{}, vault.Distinct(r.Records)...)
 			v.judge(c)
+			r.scope = c.Scope
 			r.Verdict = c.Verdict
 			r.Outdated = c.Outdated
 			results = append(results, r)

@@ -30,6 +30,9 @@ type Workspace struct {
 	Policy policy.Policy
 	// Ignored lists what the repository's settings asked for and may not.
 	Ignored []string
+
+	// user has the settings before any repository narrowed them.
+	user *config.Config
 }
 
 // Open finds the project of a folder. It writes nothing; the first write adds
@@ -49,7 +52,7 @@ func Open(dir string, flags map[string]string) (*Workspace, error) {
 
 // Of narrows the user's settings by those of a project's repository.
 func Of(project *vault.Project, settings config.Config) (w *Workspace, err error) {
-	w = &Workspace{Project: project, Config: settings}
+	w = &Workspace{Project: project, Config: settings, user: &settings}
 	w.Config.Settings, w.Ignored, err = settings.In(project.Checkout.Root)
 	if err != nil {
 		return w, err
