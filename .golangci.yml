@@ -62,8 +62,8 @@ linters:
           files: ["${base-path}/config/**", "!$test"]
           deny: [{ pkg: kedge/watcher }, { pkg: kedge/hooks }, { pkg: kedge/distiller }, { pkg: kedge/index }, { pkg: kedge/vault }]
         policy:
-          files: ["${base-path}/internal/policy/**", "!$test"]
+          files: ["${base-path}/internal/{policy,concern}/**", "!$test"]
           deny: [{ pkg: kedge/watcher }, { pkg: kedge/hooks }, { pkg: kedge/distiller }, { pkg: kedge/index }, { pkg: kedge/vault/ }, { pkg: kedge/config$ }]
         leaves:
-          files: ["${base-path}/internal/**", "!${base-path}/internal/{policy,testbox}/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/{policy,concern,testbox}/**", "!$test"]
           deny: [{ pkg: kedge/watcher }, { pkg: kedge/hooks }, { pkg: kedge/distiller }, { pkg: kedge/index }, { pkg: kedge/vault }, { pkg: kedge/config }]

@@ -164,16 +164,26 @@ func (d Distiller) Session(ctx context.Context, session string, ids []string, en
 		return Outcome{}, err
 	}
 	defer j.close()
-	if err = j.byCode(); err == nil && d.Config.Distiller.Provider != config.Offline {
+	below, err := j.delegate()
+	if err == nil && len(below) > 0 && len(j.fresh) == 0 {
+		// The next session that starts here needs to know where this one stopped.
+		err = j.write(j.handover)
+	}
+	if err == nil {
+		err = j.byCode()
+	}
+	if err == nil && d.Config.Distiller.Provider != config.Offline {
 		err = j.byModel(ended)
 	}
 	if err == nil {
 		err = j.complete(ids)
 	}
 	if err != nil {
-		err = fmt.Errorf("distilling session %s: %w", session, err)
+		return j.outcome, fmt.Errorf("distilling session %s: %w", session, err)
 	}
-	return j.outcome, err
+	outcome, err := d.distillIn(ctx, below, session, ended)
+	outcome.Add(j.outcome)
+	return outcome, err
 }
 
 // byCode stores what needs no model: lessons, tasks, a handover, and offline the conclusions too.

@@ -3,7 +3,6 @@ package hooks
 import (
 	"kedge/hooks/internal/host"
 	"kedge/hooks/internal/hosts"
-	"kedge/internal/git"
 	"kedge/vault"
 	"kedge/vault/queue"
 )
@@ -35,20 +34,6 @@ func FindCaller(meta map[string]any) Caller {
 		}
 	}
 	return hosts.Default().Caller(meta)
-}
-
-// PastSessions groups every host's transcripts, or folders of them, by the
-// checkout that their sessions ran in, where that still exists. If root is not
-// empty, it also gets the folders that only their name ties to it.
-func PastSessions(root string) map[string][]string {
-	found := map[string][]string{}
-	for _, h := range hosts.All {
-		for _, history := range h.Histories(root) {
-			checkout := git.Find(history.Dir).Root
-			found[checkout] = append(found[checkout], history.Path)
-		}
-	}
-	return found
 }
 
 // Wake starts a watcher unless one runs, with the variables that locate each host's files.

@@ -126,9 +126,10 @@ func TestPastSessions(t *testing.T) {
 	b.In(b.Path("api")).Session().User("In a subfolder")
 	b.In(b.Path("gone")).Session().User("In a folder that is gone")
 	subfolder := hooks.HistoryDir(b.Path("api"))
+	gone := hooks.HistoryDir(b.Path("gone"))
 	named := hooks.HistoryDir(b.Dir)
 	b.Write(filepath.Join(named, "memory", "MEMORY.md"), "")
-	for root, want := range map[string][]string{"": {subfolder}, b.Dir: {subfolder, named}} {
+	for root, want := range map[string][]string{"": {subfolder, gone}, b.Dir: {subfolder, named, gone}} {
 		if got := hooks.PastSessions(root); !reflect.DeepEqual(got, map[string][]string{b.Dir: want}) {
 			t.Errorf("%q: got %q, want %q", root, got, want)
 		}

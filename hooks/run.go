@@ -186,6 +186,23 @@ func (c *Call) readPolicy() (rules policy.Policy, err error) {
 	return rules, err
 }
 
+// In returns the call as if its session had started in a repository below its folder, under the
+// settings of both. It is nil if that one is excluded, or its settings cannot be read.
+func (c *Call) In(root string) *Call {
+	rules, err := policy.For(c.Home, c.Settings.Capture, root)
+	if err != nil || rules.Excluded {
+		return nil
+	}
+	settings, _, err := c.Settings.In(root)
+	if err != nil {
+		return nil
+	}
+	settings.Capture = rules.Capture
+	payload := *c.Payload
+	payload.Dir = root
+	return &Call{Payload: &payload, Home: c.Home, Settings: settings, unrecorded: c.unrecorded}
+}
+
 func (c *Call) startsSession() bool {
 	return c.Event == SessionStart && !hosts.Named(c.Host).Decode(c.Raw).Compacted
 }

@@ -36,7 +36,11 @@ func TestSearchOfAllProjectsKeepsToEachOnesSettings(t *testing.T) {
 	b.add(fields{"claim": "Labels are printed at night."})
 	b.kedge("move", b.add(fields{"claim": "Always proofread labels."})[0], "user")
 	id := depot.add(fields{"claim": "Labels for Zephyr need thick paper."})[0]
-	hidden := private.add(fields{"claim": "Labels hide the merger."})[0]
+	// This project was last used in a worktree that is gone.
+	tree := box{b.In(filepath.Join(b.Home, "tree"))}
+	private.Git("worktree", "add", "-q", tree.Dir)
+	hidden := tree.add(fields{"claim": "Labels hide the merger."})[0]
+	private.Git("worktree", "remove", tree.Dir)
 	broken.add(fields{"claim": "Labels are blue."})
 	depot.Write(".kedge/config.yaml", "capture:\n  redact: [Zephyr]\n")
 	broken.Write(".kedge/config.yaml", "capture: [")
@@ -56,7 +60,7 @@ func TestSearchOfAllProjectsKeepsToEachOnesSettings(t *testing.T) {
 	}
 	b.Lacks(b.kedge("search", "labels")+b.useTool(client, "search", fields{"query": "labels"}), "thick paper")
 	b.Has(b.useTool(client, "show", fields{"id": id, "project": "depot"}), "thick paper")
-	b.Has(b.useTool(client, "show", fields{"id": hidden, "project": "private"}), "is excluded")
+	b.Has(b.useTool(client, "show", fields{"id": hidden, "project": tree.Dir}), "is excluded")
 }
 
 func TestProjectsAreListedAndErased(t *testing.T) {
@@ -68,7 +72,6 @@ func TestProjectsAreListedAndErased(t *testing.T) {
 	twin.fire(hooks.Stop, s.User("And the crates?"), nil)
 	b.Has(twin.kedge("sessions"), s.ID, "claude", "2 anchors", "Why do pallets go by rail?")
 	b.Has(b.kedge("projects"), b.Dir, twin.Dir, "1 conclusion", "1 session", "KiB", "used ")
-	t.Log(b.kedge("projects"), twin.kedge("sessions"))
 
 	b.Has(b.try("projects", "erase", "shop", "--yes").err, "give its id")
 	b.Has(b.try("projects", "erase", twin.Dir).err, "--yes")

@@ -74,6 +74,8 @@ type Anchor struct {
 	Branch   string   `json:"branch,omitempty" yaml:"branch,omitempty"`
 	Commit   string   `json:"commit,omitempty" yaml:"commit,omitempty"`
 	Files    []string `json:"files,omitempty" yaml:"files,omitempty"`
+	// Repositories are the roots of those that it worked in, if its session started above them.
+	Repositories []string `json:"repositories,omitempty" yaml:"repositories,omitempty"`
 	// ToolClasses lists the tools of each class that the entries name. See ClassOf.
 	ToolClasses map[ToolClass][]string `json:"-" yaml:"tool_classes,omitempty,flow"`
 	Unknown     Unknown                `json:"-" yaml:",inline"`

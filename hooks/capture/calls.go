@@ -36,10 +36,26 @@ func (f *filer) relative(file string) (string, bool) {
 		file = filepath.Join(f.record.Dir, file)
 	}
 	if rel, inside := f.project.Checkout.Relative(file); inside {
-		return rel, true
+		return strings.TrimPrefix(rel, f.innerWorktree()), true
 	}
 	// An imported session may be from another machine.
 	return strings.CutPrefix(file, f.record.Dir+"/")
+}
+
+// innerWorktree returns the path, with a slash, of the worktree inside the checkout that the record
+// was written in, or "". It may be gone, so it is known by the name of the folder that holds it.
+func (f *filer) innerWorktree() string {
+	if !strings.Contains(f.record.Dir, "worktrees") {
+		return ""
+	}
+	dir, _ := f.project.Checkout.Relative(f.record.Dir)
+	steps := strings.Split(dir, "/")
+	for i, step := range steps[:len(steps)-1] {
+		if step == ".worktrees" || step == "worktrees" && (i == 0 || strings.HasPrefix(steps[i-1], ".")) {
+			return strings.Join(steps[:i+2], "/") + "/"
+		}
+	}
+	return ""
 }
 
 func (f *filer) call(part host.Part) {

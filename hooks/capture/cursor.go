@@ -47,6 +47,10 @@ type cursor struct {
 	// command's: the record that it follows, and its last.
 	Detour [2]string `json:"detour,omitzero"`
 
+	// Visited are the repositories below the project that the session has worked in, and Subject the latest.
+	Visited []string `json:"visited,omitempty"`
+	Subject []string `json:"subject,omitempty"`
+
 	Calls  []call   `json:"calls,omitempty"`
 	Queued []queued `json:"queued,omitempty"`
 	// Echoes are prompts filed from the queue, whose own records may yet come.

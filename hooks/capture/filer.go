@@ -37,6 +37,12 @@ type filer struct {
 	seen         *seen
 	stats        Stats
 
+	// nested has the policies of the repositories below the project. The record works
+	// in those that are touched, and is barred if one that it concerns keeps it out.
+	nested  map[string]policy.Policy
+	touched []string
+	barred  bool
+
 	forgotten        func(id string) bool
 	releaseForgotten func()
 	sessionForgotten bool
@@ -55,9 +61,9 @@ type filer struct {
 func newFiler(p *vault.Project, rules policy.Policy, c *cursor) (*filer, error) {
 	f := &filer{
 		host: hosts.OfTranscript(c.Transcript), project: p, base: rules, cursor: c,
-		seen: newSeen(p), changed: map[string]*vault.Anchor{},
+		seen: newSeen(p), changed: map[string]*vault.Anchor{}, nested: map[string]policy.Policy{},
 	}
-	if err := f.adopt(rules); err != nil {
+	if err := f.adoptNested(); err != nil {
 		return nil, err
 	}
 	f.forgotten, f.releaseForgotten = p.OpenForgotten()
@@ -119,7 +125,7 @@ func (f *filer) take(record host.Record) {
 		}
 		return
 	}
-	withheld := f.policy.Withholds(record.Time)
+	withheld := f.barred || f.policy.Withholds(record.Time)
 	// A queue record is judged when its prompt is filed; until then it only moves the queue.
 	if first := record.Parts[0]; record.Conversation || first.Kind == host.Interjected || first.Kind == host.Report {
 		isNew, by := f.seen.first(f.cursor.Session, record.ID, first.CallID, first.Text)
@@ -277,6 +283,9 @@ func (f *filer) add(e vault.Entry) {
 		f.begin(e)
 	}
 	f.open.Entries = append(f.open.Entries, e)
+	if len(f.touched) > 0 {
+		f.open.Repositories = vault.Distinct(append(f.open.Repositories, f.touched...))
+	}
 	f.size += sizeOf(e)
 	f.changed[f.open.ID] = f.open
 }

@@ -135,11 +135,15 @@ func hasNotes(call *hooks.Call, p *vault.Project) bool {
 // recallForTool hands a tool call over to kedge-recall if there may be something to say.
 func recallForTool(ctx context.Context, call *hooks.Call) (hooks.Reply, error) {
 	p, known := call.Home.Find(call.Dir)
-	if !known || call.Unsettled() {
+	if call.Unsettled() {
 		return hooks.Reply{}, nil
 	}
-	owed, _ := Owed(call, p)
-	if owed == "" && !hasNotes(call, p) || hosts.Named(call.Host).Decode(call.Raw).Unheard {
+	due := false
+	if known {
+		owed, _ := Owed(call, p)
+		due = owed != "" || hasNotes(call, p)
+	}
+	if !due && !hasNestedNotes(call, p) || hosts.Named(call.Host).Decode(call.Raw).Unheard {
 		return hooks.Reply{}, nil
 	}
 	recall, err := proc.Sibling(hooks.RecallBinary)

@@ -226,6 +226,9 @@ func (r Reader) consume(ctx context.Context, filed *filer, source io.Reader) (mo
 			if err := filed.enter(record.Dir); err != nil {
 				return false, err
 			}
+			if err := filed.visit(record); err != nil {
+				return false, err
+			}
 			filed.take(record)
 		}
 	}

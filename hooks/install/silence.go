@@ -8,6 +8,7 @@ import (
 
 	"kedge/hooks/internal/host"
 	"kedge/hooks/internal/hosts"
+	"kedge/internal/disk"
 	"kedge/internal/git"
 )
 
@@ -36,7 +37,7 @@ func (r Registration) LatestSession(project string) (latest string) {
 		}
 	}
 	for _, history := range h.Histories(project) {
-		if git.Find(history.Dir).Root != project {
+		if git.Find(history.Dir).Root != project || !disk.Exists(history.Dir) {
 			continue
 		}
 		_ = filepath.WalkDir(history.Path, func(path string, entry fs.DirEntry, err error) error {

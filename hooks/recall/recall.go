@@ -59,6 +59,11 @@ func Handle(ctx context.Context, call *hooks.Call) (reply hooks.Reply, err error
 		reply = joined(reply, more)
 		problems = append(problems, failed)
 	}
+	if moment == vault.AtTool {
+		var failed error
+		reply, failed = injectNested(ctx, call, reply)
+		problems = append(problems, failed)
+	}
 	if moment == vault.AtStart {
 		if outage := call.Home.UntoldOutage(); outage != nil {
 			reply.Notice = strings.TrimSpace(fmt.Sprintf("%s\nkedge: distilling has failed since %s: %s. Nothing is lost; see `kedge status`.",
@@ -124,7 +129,7 @@ func inject(ctx context.Context, call *hooks.Call, at occasion, earlier hooks.Re
 	b := &pack.Builder{
 		Catalog: cat, Judge: check.NewJudge(ctx, p, cat.Get), Finder: finder, Settings: call.Settings,
 		Session: call.Session, Shown: p.InContext(call.Session, call.Agent), Commits: commits,
-		MaxBytes: hosts.Named(call.Host).Profile().ContextBytes,
+		MaxBytes: roomAfter(call, earlier),
 	}
 	var made pack.Pack
 	behind := false
@@ -165,6 +170,15 @@ func inject(ctx context.Context, call *hooks.Call, at occasion, earlier hooks.Re
 		err = errors.Join(err, call.Signal(queue.Refresh))
 	}
 	return reply, errors.Join(err, remember(p, call.Session, record, made))
+}
+
+// roomAfter is how many bytes a host takes besides an earlier reply, or 0 if it counts none.
+func roomAfter(call *hooks.Call, earlier hooks.Reply) int {
+	limit := hosts.Named(call.Host).Profile().ContextBytes
+	if limit == 0 || earlier.Context == "" {
+		return limit
+	}
+	return max(1, limit-len(earlier.Context+"\n"))
 }
 
 // promptWords is empty for small talk, a bare command and a prompt that a machine made.

@@ -10,6 +10,7 @@ import (
 	"kedge/hooks/internal/host"
 	"kedge/internal/disk"
 	"kedge/internal/ident"
+	"kedge/internal/text"
 )
 
 // ConfigDir is the client's own folder.
@@ -110,13 +111,20 @@ func (h Host) Histories(root string) (found []host.History) {
 	return found
 }
 
-// startedIn returns the first existing folder that a transcript in a history folder names.
-func (h Host) startedIn(folder string) string {
+// startedIn returns the first existing folder that a transcript in a history folder names,
+// or else the one that is gone, unless the history folder has been renamed since.
+func (h Host) startedIn(folder string) (gone string) {
 	for _, name := range disk.Names(folder) {
 		first, _ := host.Sniff(h, filepath.Join(folder, name))
 		if filepath.IsAbs(first.Dir) && disk.Exists(first.Dir) {
 			return first.Dir
 		}
+		if filepath.IsAbs(first.Dir) && slugOf(HistoryDir(first.Dir)) == slugOf(folder) {
+			gone = first.Dir
+		}
 	}
-	return ""
+	return gone
 }
+
+// slugOf is the part of a history folder's name that the client never cuts off.
+func slugOf(folder string) string { return text.Head(filepath.Base(folder), 200) }

@@ -174,7 +174,7 @@ func (Host) Histories(string) (found []host.History) {
 			if !isRollout(filepath.Base(path)) {
 				return nil
 			}
-			if t := readThread(path); !t.side && filepath.IsAbs(t.dir) && disk.Exists(t.dir) {
+			if t := readThread(path); !t.side && filepath.IsAbs(t.dir) {
 				found = append(found, host.History{Path: path, Dir: t.dir})
 			}
 			return nil

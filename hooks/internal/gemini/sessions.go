@@ -99,7 +99,7 @@ func (Host) Histories(root string) (found []host.History) {
 		if len(disk.Names(chats)) == 0 {
 			continue
 		}
-		if dir := startedIn(history, root); dir != "" && disk.Exists(dir) {
+		if dir := startedIn(history, root); dir != "" {
 			found = append(found, host.History{Path: chats, Dir: dir})
 		}
 	}

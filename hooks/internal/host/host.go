@@ -57,7 +57,7 @@ type Files interface {
 	Subagent(transcript, agent string) string
 	// Subagents lists the transcripts of a session's subagents.
 	Subagents(transcript string) []string
-	// Histories lists all past sessions whose folder still exists. Where a host
+	// Histories lists all past sessions, also of folders that are gone. Where a host
 	// cannot tell the folder for sure, it may assume root, unless that is empty.
 	Histories(root string) []History
 	// Instructions describes the files that the host loads by itself in a checkout.

@@ -75,6 +75,7 @@ func (c *importCommand) run(w *workspace.Workspace, paths []string) error {
 func (c *importCommand) importHere(w *workspace.Workspace, paths []string) error {
 	if len(paths) == 0 {
 		paths = pastSessions(w)
+		c.warnOfUnclaimed(w)
 	}
 	if len(paths) == 0 {
 		folders := eachHost(nil, func(h hooks.Host) string { return h.Histories })

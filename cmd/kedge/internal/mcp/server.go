@@ -174,7 +174,7 @@ func show(c call, in struct {
 		}
 		c.Workspace = other
 	}
-	view, err := c.QuickView(c.ctx)
+	view, err := c.ForID(c.ctx, in.ID).QuickView(c.ctx)
 	if err != nil {
 		return "", err
 	}
@@ -192,12 +192,16 @@ func show(c call, in struct {
 func why(c call, in struct {
 	Path string `json:"path" jsonschema:"a file or folder of the project"`
 }) (string, error) {
-	view, err := c.QuickView(c.ctx)
+	w, err := c.ForPath(in.Path)
+	if err != nil {
+		return "", err
+	}
+	view, err := w.QuickView(c.ctx)
 	if err != nil {
 		return "", err
 	}
 	defer view.Close()
-	found, err := view.Why(in.Path)
+	found, err := view.Why(w.Respell(c.Workspace, in.Path))
 	answer := ""
 	for _, conclusion := range found[:min(len(found), maxResults)] {
 		answer += render.Conclusion(conclusion) + "\n"
@@ -214,16 +218,27 @@ func pack(c call, in struct {
 }
 
 // write runs a change as the agent's, with the calling session's anchors at hand.
-func (c call) write(change func(*boundary.Writer, boundary.Source) error) error {
+// In a folder above several repositories, it moves the call to the one that has the
+// conclusion with an id, or without an id to the one that the turn concerns.
+func (c *call) write(id string, change func(*boundary.Writer, boundary.Source) error) error {
 	from, err := c.Source(c.ctx, c.caller)
 	if err != nil {
 		return err
 	}
+	there, err := c.ForTurn(c.caller, from)
+	if err == nil && id != "" {
+		there = c.ForID(c.ctx, id)
+		err = there.Admit(c.caller)
+	}
+	if err != nil {
+		return err
+	}
+	c.Workspace = there
 	return c.Write(c.ctx, func(w *boundary.Writer) error { return change(w, from) })
 }
 
 func mark(c call, in boundary.Mark) (answer string, err error) {
-	err = c.write(func(w *boundary.Writer, from boundary.Source) error {
+	err = c.write(in.Supersedes, func(w *boundary.Writer, from boundary.Source) error {
 		result, err := w.Mark(in, from)
 		answer = "Marked as " + result.ID + "."
 		opposed := w.Opposes(result.ID)
@@ -269,12 +284,14 @@ func propose(c call, in proposal) (answer string, err error) {
 	if len(in.Conclusions)+len(in.Concepts) == 0 && in.Handover == nil {
 		return "", errors.New("give conclusions, concepts or a handover")
 	}
-	err = c.write(func(w *boundary.Writer, from boundary.Source) error {
+	started := c.Workspace
+	err = c.write("", func(w *boundary.Writer, from boundary.Source) error {
 		for i, fields := range in.Conclusions {
 			data, _ := json.Marshal(fields)
 			p, err := vault.DecodeProposal(data)
 			var result boundary.Result
 			if err == nil {
+				c.RespellAll(started, &p)
 				result, err = w.Propose(p, from)
 			}
 			if err != nil {
@@ -308,7 +325,7 @@ func challenge(c call, in struct {
 	ID     string `json:"id" jsonschema:"the conclusion that is wrong"`
 	Reason string `json:"reason" jsonschema:"what is true instead, and how you know"`
 }) (answer string, err error) {
-	err = c.write(func(w *boundary.Writer, from boundary.Source) error {
+	err = c.write(in.ID, func(w *boundary.Writer, from boundary.Source) error {
 		target, err := w.Resolve(in.ID)
 		if err != nil {
 			return err

@@ -13,6 +13,7 @@ import (
 	"kedge/config"
 	"kedge/internal/disk"
 	"kedge/internal/git"
+	"kedge/internal/text"
 	"kedge/vault"
 )
 
@@ -62,7 +63,7 @@ func Summarize(p *vault.Project, settings config.Config) ProjectSummary {
 		ProjectName: NameOf(p),
 		Conclusions: len(live),
 		Sessions:    len(slices.DeleteFunc(p.Sessions(), func(id string) bool { return !isSession(p, id) })),
-		Excluded:    settings.Capture.Excludes(p.Checkout.Root),
+		Excluded:    isExcluded(p, settings),
 		Missing:     !disk.Exists(p.Checkout.Root),
 	}
 	_ = fs.WalkDir(os.DirFS(p.Path()), ".", func(name string, entry fs.DirEntry, _ error) error {
@@ -79,6 +80,16 @@ func Summarize(p *vault.Project, settings config.Config) ProjectSummary {
 		return nil
 	})
 	return s
+}
+
+// isExcluded goes by the name in a project's id, if the checkout where it was last used is gone.
+func isExcluded(p *vault.Project, settings config.Config) bool {
+	if settings.Capture.Excludes(p.Checkout.Root) {
+		return true
+	}
+	name := p.ID[:max(0, strings.LastIndex(p.ID, "-"))]
+	namesIt := func(pattern string) bool { return text.Slug(filepath.Base(pattern)) == name }
+	return !disk.Exists(p.Checkout.Root) && slices.ContainsFunc(settings.Capture.ExcludeProjects, namesIt)
 }
 
 // FindProject returns the one project that has an id, a name or a checkout's path.
@@ -118,7 +129,7 @@ func (w *Workspace) Other(name string) (*Workspace, error) {
 
 // enter opens a project under the user's settings and its own. It returns nil for an excluded one.
 func (w *Workspace) enter(p *vault.Project) (*Workspace, error) {
-	if w.Config.Capture.Excludes(p.Checkout.Root) {
+	if isExcluded(p, w.Config) {
 		return nil, nil
 	}
 	if p.ID == w.Project.ID && w.Policy.Excluded {
