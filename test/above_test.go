@@ -53,9 +53,8 @@ func TestWhatASessionAboveRepositoriesSettlesIsFiledWithEach(t *testing.T) {
 	work.fire(hooks.Stop, s, nil)
 	client := work.mcpClient()
 	work.Has(work.useTool(client, "mark", fields{"decided": "Cards have round corners."}), "Marked")
-	work.useTool(client, "propose", fields{
-		"conclusions": []fields{{"kind": "gotcha", "claim": "The readme is minified.", "files": []string{"web/README.md"}}},
-	})
+	gotcha := fields{"kind": "gotcha", "claim": "The readme is minified.", "files": []string{"web/README.md"}}
+	work.useTool(client, "propose", fields{"conclusions": []fields{gotcha}})
 	work.end(s)
 	api.Has(api.kedge("list")+api.anchors(), "cursors", "Pallets", ": README.md")
 	api.Has(api.kedge("list"), "cursors")
@@ -88,7 +87,8 @@ func TestEachRepositorysPolicyHoldsForASessionAbove(t *testing.T) {
 			s.User("In web the codename is Marlin.").Agent("Marlin it is.")
 			work.end(s)
 			work.Has(api.anchors(), "by rail", "its crates")
-			work.Lacks(work.ReadAll(work.Vault.Path("projects")), "Zephyr", "wages", "merger", "Quillon", "million", "Marlin")
+			filed := work.ReadAll(work.Vault.Path("projects"))
+			work.Lacks(filed, "Zephyr", "wages", "merger", "Quillon", "million", "Marlin")
 		})
 	}
 }

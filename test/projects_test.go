@@ -92,7 +92,8 @@ func TestForgettingASessionClearsItsPatternsAndKeepsItsPause(t *testing.T) {
 	b.kedge("pause")
 	b.fire(hooks.Stop, gone, nil)
 	b.kedge("forget", gone.ID)
-	for path, want := range map[string]bool{"rules/" + gone.ID: false, "rules/" + stays.ID: true, "paused/" + gone.ID: true} {
+	exists := map[string]bool{"rules/" + gone.ID: false, "rules/" + stays.ID: true, "paused/" + gone.ID: true}
+	for path, want := range exists {
 		if got := disk.Exists(b.Vault.Path("state", path)); got != want {
 			t.Errorf("%s exists: got %v, want %v", path, got, want)
 		}

@@ -89,9 +89,9 @@ func (f *filer) visit(record host.Record) error {
 			if len(named)+len(action.Files) > 0 {
 				c.Subject = f.touched
 			}
-		case host.Prompt:
+		case host.Prompt, host.Enqueued, host.Interjected:
 			mentioned = nested.Named(above, above.Root, nested.Words(part.Text))
-			if len(mentioned) > 0 {
+			if len(mentioned) > 0 && part.Kind == host.Prompt {
 				c.Subject = nil
 			}
 		}
