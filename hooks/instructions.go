@@ -63,6 +63,19 @@ func Instructions(ctx context.Context, dir string) []InstructionFile {
 	return list.files
 }
 
+// MemoryNotes lists the files of the notes that hosts keep by themselves for the checkout of dir.
+func MemoryNotes(dir string) (paths []string) {
+	checkout := git.Find(dir)
+	for _, h := range hosts.All {
+		for _, file := range h.Instructions(checkout).Outside {
+			if file.Kind == host.MemoryFile && disk.Exists(file.Path) {
+				paths = append(paths, file.Path)
+			}
+		}
+	}
+	return paths
+}
+
 // foldersOf lists a checkout's root and subfolders. It leaves out those that git
 // ignores, installed packages, and other checkouts within it.
 func foldersOf(ctx context.Context, checkout git.Checkout) (folders []string) {

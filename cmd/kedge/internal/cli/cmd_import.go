@@ -31,8 +31,10 @@ type importCommand struct {
 	*env
 	allProjects bool
 	yes         bool
+	dryRun      bool
 
-	total importTotals
+	total   importTotals
+	account importAccount
 }
 
 // importTotals is import's report.
@@ -58,6 +60,7 @@ func newImport(e *env) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&c.allProjects, "all-projects", false, "import every past session, each under its own project")
 	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "agree to the estimated cost of distilling with a model")
+	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "show what would be filed and left out, and write nothing")
 	return cmd
 }
 
@@ -74,12 +77,12 @@ func (c *importCommand) run(w *workspace.Workspace, paths []string) error {
 // importHere files paths under one project; with none, that project's past sessions.
 func (c *importCommand) importHere(w *workspace.Workspace, paths []string) error {
 	if len(paths) == 0 {
-		paths = pastSessions(w)
+		paths = slices.Concat(pastSessions(w), hooks.MemoryNotes(w.Project.Checkout.Root), c.offerRecords(w))
 	}
 	if len(paths) == 0 {
 		folders := eachHost(nil, func(h hooks.Host) string { return h.Histories })
 		c.note("No past sessions of this project are in %s. Give a path to import something else.", either(folders))
-		return c.report(c.total, func() {})
+		return c.report(c.summary(), c.sayOffers)
 	}
 	err := c.importInto(w, paths)
 	if err != nil && c.total == (importTotals{}) {
@@ -102,7 +105,7 @@ func (c *importCommand) importAllProjects() error {
 			continue
 		}
 		c.note("%s", root)
-		err = c.importInto(w, folders[root])
+		err = c.importInto(w, slices.Concat(folders[root], hooks.MemoryNotes(root)))
 		problems = append(problems, err)
 		if c.ctx.Err() != nil {
 			break
@@ -114,14 +117,14 @@ func (c *importCommand) importAllProjects() error {
 
 func (c *importCommand) reportTotals() error {
 	total := c.total
-	return c.report(total, func() {
-		if total.Transcripts > 0 || total.Documents == 0 {
+	return c.report(c.summary(), func() {
+		if c.dryRun && total.Transcripts > 0 {
+			c.say("Would read what is new in %s.", text.Count(total.Transcripts, "transcript"))
+		} else if total.Transcripts > 0 || total.Documents == 0 && !c.dryRun {
 			c.say("Filed %s from %s; %s skipped.", text.Count(total.Anchors, "new anchor"),
 				text.Count(total.Transcripts, "transcript"), text.Count(total.Skipped, "line"))
 		}
-		if total.Documents > 0 {
-			c.say("Filed %s from %s.", text.Count(total.Conclusions, "new conclusion"), text.Count(total.Documents, "document"))
-		}
+		c.sayAccount()
 		if total.Anchors > 0 {
 			c.note("The watcher distills them; `kedge watch --once` waits for that.")
 		}
@@ -133,6 +136,7 @@ func (c *importCommand) importInto(w *workspace.Workspace, paths []string) error
 		return err
 	}
 	found := &importSources{warn: c.warn, taken: map[string]bool{}}
+	found.memory = resolved(hooks.MemoryNotes(w.Project.Checkout.Root))
 	for _, path := range paths {
 		found.add(path)
 	}
@@ -140,6 +144,10 @@ func (c *importCommand) importInto(w *workspace.Workspace, paths []string) error
 		return err
 	}
 	refused := errors.Join(found.refused...)
+	c.account.leaveOut(w, found)
+	if c.dryRun {
+		return errors.Join(refused, c.preview(w, found))
+	}
 	if len(found.transcripts) == 0 && len(found.documents) == 0 {
 		return refused
 	}
@@ -218,10 +226,9 @@ func (c *importCommand) fileTranscripts(w *workspace.Workspace, transcripts []ca
 func (c *importCommand) fileDocuments(w *workspace.Workspace, found []documents.Document) error {
 	var refused error
 	err := w.Write(c.ctx, func(writer *boundary.Writer) error {
-		var added int
-		added, refused = documents.File(writer, w.Project.Checkout, found)
-		c.total.Documents += len(found)
-		c.total.Conclusions += added
+		var outcomes []documents.Outcome
+		outcomes, refused = documents.File(writer, w.Project.Checkout, found)
+		c.count(outcomes)
 		// A refused document must not undo the others.
 		return nil
 	})

@@ -30,14 +30,18 @@ func (s *importSources) dropWithheld(w *workspace.Workspace) error {
 		for _, host := range hooks.Hosts() {
 			if host.MemoryFolder != "" {
 				folder := filepath.Join(filepath.Dir(target.Transcript), host.MemoryFolder)
-				memories = append(memories, folder+string(filepath.Separator))
+				memories = append(memories, git.Resolve(folder)+string(filepath.Separator))
 			}
 		}
 	}
 	s.transcripts = slices.DeleteFunc(s.transcripts, func(t capture.Target) bool { return withheld[t.Session] })
 	s.documents = slices.DeleteFunc(s.documents, func(d documents.Document) bool {
 		path := git.Resolve(d.Path)
-		return text.HasAnyPrefix(path, memories...) || w.Policy.Excludes(filepath.Dir(path))
+		isWithheld := text.HasAnyPrefix(path, memories...) || w.Policy.Excludes(filepath.Dir(path))
+		if isWithheld {
+			s.leaveOut(path, "its folder is excluded or paused")
+		}
+		return isWithheld
 	})
 	if len(withheld) > 0 {
 		s.warn("left out %s from folders that are excluded or paused", text.Count(len(withheld), "session"))

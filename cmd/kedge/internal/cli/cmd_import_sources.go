@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -44,19 +43,27 @@ type importSources struct {
 	warn func(format string, args ...any)
 
 	transcripts []capture.Target
-	// taken has the paths of the transcripts.
+	// taken has the paths of the transcripts and documents.
 	taken map[string]bool
 	// bytes is the size of all the transcripts.
 	bytes     int64
 	documents []documents.Document
 	// refused has an error for each file that should have been importable and was not.
 	refused []error
+	// memory has the files and folders in which a host keeps its notes.
+	memory []string
+	// leftOut has the reason for each file that is not filed, and others the files of no known kind.
+	leftOut map[string]string
+	others  []string
 }
 
 func (s *importSources) count() int { return len(s.transcripts) + len(s.documents) + len(s.refused) }
 
 // add takes a file or a folder.
 func (s *importSources) add(root string) {
+	if isMemoryName(root) || holdsMemory(root) {
+		s.memory = append(s.memory, git.Resolve(root))
+	}
 	root = git.Resolve(root)
 	before := s.count()
 	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -64,6 +71,9 @@ func (s *importSources) add(root string) {
 			return err
 		}
 		named := path == root
+		if !named && holdsMemory(path) {
+			s.memory = append(s.memory, git.Resolve(path))
+		}
 		if !entry.IsDir() {
 			s.addFile(path, named)
 		} else if !named && isSkipped(entry.Name()) {
@@ -73,7 +83,7 @@ func (s *importSources) add(root string) {
 	})
 	if err != nil {
 		s.refused = append(s.refused, fmt.Errorf("%w: check the path", err))
-	} else if s.count() == before {
+	} else if s.count() == before && !s.inMemory(root) {
 		s.warn("%s holds no transcript, decision record or note", root)
 	}
 }
@@ -83,12 +93,10 @@ func (s *importSources) add(root string) {
 func (s *importSources) addFile(path string, named bool) {
 	extension := strings.ToLower(filepath.Ext(path))
 	switch {
-	case extension == ".md" || extension == ".markdown":
-		found, err := documents.Read(path)
-		s.documents = append(s.documents, found...)
-		if err != nil && (named || !errors.Is(err, documents.ErrNotADocument)) {
-			s.refused = append(s.refused, err)
-		}
+	case documents.Readable(path):
+		s.addDocument(path, named)
+	case !named && isFolder(path):
+		s.addLinked(path)
 	case named:
 		if err := s.addTranscript(path); err != nil {
 			s.refused = append(s.refused, err)
@@ -97,6 +105,8 @@ func (s *importSources) addFile(path string, named bool) {
 		if err := s.addTranscript(path); err != nil {
 			s.warn("skipped %v", err)
 		}
+	default:
+		s.others = append(s.others, path)
 	}
 }
 

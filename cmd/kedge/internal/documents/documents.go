@@ -15,7 +15,6 @@ import (
 	"kedge/hooks"
 	"kedge/internal/disk"
 	"kedge/internal/front"
-	"kedge/internal/prose"
 	"kedge/internal/text"
 	"kedge/vault"
 )
@@ -27,8 +26,12 @@ type Standing int
 const (
 	Proposed Standing = iota
 	Accepted
+	// Withdrawn held once, and Rejected never did.
 	Withdrawn
+	Rejected
 )
+
+func (s Standing) live() bool { return s == Proposed || s == Accepted }
 
 // Document is one record or note.
 type Document struct {
@@ -40,50 +43,48 @@ type Document struct {
 	Exported string
 	// Supersedes, SupersededBy and Amends name other records, by file name or number.
 	Supersedes, SupersededBy, Amends []string
+	// Remarks are what a person should know of how it was read.
+	Remarks []string
 }
 
-// ErrNotADocument means that a Markdown file is neither a record nor a note.
-var ErrNotADocument = errors.New("it is no decision record (a title and a Decision section) and no auto-memory note")
+// ErrNotADocument means that a file is neither a record nor a note.
+var ErrNotADocument = errors.New("it is no decision record (a title, and a decision, a status or a record's number) " +
+	"and no auto-memory note")
+
+// ErrTemplate means that a file is the form from which records are written.
+var ErrTemplate = errors.New("it is a template")
 
 var (
-	// plainValue finds a line of front matter whose words hold a colon, as a model writes them and YAML forbids.
-	plainValue = regexp.MustCompile(`(?m)^((?:description|name|title):) +([^\s"'>|].*: .*)$`)
-	template   = regexp.MustCompile(`(?i)^(adr|[\dnx]+|[_ -])*template\.`)
+	template = regexp.MustCompile(`(?i)^((\w+-)?m?adr|decision|record|[\dnx]+|[_ .-])*template([_ -](bare|minimal|full|short))*\.`)
+	// numbered is the name of a record's file, whatever is in it.
+	numbered     = regexp.MustCompile(`(?i)^0\d{2,4}[-_. ]|(^|[-_])adr[-_ ]?(\pL+-)?\d`)
+	recordFolder = regexp.MustCompile(`(?i)^\.?(m?adrs?|(.*[-_ ])?(decisions|decision[-_ ]?(records?|log)))$`)
 )
 
-// header is the front matter of either kind. Any other key is ignored.
-type header struct {
-	Title, Name, Description, Type string
-	Status, Date                   vault.Loose
-	Metadata                       struct{ Type string }
-}
+// IsRecordFolder is true for a name that teams give the folder of their decision records.
+func IsRecordFolder(name string) bool { return recordFolder.MatchString(name) }
 
-// Read reads a Markdown file. A list of notes gives several documents.
-func Read(path string) ([]Document, error) {
+// Read reads a file. A list of notes gives several documents. inMemory says that
+// a host keeps the file as a note, wherever that is.
+func Read(path string, inMemory bool) ([]Document, error) {
 	data, err := disk.Read(path, vault.MaxNote)
 	if err != nil {
 		return nil, err
 	}
-	found, err := Parse(path, data)
+	found, err := parse(path, data, inMemory || isMemory(path))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return found, nil
 }
 
-// Parse is Read for a file's content.
-func Parse(path string, data []byte) ([]Document, error) {
-	var head header
-	body, err := front.Parse(data, &head)
-	if errors.Is(err, front.ErrNone) {
-		body = front.Text(data)
-		err = nil
-	} else if err != nil {
-		mended := plainValue.ReplaceAllString(front.Text(data), "$1 >-\n  $2")
-		body, err = front.Parse([]byte(mended), &head)
-	}
+func parse(path string, data []byte, inMemory bool) ([]Document, error) {
+	head, body, err := splitHeader(front.Text(data))
 	if err != nil {
 		return nil, err
+	}
+	if toMarkdown := formats[extension(path)]; toMarkdown != nil {
+		body = toMarkdown(body)
 	}
 	for line := range strings.Lines(body) {
 		if depth := len(line) - len(strings.TrimLeft(line, ">*-+[ ")); depth > 400 {
@@ -93,23 +94,56 @@ func Parse(path string, data []byte) ([]Document, error) {
 	if tooMuchMarkup(body) {
 		return nil, errors.New("line 1: its paragraphs have too many marks of emphasis and links: split them up")
 	}
-	if head.Title != "" && !strings.HasPrefix(body, "# ") {
-		body = "# " + head.Title + "\n\n" + body
-	}
 	all := sections(body)
-	kind := strings.ToLower(cmp.Or(head.Type, head.Metadata.Type))
+	kind := strings.ToLower(head["type"])
+	isNote := inMemory || slices.Contains([]string{"user", "feedback", "project", "reference"}, kind)
+	if isNote && head["description"] != "" {
+		return []Document{readNote(path, head["description"], kind, all)}, nil
+	}
+	if !inMemory && template.MatchString(filepath.Base(path)) {
+		return nil, ErrTemplate
+	}
+	titled := withTitle(all, path, head)
+	facts := fieldsOf(head, titled)
 	switch {
-	case template.MatchString(filepath.Base(path)):
-	case len(all) > 2 && find(all, decisionTitles...).title != "" && kind == "":
-		record, err := readRecord(path, head, all)
+	case isRecord(path, kind, facts, titled) && (!inMemory || facts[statusField] != "" && kind == ""):
+		record := readRecord(path, facts, titled)
 		record.Exported = export.SourceOf(body)
-		return []Document{record}, err
-	case head.Description != "" && (kind != "" || head.Name != ""):
-		return []Document{readNote(path, head.Description, kind, all)}, nil
-	case isMemory(path):
-		return readList(path, all), nil
+		return []Document{record}, nil
+	case head["description"] != "" && (kind != "" || head["name"] != ""):
+		return []Document{readNote(path, head["description"], kind, all)}, nil
+	case inMemory:
+		return readList(path, all)
 	}
 	return nil, fmt.Errorf("line 1: %w", ErrNotADocument)
+}
+
+// withTitle makes the second section the title. A record without such a heading
+// has its title in a field or in its file's name.
+func withTitle(all []*section, path string, head header) []*section {
+	if len(all) > 1 && !all[1].isPart() && (head["title"] == "" || all[1].level == 1) {
+		return all
+	}
+	all = slices.Insert(slices.Clone(all), 1, &section{})
+	name := strings.NewReplacer("-", " ", "_", " ").Replace(stem(filepath.ToSlash(path)))
+	all[1].title = cmp.Or(text.Line(fieldsOf(head, all)[titleField]), name)
+	return all
+}
+
+func isRecord(path, kind string, facts fields, all []*section) bool {
+	name := filepath.Base(path)
+	if !slices.ContainsFunc(all, func(s *section) bool { return len(s.blocks) > 0 }) {
+		return false
+	}
+	if outcomeOf(all, slices.Concat(decisionTitles, foreignDecisionTitles)).title != "" {
+		isIndex := stem(name) == "readme" || stem(name) == "index"
+		return !isIndex || facts[statusField] != ""
+	}
+	hasStatus := facts[statusField] != ""
+	hasNumber := digits.MatchString(name[:1])
+	return numbered.MatchString(name) || kind == "adr" || kind == "decision" ||
+		IsRecordFolder(filepath.Base(filepath.Dir(path))) && (hasStatus || hasNumber) ||
+		hasStatus && (hasNumber || find(all, contextTitles...).title != "")
 }
 
 // tooMuchMarkup bounds the Markdown parser's work, which is for each mark of
@@ -133,57 +167,4 @@ func isMemory(path string) bool {
 		isIndex := strings.EqualFold(filepath.Base(path), host.MemoryIndex)
 		return isIndex || filepath.Base(filepath.Dir(path)) == host.MemoryFolder
 	})
-}
-
-// readNote reads one memory file, whose body may have "Why:" and "How to apply:" parts.
-func readNote(path, description, kind string, all []*section) Document {
-	p := vault.Proposal{
-		Kind:        vault.Convention,
-		Claim:       description,
-		Tags:        []string{"auto-memory"},
-		Operational: kind == "user",
-		Basis:       vault.Observed,
-	}
-	switch kind {
-	case "project":
-		p.Kind = vault.Decision
-	case "feedback", "user":
-		p.Basis = vault.Stated
-	}
-	var rest []string
-	for _, s := range all {
-		for _, block := range s.blocks {
-			block, fix, hasFix := strings.Cut(block, "How to apply:")
-			rest = append(rest, strings.TrimSpace(strings.TrimPrefix(block, "Why:")))
-			if hasFix {
-				p.Fix = strings.TrimSpace(fix)
-			}
-		}
-	}
-	p.Why = text.Clip(strings.Join(vault.Distinct(rest), "\n\n"), maxWhy)
-	return Document{Path: path, Proposal: p}
-}
-
-// readList takes each bullet and paragraph of a free-form memory file as a note.
-func readList(path string, all []*section) (found []Document) {
-	for _, s := range all {
-		for _, item := range s.notes {
-			if len(prose.Subject(item)) < 3 {
-				continue
-			}
-			kind := vault.Convention
-			if prose.CuesIn(item).Has(prose.Warns | prose.Diagnoses) {
-				kind = vault.Gotcha
-			}
-			proposal := vault.Proposal{
-				Kind:  kind,
-				Claim: text.Clip(item, maxClaim),
-				Tags:  []string{"auto-memory"},
-				Cues:  []string{s.title},
-				Basis: vault.Observed,
-			}
-			found = append(found, Document{Path: path + "#" + vault.Fingerprint(item), Proposal: proposal})
-		}
-	}
-	return found
 }

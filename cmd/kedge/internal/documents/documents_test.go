@@ -8,6 +8,8 @@ import (
 
 const record = "# 2. Use a queue\n\nDate: 2026-03-14\n\n## Status\n\nAccepted\n\nSupersedes ADR-0001\n\n## Context\n\nCron cannot\nretry.\n\n## Decision\n\nWe will use a queue.\n"
 
+func Parse(path string, data []byte) ([]Document, error) { return parse(path, data, isMemory(path)) }
+
 func TestARecordReadsTheSameHoweverItIsSaved(t *testing.T) {
 	want, err := Parse("a.md", []byte(record))
 	if err != nil || want[0].Standing != Accepted || want[0].Supersedes[0] != "0001" || want[0].Proposal.Why != "Cron cannot retry." {
@@ -26,12 +28,14 @@ func TestARecordReadsTheSameHoweverItIsSaved(t *testing.T) {
 func TestOnlyAStatusThatSaysSoIsAccepted(t *testing.T) {
 	for want, statuses := range map[Standing][]string{
 		Accepted:  {"✅ Approved", "Proposed → Accepted", "Accepted. The broker was rejected.", "Accepted, rollout pending", "Accepted. Supersedes the rejected ADR 3", "Accepted, partly superseded by ADR 9", "Supersedes ADR 1"},
-		Proposed:  {"🚧 Draft", "In review", "WIP", "Proposed, to be approved", "Not yet accepted"},
-		Withdrawn: {"Declined", "Deprecated (was accepted)", "Not accepted", "❌ Rejected", "~~Accepted~~ Superseded", "2024-03-01 Rejected", "Accepted\n\nDeprecated on 1 May"},
+		Proposed:  {"🚧 Draft", "In review", "WIP", "Proposed, to be approved", "Not yet accepted", "To be decided", "Conditionally approved", "Accepted | Rejected", "Parked"},
+		Withdrawn: {"Deprecated (was accepted)", "~~Accepted~~ Superseded", "Accepted\n\nDeprecated on 1 May", "Accepted, now obsolete", "No longer active", "Veraltet"},
+		Rejected:  {"Declined", "Not accepted", "❌ Rejected", "2024-03-01 Rejected", "Accepted, later reverted", "Rolled back", "Abgelehnt", "- [ ] Accepted\n- [x] Rejected"},
 	} {
 		for _, status := range statuses {
 			forms := []string{"## Status\n\n" + status}
-			if !strings.Contains(status, "\n") {
+			if !strings.ContainsAny(status, "\n|") {
+				forms = append(forms, "| Owner | Status |\n|---|---|\n| Ops | "+status+" |", "## Metadata\n\n- **Status**: "+status)
 				forms = append(forms, "| Date | March 2024 |\n|---|---|\n| Status | "+status+" |", "Date: 2024-03-01 (updated in May)\nStatus: "+status)
 			}
 			for _, form := range forms {

@@ -3,8 +3,6 @@ package documents
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +12,16 @@ import (
 	"kedge/vault/boundary"
 )
 
+// Outcome is what became of a document.
+type Outcome struct {
+	Path string `json:"path"`
+	// ID and Status are those of its conclusion. Without them it was left out, and Remarks say why.
+	ID      string       `json:"id,omitempty"`
+	Status  vault.Status `json:"status,omitempty"`
+	New     bool         `json:"new,omitempty"`
+	Remarks []string     `json:"remarks,omitempty"`
+}
+
 // source names a document: from the project's root, or else by its folder and file.
 func (d Document) source(checkout git.Checkout) string {
 	if rel, inside := checkout.Relative(d.Path); inside {
@@ -22,76 +30,102 @@ func (d Document) source(checkout git.Checkout) string {
 	return filepath.Base(filepath.Dir(d.Path)) + "/" + filepath.Base(d.Path)
 }
 
-// filed maps the source of each document, of this import or an earlier one, to its conclusion.
-type filed map[string]string
-
-// named returns the conclusions of the records that one names, by file or by number.
-func (f filed) named(from string, references []string) (ids []string) {
-	if len(references) == 0 {
-		return nil
+// File stores documents, and says what became of each. An accepted record has
+// been approved by people already, so it is kept; notes are left for review.
+// A document that is refused does not stop the others.
+func File(w *boundary.Writer, checkout git.Checkout, all []Document) ([]Outcome, error) {
+	f := filing{Writer: w, checkout: checkout, ids: w.Imported()}
+	outcomes := make([]Outcome, len(all))
+	for i, d := range all {
+		outcomes[i] = f.store(d)
 	}
-	for _, source := range slices.Sorted(maps.Keys(f)) {
-		name := path.Base(source)
-		number := strings.TrimLeft(name, "adrADR-_0")
-		number = number[:len(number)-len(strings.TrimLeft(number, "0123456789"))]
-		meant := func(reference string) bool {
-			return strings.EqualFold(name, reference) || number != "" && number == strings.TrimLeft(reference, "0")
+	for i, d := range all {
+		f.supersede(d, &outcomes[i])
+	}
+	// Withdrawn records are retired last. One that says only "superseded" may have
+	// been linked to its successor above.
+	for i, d := range all {
+		if !d.Standing.live() {
+			f.retire(outcomes[i].ID, "")
 		}
-		if f[source] != f[from] && path.Dir(source) == path.Dir(from) && slices.ContainsFunc(references, meant) {
-			ids = append(ids, f[source])
+	}
+	for i, outcome := range outcomes {
+		if outcome.ID == "" {
+			continue
+		}
+		if c, err := w.Resolve(outcome.ID); err == nil {
+			outcomes[i].Status = c.Status
+		}
+	}
+	return outcomes, errors.Join(f.problems...)
+}
+
+type filing struct {
+	*boundary.Writer
+	checkout git.Checkout
+	ids      filed
+	problems []error
+}
+
+func (f *filing) store(d Document) Outcome {
+	source := d.source(f.checkout)
+	outcome := Outcome{Path: strings.Split(source, "#")[0], Remarks: slices.Clone(d.Remarks)}
+	if d.Exported != "" {
+		if _, err := f.Resolve(d.Exported); err == nil {
+			outcome.Remarks = []string{"it was exported from a conclusion that is here already"}
+			return outcome
+		}
+	}
+	for _, reference := range d.Amends {
+		if id, found := f.ids.find(source, reference); found {
+			d.Proposal.Links = append(d.Proposal.Links, vault.Link{Rel: vault.Extends, To: id})
+		}
+	}
+	d.Proposal.Refs = append(d.Proposal.Refs, outcome.Path)
+	from := boundary.Source{Origin: vault.ByImport, Document: source, Date: d.Date, Keep: d.Standing == Accepted}
+	result, err := f.Propose(d.Proposal, from)
+	switch {
+	case err == nil:
+		f.ids[source] = result.ID
+		outcome.ID = result.ID
+		outcome.New = result.New
+	case errors.Is(err, boundary.ErrUnwanted):
+		outcome.Remarks = []string{"what it says was forgotten here"}
+	default:
+		outcome.Remarks = []string{err.Error()}
+		f.problems = append(f.problems, fmt.Errorf("%s: %w", d.Path, err))
+	}
+	return outcome
+}
+
+func (f *filing) supersede(d Document, outcome *Outcome) {
+	if outcome.ID == "" {
+		return
+	}
+	for _, successor := range f.named(d, d.SupersededBy, outcome) {
+		f.retire(outcome.ID, successor)
+	}
+	if d.Standing == Proposed || d.Standing == Rejected {
+		return
+	}
+	for _, old := range f.named(d, d.Supersedes, outcome) {
+		f.retire(old, outcome.ID)
+	}
+}
+
+// named returns the conclusions of the records that are named, and remarks on those that it cannot find.
+func (f *filing) named(d Document, references []string, outcome *Outcome) (ids []string) {
+	for _, reference := range references {
+		id, found := f.ids.find(d.source(f.checkout), reference)
+		if found {
+			ids = append(ids, id)
+		} else {
+			outcome.Remarks = append(outcome.Remarks, fmt.Sprintf("it names %s, which fits no record or several", reference))
 		}
 	}
 	return ids
 }
 
-// File stores documents, and returns how many were new. An accepted record has
-// been approved by people already, so it is kept; notes are left for review.
-// A document that is refused does not stop the others.
-func File(w *boundary.Writer, checkout git.Checkout, all []Document) (added int, refused error) {
-	// A record that was exported from a conclusion in this vault adds nothing to it.
-	all = slices.DeleteFunc(slices.Clone(all), func(d Document) bool {
-		if d.Exported == "" {
-			return false
-		}
-		_, err := w.Resolve(d.Exported)
-		return err == nil
-	})
-	ids := filed(w.Imported())
-	var problems []error
-	for _, d := range all {
-		source := d.source(checkout)
-		for _, id := range ids.named(source, d.Amends) {
-			d.Proposal.Links = append(d.Proposal.Links, vault.Link{Rel: vault.Extends, To: id})
-		}
-		d.Proposal.Refs = append(d.Proposal.Refs, strings.Split(source, "#")[0])
-		from := boundary.Source{Origin: vault.ByImport, Document: source, Date: d.Date, Keep: d.Standing == Accepted}
-		result, err := w.Propose(d.Proposal, from)
-		if err == nil {
-			ids[source] = result.ID
-		} else if !errors.Is(err, boundary.ErrUnwanted) {
-			problems = append(problems, fmt.Errorf("%s: %w", d.Path, err))
-		}
-		if result.New {
-			added++
-		}
-	}
-	for _, d := range all {
-		source := d.source(checkout)
-		for _, successor := range ids.named(source, d.SupersededBy) {
-			problems = append(problems, w.Retire(ids[source], successor))
-		}
-		for _, old := range ids.named(source, d.Supersedes) {
-			if d.Standing != Proposed && ids[source] != "" {
-				problems = append(problems, w.Retire(old, ids[source]))
-			}
-		}
-	}
-	// Withdrawn records are retired last. One that says only "superseded" may have
-	// been linked to its successor above.
-	for _, d := range all {
-		if d.Standing == Withdrawn {
-			problems = append(problems, w.Retire(ids[d.source(checkout)], ""))
-		}
-	}
-	return added, errors.Join(problems...)
+func (f *filing) retire(id, successor string) {
+	f.problems = append(f.problems, f.Retire(id, successor))
 }

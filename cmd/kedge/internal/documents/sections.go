@@ -1,11 +1,16 @@
 package documents
 
 import (
+	"bytes"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	gfm "github.com/yuin/goldmark/extension"
+	gfmast "github.com/yuin/goldmark/extension/ast"
 	source "github.com/yuin/goldmark/text"
 
 	"kedge/internal/text"
@@ -19,9 +24,30 @@ type section struct {
 	blocks, items []string
 	// notes are the blocks that stand alone: a nested item follows its parent's
 	// words, and one that points at another file or only leads up to a list is left out.
-	notes []string
-	// links are the destinations of its links.
-	links []string
+	notes []note
+	// whole has every block, with code and the addresses of links.
+	whole []string
+	// lines are its lines as written, with links marked, and the rows of its tables as "label: value".
+	// columns are the same for tables that run by column, and rows has each row's first cell.
+	lines, columns, rows []string
+}
+
+// note is a block, and the code that follows it.
+type note struct {
+	words string
+	code  []string
+}
+
+// titled is true if the heading starts with one of the names.
+func (s *section) titled(names ...string) bool {
+	title := strings.TrimLeftFunc(s.title, func(r rune) bool { return !unicode.IsLetter(r) })
+	return text.HasAnyPrefix(strings.ToLower(title), names...)
+}
+
+// isPart is true for a heading that names a part of a record, and so is not its title.
+func (s *section) isPart() bool {
+	parts := slices.Concat(contextTitles, decisionTitles, []string{"context and problem statement", "metadata"})
+	return fieldOf(s.title) != "" || slices.Contains(parts, strings.ToLower(s.title))
 }
 
 func (s *section) prose() string { return strings.Join(s.blocks, "\n\n") }
@@ -34,20 +60,17 @@ func sentence(s string) string {
 	return s + "."
 }
 
-// A table is read as its rows, one after another.
 var (
-	tableRule  = regexp.MustCompile(`\|( *:?-+:? *\|)+ \|`)
-	tableMarks = strings.NewReplacer(" | | ", "; ", " | ", ", ", "| |", "; ", "|", ", ")
+	pointer  = regexp.MustCompile(`(?i)^\PL*((see|read)( also)?\PL*)?\[[^]]*\]\([^):]*\.md\)`)
+	htmlTag  = regexp.MustCompile(`(?is)<!--.*?-->|</?(a|b|i|p|br|em|strong|span|div|img|sub|sup|details|summary|table|t[rdh])\b[^>]*>`)
+	markdown = goldmark.New(goldmark.WithExtensions(gfm.Table, gfm.Strikethrough))
 )
 
-var pointer = regexp.MustCompile(`(?i)\[[^]]*\]\([^):]*\.md\)`)
-
 // sections parses Markdown. The first has no title, and holds what precedes any heading.
-func sections(markdown string) []*section {
-	data := []byte(markdown)
+func sections(content string) []*section {
+	data := []byte(content)
 	all := []*section{{}}
-	root := goldmark.DefaultParser().Parse(source.NewReader(data))
-	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(markdown.Parser().Parse(source.NewReader(data)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
@@ -56,38 +79,94 @@ func sections(markdown string) []*section {
 		case *ast.Heading:
 			all = append(all, &section{title: inline(node, data), level: node.Level})
 		case *ast.Paragraph, *ast.TextBlock:
-			words := inline(node, data)
-			if words == "" {
-				break
+			if isBoldHeading(node, data) {
+				all = append(all, &section{title: strings.TrimSuffix(inline(node, data), ":"), level: 6})
+			} else {
+				current.addParagraph(node, data, len(all) > 2)
 			}
-			if strings.HasPrefix(words, "|") {
-				words = strings.Trim(tableMarks.Replace(tableRule.ReplaceAllString(words, "|")), " ;,")
-			}
-			item := node.Parent()
-			if !strings.HasSuffix(words, ":") && !pointer.Match(node.Lines().Value(data)) {
-				current.notes = append(current.notes, underParent(item, words, data))
-			}
-			if item.Kind() == ast.KindListItem && item.FirstChild() == node && item.Parent().Parent().Kind() == ast.KindDocument {
-				current.items = append(current.items, words)
-			}
-			if item.Kind() == ast.KindListItem && len(all) > 2 {
-				words = sentence(words)
-			}
-			current.blocks = append(current.blocks, words)
 		case *ast.CodeBlock, *ast.FencedCodeBlock:
-			// Short code that a sentence leads up to is part of that sentence.
-			if n := len(current.blocks); n > 0 && strings.HasSuffix(current.blocks[n-1], ":") {
-				code := text.Line(string(node.Lines().Value(data)))
-				if len(code) < maxClaim/2 && !strings.Contains(code, "#") {
-					current.blocks[n-1] += " `" + code + "`."
-				}
+			current.addCode(strings.TrimSpace(string(node.Lines().Value(data))))
+		case *ast.HTMLBlock:
+			words := htmlTag.ReplaceAllString(string(node.Lines().Value(data)), " ")
+			if node.HTMLBlockType != ast.HTMLBlockType2 {
+				current.whole = append(current.whole, text.Line(words))
+				current.lines = append(current.lines, text.Line(words))
 			}
-		case *ast.Link:
-			current.links = append(current.links, string(node.Destination))
+		case *gfmast.Table:
+			current.addRows(node, data)
 		}
 		return ast.WalkContinue, nil
 	})
 	return all
+}
+
+// isBoldHeading is true for a paragraph that only names a part of a record, in bold.
+func isBoldHeading(node ast.Node, data []byte) bool {
+	if node.ChildCount() != 1 || node.FirstChild().Kind() != ast.KindEmphasis || node.Parent().Kind() != ast.KindDocument {
+		return false
+	}
+	return (&section{title: strings.TrimSuffix(inline(node, data), ":")}).isPart()
+}
+
+func (s *section) addParagraph(node ast.Node, data []byte, inBody bool) {
+	words := inline(node, data)
+	if words == "" {
+		return
+	}
+	lines := marked(node, data)
+	s.whole = append(s.whole, text.Line(linkMark.ReplaceAllString(lines, "$1 ($2)")))
+	for line := range strings.Lines(lines) {
+		s.lines = append(s.lines, text.Line(line))
+	}
+	item := node.Parent()
+	leadsToCode := node.NextSibling() != nil && node.NextSibling().Kind() == ast.KindFencedCodeBlock
+	if (!strings.HasSuffix(words, ":") || leadsToCode) && !pointer.Match(node.Lines().Value(data)) {
+		s.notes = append(s.notes, note{words: underParent(item, words, data)})
+	}
+	if item.Kind() == ast.KindListItem && item.FirstChild() == node && item.Parent().Parent().Kind() == ast.KindDocument {
+		s.items = append(s.items, words)
+	}
+	if item.Kind() == ast.KindListItem && inBody {
+		words = sentence(words)
+	}
+	s.blocks = append(s.blocks, words)
+}
+
+func (s *section) addCode(code string) {
+	s.whole = append(s.whole, "`"+text.Line(code)+"`")
+	if n := len(s.notes); n > 0 {
+		s.notes[n-1].code = append(s.notes[n-1].code, code)
+	}
+	// Short code that a sentence leads up to is part of that sentence.
+	n := len(s.blocks)
+	if n > 0 && strings.HasSuffix(s.blocks[n-1], ":") && len(code) < maxClaim/2 && !strings.Contains(code, "#") {
+		s.blocks[n-1] += " `" + text.Line(code) + "`."
+	}
+}
+
+// addRows reads a table as prose, one row after another, and as fields.
+func (s *section) addRows(table ast.Node, data []byte) {
+	var rows [][]string
+	var prose []string
+	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
+		var cells, words []string
+		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
+			cells = append(cells, text.Line(marked(cell, data)))
+			words = append(words, inline(cell, data))
+		}
+		if len(rows) > 0 {
+			s.rows = append(s.rows, words[0])
+			s.notes = append(s.notes, note{words: strings.Join(words, ", ")})
+		}
+		rows = append(rows, cells)
+		prose = append(prose, strings.Join(words, ", "))
+	}
+	s.addTable(rows)
+	block := strings.Trim(strings.Join(prose, "; "), " ;,")
+	s.whole = append(s.whole, block)
+	if !slices.ContainsFunc(slices.Concat(rows...), func(cell string) bool { return fieldOf(cell) == statusField }) {
+		s.blocks = append(s.blocks, block)
+	}
 }
 
 func underParent(item ast.Node, words string, data []byte) string {
@@ -99,11 +178,35 @@ func underParent(item ast.Node, words string, data []byte) string {
 
 // inline is a block's words, with code in backticks and links as their text.
 func inline(block ast.Node, data []byte) string {
+	return text.Line(linkMark.ReplaceAllString(marked(block, data), "$1"))
+}
+
+// marked is a block's lines, with links as linkMark has them and without what is struck out.
+func marked(block ast.Node, data []byte) string {
 	var out strings.Builder
 	_ = ast.Walk(block, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		switch node := node.(type) {
 		case *ast.CodeSpan:
 			out.WriteByte('`')
+		case *ast.Link:
+			if entering {
+				out.WriteString("⟦")
+			} else {
+				out.WriteString("¦" + string(node.Destination) + "⟧")
+			}
+		case *ast.RawHTML:
+			// A placeholder such as <name> looks like a tag.
+			if tag := node.Segments.Value(data); entering && bytes.HasPrefix(tag, []byte("<br")) {
+				out.WriteByte('\n')
+			} else if entering {
+				out.Write(htmlTag.ReplaceAll(tag, nil))
+			}
+		case *gfmast.Strikethrough:
+			// One tilde means "about" or a home folder more often than not.
+			if bytes.HasPrefix(data[max(0, node.Pos()):], []byte("~~")) {
+				return ast.WalkSkipChildren, nil
+			}
+			out.WriteByte('~')
 		case *ast.Image:
 			return ast.WalkSkipChildren, nil
 		case *ast.AutoLink:
@@ -114,13 +217,13 @@ func inline(block ast.Node, data []byte) string {
 			if entering {
 				out.Write(node.Segment.Value(data))
 				if node.SoftLineBreak() || node.HardLineBreak() {
-					out.WriteByte(' ')
+					out.WriteByte('\n')
 				}
 			}
 		}
 		return ast.WalkContinue, nil
 	})
-	return text.Line(out.String())
+	return out.String()
 }
 
 // find returns the first section below the title whose heading starts with one
@@ -128,7 +231,7 @@ func inline(block ast.Node, data []byte) string {
 func find(all []*section, names ...string) *section {
 	for _, name := range names {
 		for _, s := range all[min(2, len(all)):] {
-			if strings.HasPrefix(strings.ToLower(strings.TrimLeft(s.title, "0123456789. ")), name) {
+			if s.titled(name) {
 				return s
 			}
 		}

@@ -1,0 +1,129 @@
+package documents
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"kedge/internal/terms"
+	"kedge/internal/text"
+	"kedge/vault"
+)
+
+var (
+	optionLabel = regexp.MustCompile(`^(?:(?i:option|alternative) #?(\w{1,2})\b|\(?([A-Z]|\d{1,2})[.:)] )`)
+	// namedLabel finds "option 2", or a capital that stands alone and opens no sentence.
+	namedLabel   = regexp.MustCompile(`(?i:options?|alternative) #?(\d{1,2}|[a-zA-Z])\b|[\pL,] \(?([A-Z])\b|^([A-Z])[.:)]?$`)
+	markedChosen = regexp.MustCompile(`(?i)[(\[–—-] ?(chosen|selected|accepted|preferred)( option)?([)\]]|$)|✅`)
+)
+
+// losers are the considered options that did not win. A list of options holds the
+// winner, so if that cannot be told, none is called rejected.
+func (d *Document) losers(winner string, all []*section) (rejected []vault.Rejected) {
+	considered := find(all, optionTitles...)
+	options := optionsIn(considered, below(all, considered))
+	won := winners(winner, options)
+	if len(options) > 0 && len(won) == 0 && !considered.titled("alternatives", "considered alt", "rejected", "other") {
+		d.remark("none of its options is filed as rejected, since the chosen one is unclear")
+		return nil
+	}
+	for i, option := range options[:min(len(options), vault.MaxItems)] {
+		option = nameOf(option)
+		if !slices.Contains(won, i) && option != "" {
+			rejected = append(rejected, vault.Rejected{Option: text.Clip(option, 200), Because: verdicts(option, "bad", all)})
+		}
+	}
+	return rejected
+}
+
+// optionsIn reads options from a list, a table's first column or subheadings.
+func optionsIn(considered *section, children []*section) (options []string) {
+	if len(considered.items) > 0 {
+		return considered.items
+	}
+	for _, child := range children {
+		if child.level == children[0].level {
+			options = append(options, child.title)
+		}
+	}
+	if len(options) == 0 {
+		return considered.rows
+	}
+	return options
+}
+
+func nameOf(option string) string {
+	name, rest, _ := strings.Cut(strings.ReplaceAll(option, " – ", " - "), " - ")
+	if rest != "" && optionLabel.FindString(name) == name {
+		return name + ": " + nameOf(rest)
+	}
+	return name
+}
+
+// winners returns the places of the options that a decision names by label or in
+// full, or that are marked, and else of the one that is most like it.
+func winners(decision string, options []string) (won []int) {
+	exact := slices.IndexFunc(options, func(o string) bool { return text.Letters(nameOf(o)) == text.Letters(decision) })
+	if exact >= 0 {
+		return []int{exact}
+	}
+	var named []string
+	for _, match := range namedLabel.FindAllStringSubmatch(decision, -1) {
+		named = append(named, strings.ToLower(match[1]+match[2]+match[3]))
+	}
+	likeliest := -1
+	best := 0.6
+	for i, option := range options {
+		label := strconv.Itoa(i + 1)
+		if match := optionLabel.FindStringSubmatch(option); match != nil {
+			label = strings.ToLower(match[1] + match[2])
+		}
+		own := terms.SetOf(optionLabel.ReplaceAllString(nameOf(option), ""))
+		wanted := termsFor(decision, own)
+		if slices.Contains(named, label) || markedChosen.MatchString(option) || len(own) > 0 && own.Within(wanted) == 1 {
+			won = append(won, i)
+		}
+		if fit := own.Likeness(wanted) + max(own.Within(wanted), wanted.Within(own)); fit > best {
+			likeliest = i
+			best = fit
+		}
+	}
+	if likeliest >= 0 && len(won) == 0 {
+		return []int{likeliest}
+	}
+	return won
+}
+
+// termsFor are a decision's terms, with those of an option that it shortens: Postgres for PostgreSQL.
+func termsFor(decision string, option terms.Set) terms.Set {
+	wanted := terms.SetOf(decision)
+	for word := range strings.FieldsSeq(decision) {
+		word = text.Letters(word)
+		for term := range option {
+			if len(word) >= 5 && strings.HasPrefix(term, word) {
+				wanted[term] = true
+			}
+		}
+	}
+	return wanted
+}
+
+// verdicts joins an option's "Good, because" or "Bad, because" lines.
+func verdicts(option, kind string, all []*section) string {
+	var reasons []string
+	for _, s := range below(all, find(all, "pros and cons")) {
+		if terms.SetOf(s.title).Likeness(terms.SetOf(option)) < 0.8 {
+			continue
+		}
+		for _, own := range append([]*section{s}, below(all, s)...) {
+			for _, item := range own.items {
+				_, reason, found := strings.Cut(item, "because ")
+				if found && strings.HasPrefix(strings.ToLower(item), kind) {
+					reasons = append(reasons, strings.TrimSuffix(reason, "."))
+				}
+			}
+		}
+	}
+	return strings.Join(reasons, "; ")
+}
