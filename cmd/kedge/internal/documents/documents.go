@@ -79,7 +79,7 @@ func Read(path string, inMemory bool) ([]Document, error) {
 }
 
 func parse(path string, data []byte, inMemory bool) ([]Document, error) {
-	head, body, err := splitHeader(front.Text(data))
+	head, body, err := splitHeader(text.Clean(front.Text(data)))
 	if err != nil {
 		return nil, err
 	}

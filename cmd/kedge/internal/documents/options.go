@@ -13,8 +13,10 @@ import (
 
 var (
 	optionLabel = regexp.MustCompile(`^(?:(?i:option|alternative) #?(\w{1,2})\b|\(?([A-Z]|\d{1,2})[.:)] )`)
-	// namedLabel finds "option 2", or a capital that stands alone and opens no sentence.
-	namedLabel   = regexp.MustCompile(`(?i:options?|alternative) #?(\d{1,2}|[a-zA-Z])\b|[\pL,] \(?([A-Z])\b|^([A-Z])[.:)]?$`)
+	// namedLabel finds "option 2", "2)", or a capital that stands alone and opens no sentence.
+	namedLabel = regexp.MustCompile(`(?i:options?|alternative) #?(\d{1,2}|[a-zA-Z])\b|[\pL,] \(?([A-Z])\b|` +
+		`^([A-Z]|\d)(?:[.:)]|$)|\b([A-Z]|\d)\)`)
+	weighing     = regexp.MustCompile(`(?i)^(pros|cons|pros and cons|(dis)?advantages):?$`)
 	markedChosen = regexp.MustCompile(`(?i)[(\[–—-] ?(chosen|selected|accepted|preferred)( option)?([)\]]|$)|✅`)
 )
 
@@ -43,7 +45,7 @@ func optionsIn(considered *section, children []*section) (options []string) {
 		return considered.items
 	}
 	for _, child := range children {
-		if child.level == children[0].level {
+		if child.level == children[0].level && !weighing.MatchString(child.title) {
 			options = append(options, child.title)
 		}
 	}
@@ -62,7 +64,7 @@ func nameOf(option string) string {
 }
 
 // winners returns the places of the options that a decision names by label or in
-// full, or that are marked, and else of the one that is most like it.
+// full, that are marked, and of the one that is most like it.
 func winners(decision string, options []string) (won []int) {
 	exact := slices.IndexFunc(options, func(o string) bool { return text.Letters(nameOf(o)) == text.Letters(decision) })
 	if exact >= 0 {
@@ -70,8 +72,9 @@ func winners(decision string, options []string) (won []int) {
 	}
 	var named []string
 	for _, match := range namedLabel.FindAllStringSubmatch(decision, -1) {
-		named = append(named, strings.ToLower(match[1]+match[2]+match[3]))
+		named = append(named, strings.ToLower(strings.Join(match[1:], "")))
 	}
+	isNamed := false
 	likeliest := -1
 	best := 0.6
 	for i, option := range options {
@@ -81,6 +84,7 @@ func winners(decision string, options []string) (won []int) {
 		}
 		own := terms.SetOf(optionLabel.ReplaceAllString(nameOf(option), ""))
 		wanted := termsFor(decision, own)
+		isNamed = isNamed || slices.Contains(named, label) && strings.Contains(strings.ToLower(decision), "option")
 		if slices.Contains(named, label) || markedChosen.MatchString(option) || len(own) > 0 && own.Within(wanted) == 1 {
 			won = append(won, i)
 		}
@@ -89,8 +93,8 @@ func winners(decision string, options []string) (won []int) {
 			best = fit
 		}
 	}
-	if likeliest >= 0 && len(won) == 0 {
-		return []int{likeliest}
+	if likeliest >= 0 && !isNamed {
+		return append(won, likeliest)
 	}
 	return won
 }

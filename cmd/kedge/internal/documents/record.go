@@ -22,8 +22,8 @@ var (
 		"decision record", "decision log", "entscheidungstr",
 	}
 
-	numbering      = regexp.MustCompile(`(?i)^(?:(?:adr[ #-]*|#|0)\d+[.:) –—-]+|\d+(?:[.:)]| [–—-]) )\s*`)
-	chosen         = regexp.MustCompile(`(?is)^chosen option:?\s*(?:["“'](.+?)["”'](?:[,.]\s*because\s+(.*)|\s+because\s+(.*)|[,.]?\s*$)|([^,]+),?\s*(?:because\s+(.*))?)`)
+	numbering      = regexp.MustCompile(`(?i)^(?:[^\pL\d]*(?:(?:\pL+-)?adr(?:-\pL+)?[ #-]*|#|0)\d+[.:) –—-]+|\d+(?:[.:)]| [–—-]) )\s*`)
+	chosen         = regexp.MustCompile(`(?is)^chosen option\b:?\s*(?:["“'](.+?)["”'](?:[,.]\s*because\s+(.*)|\s+because\s+(.*)|[,.]?\s*$)|([^,]+),?\s*(?:because\s+(.*))?)`)
 	verdictPattern = regexp.MustCompile(`(?im)^.*\b(we (have )?(decided|chose|will go|prefer|propose|recommend)|(chosen|preferred|recommended) (option|approach)|decision is)\b.*$`)
 	turnedDown     = regexp.MustCompile(`(?i) (rather than|instead of|over|not|because) .*`)
 )
@@ -62,10 +62,10 @@ func readRecord(file string, facts fields, all []*section) Document {
 	if len(outcome.blocks) > 0 {
 		firstBlock = text.Line(outcome.blocks[0])
 	}
-	if match := chosen.FindStringSubmatch(firstBlock); match != nil {
+	if match := chosen.FindStringSubmatch(firstBlock); match != nil && strings.Trim(match[1]+match[4], ": ") != "" {
 		option := strings.Trim(cmp.Or(match[1], match[4]), `"“”`)
 		reason := reasonFor(option, cmp.Or(match[2], match[3], match[5]), outcome, all)
-		d.Proposal.Claim = title + ": " + option + "."
+		d.Proposal.Claim = title + ": " + sentence(option)
 		d.Proposal.Why = strings.TrimSpace(sentence(reason) + "\n\n" + context)
 		d.Proposal.Rejected = d.losers(option, all)
 	} else {
@@ -73,6 +73,11 @@ func readRecord(file string, facts fields, all []*section) Document {
 		d.Proposal.Claim = strings.TrimSuffix(title+": "+first, ": ")
 		d.Proposal.Why = strings.TrimSpace(context + "\n\n" + text.Clip(rest, maxWhy/2))
 		winner := turnedDown.ReplaceAllString(first, "")
+		if strings.HasSuffix(firstBlock, ":") {
+			for _, item := range outcome.items {
+				winner += " " + turnedDown.ReplaceAllString(item, "")
+			}
+		}
 		// An exported record gives its whole claim as title, decision and winning option.
 		if text.Letters(first) == text.Letters(title) {
 			d.Proposal.Claim = first

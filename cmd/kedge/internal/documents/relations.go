@@ -22,6 +22,7 @@ var (
 	// ownRelation opens a line that relates the record itself, and not something in it.
 	ownRelation = regexp.MustCompile(`(?i)^\PL*(?:(?:note|update|warning)\PL+)?` + thisRecord + `?(?:` + partly + ` )?(?:` +
 		relationVerbs + "|" + activeVerbs + `|amends)\b`)
+	withoutBy = regexp.MustCompile(`(?im)^\PL*super[sc]eded[ :(–-]*⟦`)
 	partial   = regexp.MustCompile(`(?i)\b` + partly)
 	clauseEnd = regexp.MustCompile(`(?i)[.;] +\pL|\b(because|see|which|but|since|related|relates)\b`)
 
@@ -43,7 +44,7 @@ func (d *Document) readRelations(facts fields, all []*section) {
 			d.relate(name + " " + line)
 		}
 	}
-	d.relate(facts[statusField])
+	d.relate(withoutBy.ReplaceAllString(facts[statusField], "superseded by ⟦"))
 	for _, s := range all {
 		for _, line := range s.lines {
 			if ownRelation.MatchString(line) {

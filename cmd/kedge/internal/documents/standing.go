@@ -34,7 +34,8 @@ var (
 	titleTag = regexp.MustCompile(`(?i)(?:^|[\[(]|\s[-–—]\s)(` + withdrawnWords + `|draft|proposed)(?:[\]):]|$| by )`)
 	folder   = regexp.MustCompile(`(?i)^(` + withdrawnWords + `|drafts?|proposed)$`)
 
-	dateIn = regexp.MustCompile(`\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|(\d{1,2}\w{0,2} )?\pL{3,9},? (\d{1,2}\w{0,2},? )?\d{4}|\d{4}-\d\d`)
+	dateIn = regexp.MustCompile(`\d{1,4}[-/.](\d{1,2}|\pL{3,9})[-/.]\d{1,4}|` +
+		`(\d{1,2}\w{0,2} )?\pL{3,9},? (\d{1,2}\w{0,2},? )?\d{4}|\d{4}-\d\d`)
 )
 
 // standingOf goes by the first word that it knows, or by a later entry of a history
@@ -138,8 +139,8 @@ func (d *Document) readDate(written string) {
 }
 
 func dateOf(written string) (time.Time, error) {
-	for _, month := range []string{"January 2006", "Jan 2006", "2006-01"} {
-		if date, err := time.Parse(month, strings.ReplaceAll(written, ",", "")); err == nil {
+	for _, layout := range []string{"January 2006", "Jan 2006", "2006-01", "2-January-2006", "2006-Jan-2"} {
+		if date, err := time.Parse(layout, strings.ReplaceAll(written, ",", "")); err == nil {
 			return date, nil
 		}
 	}
