@@ -78,7 +78,9 @@ func (c *importCommand) sayAccount() {
 			text.Count(c.total.Documents, "document"))
 	}
 	for _, status := range []vault.Status{vault.Kept, vault.Unreviewed, vault.Superseded, vault.Dropped} {
-		group := slices.DeleteFunc(slices.Clone(c.account.Filed), func(o documents.Outcome) bool { return o.Status != status })
+		group := slices.DeleteFunc(slices.Clone(c.account.Filed), func(o documents.Outcome) bool {
+			return o.Status != status
+		})
 		c.sayFiles(fmt.Sprintf("%d %s:", len(group), status), group)
 	}
 	c.sayFiles(fmt.Sprintf("%s %s:", left, text.Count(len(c.account.LeftOut), "file")), c.account.LeftOut)

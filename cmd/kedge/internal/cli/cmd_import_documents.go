@@ -60,14 +60,16 @@ func (s *importSources) inMemory(path string) bool {
 }
 
 func isMemoryName(path string) bool {
-	return slices.ContainsFunc(hooks.Hosts(), func(host hooks.Host) bool { return filepath.Base(path) == host.MemoryFolder })
+	return slices.ContainsFunc(hooks.Hosts(), func(host hooks.Host) bool {
+		return filepath.Base(path) == host.MemoryFolder
+	})
 }
 
 // holdsMemory is true for the folder of notes that a host keeps among its sessions.
 func holdsMemory(path string) bool {
 	return isMemoryName(path) && slices.ContainsFunc(hooks.Hosts(), func(host hooks.Host) bool {
-		isInHistory := host.Histories != "" && strings.HasPrefix(path, git.Resolve(host.Histories)+string(filepath.Separator))
-		return isInHistory && host.MemoryFolder != ""
+		histories := git.Resolve(host.Histories) + string(filepath.Separator)
+		return host.MemoryFolder != "" && strings.HasPrefix(path, histories)
 	})
 }
 

@@ -55,7 +55,8 @@ var ErrNotADocument = errors.New("it is no decision record (a title, and a decis
 var ErrTemplate = errors.New("it is a template")
 
 var (
-	template = regexp.MustCompile(`(?i)^((\w+-)?m?adr|decision|record|[\dnx]+|[_ .-])*template([_ -](bare|minimal|full|short))*\.`)
+	template = regexp.MustCompile(`(?i)^((\w+-)?m?adr|decision|record|[\dnx]+|[_ .-])*` +
+		`template([_ -](bare|minimal|full|short))*\.`)
 	// numbered is the name of a record's file, whatever is in it.
 	numbered     = regexp.MustCompile(`(?i)^0\d{2,4}[-_. ]|(^|[-_])adr[-_ ]?(\pL+-)?\d`)
 	recordFolder = regexp.MustCompile(`(?i)^\.?(m?adrs?|(.*[-_ ])?(decisions|decision[-_ ]?(records?|log)))$`)

@@ -120,7 +120,8 @@ func (f *filing) named(d Document, references []string, outcome *Outcome) (ids [
 		if found {
 			ids = append(ids, id)
 		} else {
-			outcome.Remarks = append(outcome.Remarks, fmt.Sprintf("it names %s, which fits no record or several", reference))
+			remark := fmt.Sprintf("it names %s, which fits no record or several", reference)
+			outcome.Remarks = append(outcome.Remarks, remark)
 		}
 	}
 	return ids

@@ -33,7 +33,8 @@ func (d *Document) losers(winner string, all []*section) (rejected []vault.Rejec
 	for i, option := range options[:min(len(options), vault.MaxItems)] {
 		option = nameOf(option)
 		if !slices.Contains(won, i) && option != "" {
-			rejected = append(rejected, vault.Rejected{Option: text.Clip(option, 200), Because: verdicts(option, "bad", all)})
+			because := verdicts(option, "bad", all)
+			rejected = append(rejected, vault.Rejected{Option: text.Clip(option, 200), Because: because})
 		}
 	}
 	return rejected
@@ -85,7 +86,8 @@ func winners(decision string, options []string) (won []int) {
 		own := terms.SetOf(optionLabel.ReplaceAllString(nameOf(option), ""))
 		wanted := termsFor(decision, own)
 		isNamed = isNamed || slices.Contains(named, label) && strings.Contains(strings.ToLower(decision), "option")
-		if slices.Contains(named, label) || markedChosen.MatchString(option) || len(own) > 0 && own.Within(wanted) == 1 {
+		isQuoted := len(own) > 0 && own.Within(wanted) == 1 || quotesOpening(decision, option)
+		if slices.Contains(named, label) || markedChosen.MatchString(option) || isQuoted {
 			won = append(won, i)
 		}
 		if fit := own.Likeness(wanted) + max(own.Within(wanted), wanted.Within(own)); fit > best {
@@ -97,6 +99,13 @@ func winners(decision string, options []string) (won []int) {
 		return append(won, likeliest)
 	}
 	return won
+}
+
+// quotesOpening is true if a decision names a long option by its first words.
+func quotesOpening(decision, option string) bool {
+	const enough = 4
+	words := strings.Fields(option)
+	return len(words) > enough && strings.Contains(text.Letters(decision), text.Letters(strings.Join(words[:enough], "")))
 }
 
 // termsFor are a decision's terms, with those of an option that it shortens: Postgres for PostgreSQL.

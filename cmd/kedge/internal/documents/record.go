@@ -22,8 +22,10 @@ var (
 		"decision record", "decision log", "entscheidungstr",
 	}
 
-	numbering      = regexp.MustCompile(`(?i)^(?:[^\pL\d]*(?:(?:\pL+-)?adr(?:-\pL+)?[ #-]*|#|0)\d+[.:) –—-]+|\d+(?:[.:)]| [–—-]) )\s*`)
-	chosen         = regexp.MustCompile(`(?is)^chosen option\b:?\s*(?:["“'](.+?)["”'](?:[,.]\s*because\s+(.*)|\s+because\s+(.*)|[,.]?\s*$)|([^,]+),?\s*(?:because\s+(.*))?)`)
+	numbering = regexp.MustCompile(`(?i)^(?:[^\pL\d]*(?:(?:\pL+-)?adr(?:-\pL+)?[ #-]*|#|0)\d+[.:) –—-]+|` +
+		`\d+(?:[.:)]| [–—-]) )\s*`)
+	chosen = regexp.MustCompile(`(?is)^chosen option\b:?\s*(?:["“'](.+?)["”']` +
+		`(?:[,.]\s*because\b:?\s*(.*)|\s+because\b:?\s*(.*)|[,.]?\s*$)|([^,]+),?\s*(?:because\s+(.*))?)`)
 	verdictPattern = regexp.MustCompile(`(?im)^.*\b(we (have )?(decided|chose|will go|prefer|propose|recommend)|(chosen|preferred|recommended) (option|approach)|decision is)\b.*$`)
 	turnedDown     = regexp.MustCompile(`(?i) (rather than|instead of|over|not|because) .*`)
 )

@@ -76,6 +76,7 @@ func TestStandingBesideTheStatus(t *testing.T) {
 func TestNoChosenOptionIsRejected(t *testing.T) {
 	for decision, want := range map[string]int{
 		"We go with B.": 2, "Chosen option: `(B)`.": 2, "Chosen option: \"a depot counter\"": 2, "The usual one.": 0,
+		"Chosen option: \"Cheap, a counter for each depot\", because\n\n- it is short":            2,
 		"Chosen options:\n\n- Random codes, because they hide volume\n- A counter for each depot": 1,
 	} {
 		const options = "# T\n## Options\n- A. Random codes\n- B. A counter for each depot\n- C. Timestamps\n## Decision\n"

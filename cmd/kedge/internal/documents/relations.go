@@ -12,7 +12,8 @@ import (
 
 const (
 	partly        = `(?:in )?part(?:s|ly|ial|ially)?\b`
-	relationVerbs = `(?:super[sc]ed+ed|replaced|obsoleted|deprecated)(?: in part| on [\w ,-]{4,20}?)?[ -](?:by|with|in favou?r of)|` +
+	relationVerbs = `(?:super[sc]ed+ed|replaced|obsoleted|deprecated)(?: in part| on [\w ,-]{4,20}?)?` +
+		`[ -](?:by|with|in favou?r of)|` +
 		`(?:ersetzt|abgelöst) durch|remplacée? par|(?:reemplazad|sustituid|substituíd)[oa] (?:por|pel[oa])`
 	activeVerbs = `super[sc]edes|replaces|obsoletes|ersetzt|remplace|reemplaza|substitui`
 )
@@ -20,7 +21,8 @@ const (
 var (
 	relation = regexp.MustCompile(`(?i)\b(?:(` + relationVerbs + `)|(` + activeVerbs + `)|(amends|extends)|amended by)\b`)
 	// ownRelation opens a line that relates the record itself, and not something in it.
-	ownRelation = regexp.MustCompile(`(?i)^\PL*(?:(?:note|update|warning)\PL+)?` + thisRecord + `?(?:` + partly + ` )?(?:` +
+	ownRelation = regexp.MustCompile(`(?i)^\PL*(?:(?:note|update|warning)\PL+)?` + thisRecord +
+		`?(?:` + partly + ` )?(?:` +
 		relationVerbs + "|" + activeVerbs + `|amends)\b`)
 	withoutBy = regexp.MustCompile(`(?im)^\PL*super[sc]eded[ :(–-]*⟦`)
 	partial   = regexp.MustCompile(`(?i)\b` + partly)
@@ -30,7 +32,8 @@ var (
 	linkMark = regexp.MustCompile(`⟦([^⟧]*?)¦([^⟧]*)⟧`)
 	fileName = regexp.MustCompile(`(?i)[\w./-]+\.(?:md|mdx|markdown|adoc|rst)\b|\b\d{3,8}-\pL[\w-]*`)
 	// ownNumber is a number in a record's own style: after a prefix, or padded with zeros.
-	ownNumber = regexp.MustCompile(`(?i)(?:\b(?:m?adr|dr|decision|record)s?(?:-\pL+-|[ #_-]*)(\d{1,5})|(?:^|[\s,\[(#"'])(0\d{2,4}))\b` +
+	ownNumber = regexp.MustCompile(`(?i)(?:\b(?:m?adr|dr|decision|record)s?(?:-\pL+-|[ #_-]*)(\d{1,5})|` +
+		`(?:^|[\s,\[(#"'])(0\d{2,4}))\b` +
 		`((?:(?:, ?| and | & )\d{1,4}\b)*)`)
 	// bareNumbers name records where nothing else follows the relation.
 	bareNumbers = regexp.MustCompile(`^[\s:\["'-]*(?:#?\d{1,4}(?:[\s,&"']|and|- )*)+[\s.\])]*$`)

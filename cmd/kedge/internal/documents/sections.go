@@ -61,8 +61,9 @@ func sentence(s string) string {
 }
 
 var (
-	pointer  = regexp.MustCompile(`(?i)^\PL*((see|read)( also)?\PL*)?\[[^]]*\]\([^):]*\.md\)`)
-	htmlTag  = regexp.MustCompile(`(?is)<!--.*?-->|</?(a|b|i|p|br|em|strong|span|div|img|sub|sup|details|summary|table|t[rdh])\b[^>]*>`)
+	pointer = regexp.MustCompile(`(?i)^\PL*((see|read)( also)?\PL*)?\[[^]]*\]\([^):]*\.md\)`)
+	htmlTag = regexp.MustCompile(`(?is)<!--.*?-->|</?(a|b|i|p|br|em|strong|span|div|` +
+		`img|sub|sup|details|summary|table|t[rdh])\b[^>]*>`)
 	markdown = goldmark.New(goldmark.WithExtensions(gfm.Table, gfm.Strikethrough))
 )
 
@@ -70,7 +71,8 @@ var (
 func sections(content string) []*section {
 	data := []byte(content)
 	all := []*section{{}}
-	_ = ast.Walk(markdown.Parser().Parse(source.NewReader(data)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	root := markdown.Parser().Parse(source.NewReader(data))
+	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
@@ -102,7 +104,8 @@ func sections(content string) []*section {
 
 // isBoldHeading is true for a paragraph that only names a part of a record, in bold.
 func isBoldHeading(node ast.Node, data []byte) bool {
-	if node.ChildCount() != 1 || node.FirstChild().Kind() != ast.KindEmphasis || node.Parent().Kind() != ast.KindDocument {
+	isBold := node.ChildCount() == 1 && node.FirstChild().Kind() == ast.KindEmphasis
+	if !isBold || node.Parent().Kind() != ast.KindDocument {
 		return false
 	}
 	return (&section{title: strings.TrimSuffix(inline(node, data), ":")}).isPart()

@@ -29,8 +29,10 @@ var (
 	// laterWithdrawn finds the end of a record after its acceptance, in one entry.
 	laterWithdrawn = regexp.MustCompile(`(?i)(?:[,;.(–—-]|\d|\b(?:but|then|and))\s*(?:(?:later|then|now|since|was) )*` +
 		thisRecord + `?(` + withdrawnWords + `)` + wholeClause)
-	choices  = regexp.MustCompile(`(?i)^\PL*(` + acceptedWords + `)\s*(\?|[|/]\s*(` + withdrawnWords + "|" + openWords + `))`)
-	banner   = regexp.MustCompile(`(?i)^\PL*(?:(?:note|warning|update)\PL+)?` + thisRecord + `?(` + withdrawnWords + `)` + wholeClause)
+	choices = regexp.MustCompile(`(?i)^\PL*(` + acceptedWords + `)\s*(\?|[|/]\s*(` +
+		withdrawnWords + "|" + openWords + `))`)
+	banner = regexp.MustCompile(`(?i)^\PL*(?:(?:note|warning|update)\PL+)?` + thisRecord +
+		`?(` + withdrawnWords + `)` + wholeClause)
 	titleTag = regexp.MustCompile(`(?i)(?:^|[\[(]|\s[-–—]\s)(` + withdrawnWords + `|draft|proposed)(?:[\]):]|$| by )`)
 	folder   = regexp.MustCompile(`(?i)^(` + withdrawnWords + `|drafts?|proposed)$`)
 
