@@ -10,7 +10,7 @@ import (
 // formats turns each kind of document into as much Markdown as a record needs.
 var formats = map[string]func(string) string{
 	".md": asWritten, ".markdown": asWritten, ".mdx": asWritten,
-	".adoc": fromAsciiDoc, ".asciidoc": fromAsciiDoc, ".rst": fromRST,
+	".adoc": fromADoc, ".asciidoc": fromADoc, ".rst": fromRST,
 }
 
 // Readable is true for a file that is named as Markdown, AsciiDoc or reStructuredText.
@@ -62,7 +62,7 @@ var (
 	}
 )
 
-func fromAsciiDoc(content string) string {
+func fromADoc(content string) string {
 	content = rewritten(content, asciiDocRules)
 	content = asciiDocTable.ReplaceAllStringFunc(content, pipeTable)
 	return asciiDocHeading.ReplaceAllStringFunc(content, strings.NewReplacer("=", "#").Replace)
