@@ -143,6 +143,8 @@ func (w *Writer) CloseStep(h *vault.Handover, step string) {
 // ForgetConcept removes a concept's files, and the links to it from the concepts
 // that are not shared.
 func (w *Writer) ForgetConcept(concept *vault.Concept) error {
+	// The event keeps an export from bringing it back.
+	w.tx.record(vault.OpForgotten, concept.ID, "", vault.InProject)
 	leadsToIt := func(link vault.Link) bool { return vault.ConceptID(link.To) == concept.ID }
 	for _, shelf := range w.project.Shelves() {
 		files, _ := shelf.Files(vault.ConceptsDir)

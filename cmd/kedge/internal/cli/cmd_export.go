@@ -18,10 +18,14 @@ import (
 
 var exportFormats = []string{"json", "adr", "mermaid", "dot", "conventions"}
 
+const exportedRecords = "only kept decisions are, and those once kept that they superseded."
+
 type exportCommand struct {
 	*env
-	format string
-	dir    string
+	format      string
+	dir         string
+	allProjects bool
+	anchors     bool
 }
 
 func newExport(e *env) *cobra.Command {
@@ -32,6 +36,7 @@ func newExport(e *env) *cobra.Command {
 		Short: "Write decision records, JSON, a graph, or the kept conventions for an instruction file",
 		Example: examples(
 			"kedge export adr --out docs/adr",
+			"kedge export --all-projects --anchors > backup.json",
 			"kedge export mermaid",
 			"kedge export conventions >> "+instructions,
 		),
@@ -41,6 +46,8 @@ func newExport(e *env) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&c.format, "format", "", "the same as the argument")
 	cmd.Flags().StringVar(&c.dir, "out", "", "a folder for the decision records; without it they are printed")
+	cmd.Flags().BoolVar(&c.allProjects, "all-projects", false, "export every project, as JSON")
+	cmd.Flags().BoolVar(&c.anchors, "anchors", false, "add the private anchors to the JSON, for a backup")
 	return cmd
 }
 
@@ -55,9 +62,15 @@ func (c *exportCommand) run(view *workspace.View, args []string) error {
 	if c.json && format != "json" {
 		return usage("--json asks for another format than %s: give one of the two", format)
 	}
+	if (c.allProjects || c.anchors) && format != "json" {
+		return usage("--all-projects and --anchors are for json, not %s", format)
+	}
+	if c.allProjects {
+		return c.exportAllProjects(view.Project.Home)
+	}
 	switch format {
 	case "json":
-		return c.exportJSON(view)
+		return c.printJSON(c.archive(view))
 	case "adr":
 		return c.exportRecords(view)
 	case "mermaid":
@@ -76,23 +89,13 @@ func (c *exportCommand) run(view *workspace.View, args []string) error {
 	return nil
 }
 
-func (c *exportCommand) exportJSON(view *workspace.View) error {
-	live := view.Judged(false)
-	return c.printJSON(map[string]any{
-		"format":      vault.Format,
-		"conclusions": forJSON(view, view.Judged(true)),
-		"concepts":    orEmpty(view.Concepts()),
-		"work":        orEmpty(view.Work(live)),
-	})
-}
-
 func (c *exportCommand) exportRecords(view *workspace.View) error {
 	decisions := keptDecisions(view)
 	if c.dir == "" {
 		for _, decision := range decisions {
 			c.say("%s", export.Record(decision, nil))
 		}
-		c.note("Exported %s; only kept decisions are.", text.Count(len(decisions), "record"))
+		c.note("Exported %s; "+exportedRecords, text.Count(len(decisions), "record"))
 		return nil
 	}
 	written, outdated, err := export.Records(c.dir, decisions)
@@ -100,16 +103,21 @@ func (c *exportCommand) exportRecords(view *workspace.View) error {
 		path := filepath.Join(c.dir, name)
 		c.warn("%s differs from what kedge has, and was left alone: delete it to have it written again", path)
 	}
-	c.note("Exported %s; only kept decisions are.", text.Count(written, "new record"))
+	c.note("Exported %s; "+exportedRecords, text.Count(written, "new record"))
 	return err
 }
 
-// keptDecisions returns the kept decisions and those that they superseded, oldest first.
+// keptDecisions returns the kept decisions and those once kept that they superseded, oldest first.
 func keptDecisions(view *workspace.View) []*vault.Conclusion {
 	isKept := func(c *vault.Conclusion) bool { return c.Status == vault.Kept }
 	var decisions []*vault.Conclusion
 	for _, c := range slices.Backward(view.Judged(true)) {
-		if c.Kind == vault.Decision && slices.ContainsFunc(view.Current(c.ID), isKept) {
+		if c.Kind != vault.Decision {
+			continue
+		}
+		// A guess that was replaced before anyone approved it was never a decision of the team's.
+		wasKept := c.Status == vault.Superseded && (c.Scope == vault.Shared || view.States(c.ID)[c.ID].Reviewed)
+		if isKept(c) || wasKept && slices.ContainsFunc(view.Current(c.ID), isKept) {
 			decisions = append(decisions, c)
 		}
 	}

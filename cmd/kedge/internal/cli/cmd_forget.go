@@ -20,9 +20,8 @@ var errDeclined = errors.New("nothing more was erased")
 
 type forgetCommand struct {
 	*env
+	*bulk
 	matching string
-	yes      bool
-	dryRun   bool
 }
 
 func newForget(e *env) *cobra.Command {
@@ -34,10 +33,14 @@ func newForget(e *env) *cobra.Command {
 			"kedge forget 7k3m",
 			"kedge forget 5c0375b4-57a5",
 			"kedge forget --matching hunter2-staging",
+			"kedge forget --status dropped --older-than 1y",
 		),
 		Args: func(cmd *cobra.Command, ids []string) error {
 			if !cmd.Flags().Changed("matching") {
-				return cobra.MinimumNArgs(1)(cmd, ids)
+				return c.idsOrFilters(cmd, ids)
+			}
+			if len(c.given()) > 0 {
+				return errors.New("give filters or --matching, not both")
 			}
 			if len(ids) > 0 {
 				return errors.New("give ids or --matching, not both; quote a value that has spaces")
@@ -48,12 +51,14 @@ func newForget(e *env) *cobra.Command {
 		RunE:              withProject(c.run),
 	}
 	cmd.Flags().StringVar(&c.matching, "matching", "", "erase this text in every project; - reads it from stdin")
-	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "do not ask first")
-	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "only show what would be erased")
+	c.bulk = newBulk(cmd)
 	return cmd
 }
 
 func (c *forgetCommand) run(w *workspace.Workspace, ids []string) error {
+	if len(c.given()) > 0 {
+		return c.forgetFiltered(w)
+	}
 	if len(ids) == 0 {
 		return c.forgetMatching(w)
 	}

@@ -82,15 +82,21 @@ func (c *forgetCommand) findTarget(w *workspace.Workspace, id string) (*target, 
 }
 
 func (c *forgetCommand) conclusionTarget(w *workspace.Workspace, conclusion *vault.Conclusion) *target {
-	done := outcome{conclusion.ID, "forgotten from " + string(conclusion.Scope) + " scope"}
-	t := newTarget(w, done, func(writer *boundary.Writer) error {
-		if conclusion.Scope == vault.Shared {
-			c.warn("%s was shared: commit its removal, and mind that git's history still has it", ident.Short(done.ID))
-		}
-		return writer.Forget(conclusion)
-	})
+	remove := func(writer *boundary.Writer) error { return c.forgetConclusion(writer, conclusion) }
+	t := newTarget(w, forgottenFrom(conclusion), remove)
 	t.subject.AddConclusion(conclusion)
 	return t
+}
+
+func forgottenFrom(c *vault.Conclusion) outcome {
+	return outcome{c.ID, "forgotten from " + string(c.Scope) + " scope"}
+}
+
+func (c *forgetCommand) forgetConclusion(writer *boundary.Writer, conclusion *vault.Conclusion) error {
+	if conclusion.Scope == vault.Shared {
+		c.warn("%s was shared: commit its removal, and mind that git's history still has it", ident.Short(conclusion.ID))
+	}
+	return writer.Forget(conclusion)
 }
 
 // anchorTarget is one anchor, or for nil the whole session, in every project that it worked in.

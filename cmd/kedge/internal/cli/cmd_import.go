@@ -58,7 +58,7 @@ func newImport(e *env) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&c.allProjects, "all-projects", false, "import every past session, each under its own project")
 	cmd.Flags().BoolVarP(&c.yes, "yes", "y", false, "agree to the estimated cost of distilling with a model")
-	return cmd
+	return withExportsAndUndo(e, cmd)
 }
 
 func (c *importCommand) run(w *workspace.Workspace, paths []string) error {

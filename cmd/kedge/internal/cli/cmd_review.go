@@ -37,7 +37,18 @@ func (c *reviewCommand) run(w *workspace.Workspace, _ []string) error {
 	}
 	summary, err := review.Terminal(c.ctx, w, c.limit)
 	c.say("%s", summary)
-	return err
+	if err != nil || c.ctx.Err() != nil {
+		return err
+	}
+	view, err := w.View(c.ctx)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	if waiting := len(review.Queue(view.Judged(false), nil)); waiting > 0 {
+		c.say("%d still waiting.", waiting)
+	}
+	return nil
 }
 
 func (c *reviewCommand) listQueue(w *workspace.Workspace) error {
@@ -47,11 +58,17 @@ func (c *reviewCommand) listQueue(w *workspace.Workspace) error {
 	}
 	defer view.Close()
 	queue := review.Queue(view.Judged(false), w.Project.Usage())
-	queue = queue[:min(len(queue), c.limit)]
+	waiting := len(queue)
+	queue = queue[:min(waiting, c.limit)]
 	return c.report(forJSON(view, queue), func() {
 		for _, conclusion := range queue {
 			c.say("%s", render.Row(conclusion))
 		}
+		if waiting == 0 {
+			c.note("Nothing is waiting for review.")
+			return
+		}
+		c.note("Showing %d of %d waiting.", len(queue), waiting)
 		c.note("Without a terminal, act on these with keep, drop, share, reaffirm or settle.")
 	})
 }

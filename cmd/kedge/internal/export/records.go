@@ -106,6 +106,7 @@ func Record(c *vault.Conclusion, files map[string]string) string {
 	if options != nil {
 		options = append([]string{"* " + c.Claim}, options...)
 	}
+	section("Outdated", doubts(c)...)
 	section("Context", c.Why)
 	section("Premises", premises...)
 	section("Considered Options", options...)
@@ -113,6 +114,22 @@ func Record(c *vault.Conclusion, files map[string]string) string {
 	section("Pros and Cons of the Options", cons...)
 	section("Open Questions", open...)
 	return strings.TrimSpace(out.String()) + "\n\n<!-- kedge " + c.ID + " -->\n"
+}
+
+// doubts lists what in the checkout now goes against a live decision.
+func doubts(c *vault.Conclusion) (lines []string) {
+	if !c.Status.Live() {
+		return nil
+	}
+	for _, p := range c.Premises {
+		if p.Verdict == vault.Broken {
+			lines = append(lines, "* No longer holds: "+p.Text)
+		}
+	}
+	for _, o := range c.Outdated {
+		lines = append(lines, "* "+text.Line(o.Found)+".")
+	}
+	return lines
 }
 
 // recordStatus is MADR's word for a status.
