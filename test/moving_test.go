@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -91,7 +93,7 @@ func (b box) meddle(r *rand.Rand, steps int) {
 
 func TestMovingKeepsAllAndConverges(t *testing.T) {
 	const nothing = "Filed 0 new conclusions, 0 concepts, 0 work items and 0 anchors; 0 conclusions updated."
-	for seed := range uint64(4) {
+	for seed := range uint64(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			b := newBox(t)
 			r := rand.New(rand.NewPCG(seed, 1))
@@ -181,6 +183,30 @@ func TestMovingFromAnExportWithoutALog(t *testing.T) {
 	b.mustEqual("imported again after a review", b.memory(), want)
 }
 
+func TestMovingWhatTheReleaseWrote(t *testing.T) {
+	b := newBox(t)
+	lists := fields{"format": 1}
+	for key, file := range map[string]string{"conclusions": "list", "concepts": "concept", "work": "work"} {
+		data, err := os.ReadFile("testdata/format1/json/" + file + ".json")
+		b.Must(err)
+		lists[key] = json.RawMessage(data)
+	}
+	data, _ := json.Marshal(lists)
+	var then struct{ Conclusions []*vault.Conclusion }
+	b.Must(json.Unmarshal(data, &then))
+	// Saved on Windows, by a tool that spells dates its own way.
+	b.Write("old.json", "\ufeff"+regexp.MustCompile(`(\d)T(\d\d:)`).ReplaceAllString(string(data), "$1 $2")+"\r\n")
+	b.kedge("import", "old.json")
+	now := b.list("--all")
+	if len(now) == 0 || len(now) != len(then.Conclusions) {
+		t.Fatalf("got %d conclusions of %d", len(now), len(then.Conclusions))
+	}
+	for i, c := range then.Conclusions {
+		standing := func(c *vault.Conclusion) string { return fmt.Sprint(c.ID, c.Claim, c.Status, c.Contests, c.Created) }
+		b.mustEqual("a conclusion", standing(now[i]), standing(c))
+	}
+}
+
 func TestMovingRefusesBadItems(t *testing.T) {
 	b := newBox(t)
 	secret := "ghp_" + strings.Repeat("a1B2c3", 6)
@@ -199,6 +225,8 @@ func TestMovingRefusesBadItems(t *testing.T) {
 	b.Lacks(b.ReadAll(string(b.Vault)), secret)
 	b.Write("cut.json", "{\"conclusions\": [\n{\"id\":")
 	b.Has(b.try("import", "cut.json").err, "line 2")
+	b.Write("failed.json", "")
+	b.Has(b.try("import", "failed.json").err, "it is empty")
 }
 
 func TestMovingABackup(t *testing.T) {

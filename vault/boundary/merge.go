@@ -76,7 +76,7 @@ func (w *Writer) Merge(from Export) (Merged, error) {
 	}
 	m.readLogs()
 	arrived := m.mergeConclusions()
-	m.mergeConcepts()
+	mergeEach(m, "concept", from.Concepts, m.mergeConcept)
 	m.mergeWork()
 	m.mergeAnchors()
 	m.mergeLog()

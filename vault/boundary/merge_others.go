@@ -31,8 +31,6 @@ func mergeEach[T any](m *merger, what string, items []*T, mergeOne func(*T) erro
 	}
 }
 
-func (m *merger) mergeConcepts() { mergeEach(m, "concept", m.from.Concepts, m.mergeConcept) }
-
 func (m *merger) mergeConcept(theirs *vault.Concept) error {
 	m.redactor.All(theirs)
 	if err := theirs.Normalize(); err != nil {

@@ -101,7 +101,8 @@ func (c *exportImport) recording(w *workspace.Workspace, run func() error) error
 }
 
 func describeImport(r imports.Record) string {
-	return fmt.Sprintf("%s  import of %s: %s, %s, %d concepts or work items", ident.Short(r.ID), text.ShortDate(r.Time.Time),
+	return fmt.Sprintf("%s  import of %s: %s, %s, %d concepts or work items",
+		ident.Short(r.ID), text.ShortDate(r.Time.Time),
 		text.Count(len(r.Conclusions), "conclusion"), text.Count(r.CountAnchors(), "anchor"), len(r.Files))
 }
 

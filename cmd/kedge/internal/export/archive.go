@@ -6,9 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
+	"kedge/cmd/kedge/internal/mask"
 	"kedge/internal/jsonscan"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -75,7 +79,17 @@ func IsArchive(path string) bool {
 	}
 	defer f.Close()
 	head, _ := io.ReadAll(io.LimitReader(f, vault.MaxNote))
-	decoder := json.NewDecoder(strings.NewReader(text.Decode(head)))
+	content := text.Decode(head)
+	// An export that failed leaves an empty file.
+	isEmpty := content == "" && strings.EqualFold(filepath.Ext(path), ".json")
+	return isEmpty || indentedStart.MatchString(content) || hasArchiveKey(content)
+}
+
+// indentedStart knows an export by its layout, where it does not parse.
+var indentedStart = regexp.MustCompile(`(?m)^ {2}"format": .*,\n {2}"(project|projects|conclusions)": `)
+
+func hasArchiveKey(content string) bool {
+	decoder := json.NewDecoder(strings.NewReader(content))
 	if opening, _ := decoder.Token(); opening != json.Delim('{') {
 		return false
 	}
@@ -97,6 +111,12 @@ func Parse(data []byte) (archives []Archive, isBackup bool, err error) {
 	if jsonscan.TooDeep(content) {
 		return nil, false, jsonscan.ErrDeep
 	}
+	if strings.TrimSpace(content) == "" {
+		return nil, false, errors.New("it is empty: run `kedge export` again")
+	}
+	if json.Valid([]byte(content)) {
+		content = string(mask.Strings([]byte(content), plainDate))
+	}
 	var file struct {
 		Archive
 		Projects []Archive `json:"projects"`
@@ -113,6 +133,18 @@ func Parse(data []byte) (archives []Archive, isBackup bool, err error) {
 		return nil, false, errors.New("it has no list of conclusions: give what `kedge export` wrote")
 	}
 	return []Archive{file.Archive}, false, nil
+}
+
+// plainDate respells a date as the decoder wants it, since other tools rewrite them.
+func plainDate(_ mask.Object, key, value string) string {
+	if !slices.Contains([]string{"created", "time", "filed", "forked_at"}, key) {
+		return value
+	}
+	date, err := text.ParseDate(value)
+	if err != nil {
+		return value
+	}
+	return date.Format(time.RFC3339Nano)
 }
 
 // cause words an error of the decoder, with its line if it has one.
