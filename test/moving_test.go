@@ -38,7 +38,8 @@ func (b box) carry(from, to string, flags ...string) string {
 func (b box) memory() string {
 	b.Helper()
 	var lines []string
-	for line := range strings.Lines(b.kedge("list", "--all", "--json") + b.kedge("concept", "--json") + b.kedge("work", "--json")) {
+	all := b.kedge("list", "--all", "--json") + b.kedge("concept", "--json") + b.kedge("work", "--json")
+	for line := range strings.Lines(all) {
 		if !strings.Contains(line, `"path":`) {
 			lines = append(lines, line)
 		}
@@ -65,7 +66,8 @@ func (b box) meddle(r *rand.Rand, steps int) {
 		word := fmt.Sprintf("w%dx", r.IntN(1e6))
 		all := b.list("--all")
 		if len(all) < 3 {
-			b.add(fields{"claim": "Keep " + word + " in README.md.", "open": []string{word + "?"}, "files": []string{"README.md"}})
+			claim := "Keep " + word + " in README.md."
+			b.add(fields{"claim": claim, "open": []string{word + "?"}, "files": []string{"README.md"}})
 			continue
 		}
 		id := all[r.IntN(len(all))].ID
@@ -202,7 +204,9 @@ func TestMovingWhatTheReleaseWrote(t *testing.T) {
 		t.Fatalf("got %d conclusions of %d", len(now), len(then.Conclusions))
 	}
 	for i, c := range then.Conclusions {
-		standing := func(c *vault.Conclusion) string { return fmt.Sprint(c.ID, c.Claim, c.Status, c.Contests, c.Created) }
+		standing := func(c *vault.Conclusion) string {
+			return fmt.Sprint(c.ID, c.Claim, c.Status, c.Contests, c.Created)
+		}
 		b.mustEqual("a conclusion", standing(now[i]), standing(c))
 	}
 }
@@ -266,16 +270,21 @@ func TestChoresUndoAnImportOfRecords(t *testing.T) {
 
 func TestChoresWithFilters(t *testing.T) {
 	b := newBox(t)
-	b.add(fields{"claim": "Pallets go by rail."}, fields{"kind": "gotcha", "claim": "Thin paper jams.", "files": []string{"README.md"}})
+	b.add(fields{"claim": "Pallets go by rail."})
+	b.add(fields{"kind": "gotcha", "claim": "Thin paper jams.", "files": []string{"README.md"}})
 	for filter, want := range map[string]int{
 		"--kind gotcha,decision": 2, "--kind Gotcha --status kept": 1, "--file README.md": 1, "--file *.md": 1,
-		"--origin import": 0, "--older-than 1d": 0, "--newer-than 2020-01-01": 2, "--outdated": 0, "--verdict unchecked": 2,
+		"--origin import": 0, "--older-than 1d": 0, "--newer-than 2020-01-01": 2, "--outdated": 0,
+		"--verdict unchecked": 2,
 	} {
 		if got := len(b.list(strings.Fields(filter)...)); got != want {
 			t.Errorf("%s picks %d, want %d", filter, got, want)
 		}
 	}
-	for _, refused := range []string{"--kind gotcha", "--kind= -y", "--older-than= -y", "--kind nope -y", "abcd --outdated"} {
+	for _, refused := range []string{
+		"--kind gotcha", "--kind= -y", "--older-than= -y",
+		"--kind nope -y", "abcd --outdated",
+	} {
 		if o := b.try(strings.Fields("drop " + refused)...); o.status == 0 || len(b.list()) != 2 {
 			t.Errorf("drop %s went through: %+v", refused, o)
 		}
@@ -297,7 +306,8 @@ func TestChoresShowAnyID(t *testing.T) {
 	b.kedge("concept", "add", "billing", "--definition", "Charges cards.")
 	b.Has(b.kedge("show", vault.ConceptID("billing")[:6]), "Charges cards")
 	b.Has(b.kedge("show", b.kedge("import", "--history")[:6]), "1 anchor")
-	b.succeed(b.command(`{"kind":"gotcha","claim":"Thin paper jams."}`+"\n"+`{"kind":"gotcha","claim":"Vans leak."}`, "kedge", "add"))
+	lines := `{"kind":"gotcha","claim":"Thin paper jams."}` + "\n" + `{"kind":"gotcha","claim":"Vans leak."}`
+	b.succeed(b.command(lines, "kedge", "add"))
 	b.Has(b.try("review", "-n", "1").err, "1 of 2 waiting")
 }
 

@@ -18,7 +18,7 @@ import (
 
 var exportFormats = []string{"json", "adr", "mermaid", "dot", "conventions"}
 
-const exportedRecords = "only kept decisions are, and those once kept that they superseded."
+const exportedRecords = "only kept decisions are, and the earlier decisions that they superseded."
 
 type exportCommand struct {
 	*env
@@ -107,7 +107,7 @@ func (c *exportCommand) exportRecords(view *workspace.View) error {
 	return err
 }
 
-// keptDecisions returns the kept decisions and those once kept that they superseded, oldest first.
+// keptDecisions returns the kept decisions and the earlier decisions that they superseded, oldest first.
 func keptDecisions(view *workspace.View) []*vault.Conclusion {
 	isKept := func(c *vault.Conclusion) bool { return c.Status == vault.Kept }
 	var decisions []*vault.Conclusion
@@ -116,7 +116,8 @@ func keptDecisions(view *workspace.View) []*vault.Conclusion {
 			continue
 		}
 		// A guess that was replaced before anyone approved it was never a decision of the team's.
-		wasKept := c.Status == vault.Superseded && (c.Scope == vault.Shared || view.States(c.ID)[c.ID].Reviewed)
+		approved := c.Origin == vault.ByImport || c.Scope == vault.Shared || view.States(c.ID)[c.ID].Reviewed
+		wasKept := c.Status == vault.Superseded && approved
 		if isKept(c) || wasKept && slices.ContainsFunc(view.Current(c.ID), isKept) {
 			decisions = append(decisions, c)
 		}

@@ -34,8 +34,8 @@ func (c *exportCommand) archive(view *workspace.View) export.Archive {
 		}
 		for _, a := range anchors {
 			view.Mask(&a.Entries)
-			pending := p.IsPending(session, a.ID)
-			archive.Anchors = append(archive.Anchors, export.Anchor{Anchor: *a, Classes: a.ToolClasses, Pending: pending})
+			whole := export.Anchor{Anchor: *a, Classes: a.ToolClasses, Pending: p.IsPending(session, a.ID)}
+			archive.Anchors = append(archive.Anchors, whole)
 		}
 	}
 	return archive

@@ -218,7 +218,7 @@ func (c *exportImport) reportTotal() error {
 			c.say("Left out %s that had been forgotten.", text.Count(t.Withheld, "item"))
 		}
 		for _, id := range t.Conflicts {
-			c.warn("%s is worded differently on the two sides; both wordings are here, and `kedge review` settles it", id)
+			c.warn("%s has two wordings; both are here, and `kedge review` settles it", id)
 		}
 	})
 }

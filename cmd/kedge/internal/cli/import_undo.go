@@ -24,6 +24,7 @@ func withExportsAndUndo(e *env, cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringVar(&c.from, "from", "", "the project of a backup to import into this one")
 	cmd.Flags().StringVar(&undo, "undo", "", "take back the import with this id, or the last")
 	cmd.Flags().BoolVar(&history, "history", false, "list the imports that can be undone")
+	cmd.Long += "\nA file that `kedge export` wrote is merged into the project; - reads one from standard input."
 	cmd.Example += "\n" + examples("kedge import notes.json", "kedge import --undo last")
 	importOthers := cmd.RunE
 	cmd.RunE = withProject(func(w *workspace.Workspace, paths []string) error {

@@ -56,7 +56,13 @@ type Backup struct {
 
 // ForMerge returns the archive as the write boundary takes it.
 func (a Archive) ForMerge() boundary.Export {
-	e := boundary.Export{Project: a.Project.ID, Conclusions: a.Conclusions, Concepts: a.Concepts, Work: a.Work, Log: a.Log}
+	e := boundary.Export{
+		Project:     a.Project.ID,
+		Conclusions: a.Conclusions,
+		Concepts:    a.Concepts,
+		Work:        a.Work,
+		Log:         a.Log,
+	}
 	for _, anchor := range a.Anchors {
 		anchor.ToolClasses = anchor.Classes
 		e.Anchors = append(e.Anchors, &anchor.Anchor)
