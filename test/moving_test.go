@@ -191,7 +191,9 @@ func TestMovingWhatTheReleaseWrote(t *testing.T) {
 	for key, file := range map[string]string{"conclusions": "list", "concepts": "concept", "work": "work"} {
 		data, err := os.ReadFile("testdata/format1/json/" + file + ".json")
 		b.Must(err)
-		lists[key] = json.RawMessage(data)
+		var recorded struct{ Output json.RawMessage }
+		b.Must(json.Unmarshal(data, &recorded))
+		lists[key] = recorded.Output
 	}
 	data, _ := json.Marshal(lists)
 	var then struct{ Conclusions []*vault.Conclusion }
