@@ -347,11 +347,13 @@ func TestEditsOfALargeVaultAreNoticed(t *testing.T) {
 func TestAHugeSharedNoteIsLeftToTheWatcher(t *testing.T) {
 	b := newBox(t)
 	b.add(fields{"claim": "Prices are in cents."})
-	b.Write(".kedge/conclusions/huge.md", "---\nkind: decision\n---\n# Huge\n\n"+strings.Repeat("a.token=b.secret,", 6000))
+	padding := strings.Repeat("a.token=b.secret,", 6000)
+	b.Write(".kedge/conclusions/huge.md", "---\nkind: decision\npadding: "+padding+"\n---\n# Wombats dig.\n")
 	pack := b.start()
 	b.Has(pack, "cents")
-	b.Lacks(pack, "Huge")
-	b.Has(b.kedge("list"), "Huge")
+	b.Lacks(pack, "Wombats")
+	b.kedge("watch", "--once")
+	b.Has(b.start(), "Wombats")
 }
 
 func TestAThousandKills(t *testing.T) { storm(newBox(t), 1000) }

@@ -78,7 +78,8 @@ func TestAStartAsksAboutTheWorkAtHandFirst(t *testing.T) {
 			}
 			b.add(others...)
 			work(b)
-			pack := b.start()
+			// A hook gives git little time, which a busy machine may not have.
+			pack := b.kedge("pack")
 			b.inOrder(pack, "midnight in Lisbon", "Money is in cents", "Aisle")
 			if strings.Count(pack, "Aisle") > 12 {
 				t.Errorf("it is filled up: %s", pack)

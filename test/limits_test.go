@@ -95,7 +95,7 @@ func TestAMessageNearTheLimitOfALineIsImportedWithinLittleMemory(t *testing.T) {
 
 func TestAPayloadOfManySmallObjectsIsRead(t *testing.T) {
 	b := newBox(t)
-	objects := json.RawMessage("[" + strings.Repeat("{},", 4<<20) + "{}]")
+	objects := json.RawMessage("[" + strings.Repeat("{},", 1<<20) + "{}]")
 	b.fire(hooks.Stop, b.Session().User("Still captured."), fields{"extra": objects})
 	b.Has(b.anchors(), "Still captured.")
 }

@@ -71,7 +71,7 @@ func TestACommittedLineIsCheckedWithoutAVault(t *testing.T) {
 	})
 	b.wantStale()
 	b.dropSeedScript()
-	findings, _ := b.wantStale("CLAUDE.md:3", "GEMINI.md:1", "api/AGENTS.md:1")
+	findings, _ := b.wantStale("CLAUDE.md:3", "api/AGENTS.md:1", "GEMINI.md:1")
 	b.Has(findings[0].Name, seedScript)
 	b.Has(b.wantStatus(1, "check", "--instructions").out, "OUTDATED CLAUDE.md:3 ", "3 instruction files: 3 lines outdated.")
 	if disk.Exists(string(b.Vault)) {

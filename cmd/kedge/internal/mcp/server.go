@@ -98,7 +98,9 @@ type call struct {
 }
 
 func add[In any](s server, name, description string, readOnly bool, run func(call, In) (string, error)) {
-	tool := &sdk.Tool{Name: name, Description: description, InputSchema: inputSchema[In](), Annotations: &sdk.ToolAnnotations{ReadOnlyHint: readOnly}}
+	// Every tool only reads the vault or adds to it. Unless told so, a client assumes the worst and may refuse a call.
+	hints := &sdk.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(bool), OpenWorldHint: new(bool)}
+	tool := &sdk.Tool{Name: name, Description: description, InputSchema: inputSchema[In](), Annotations: hints}
 	sdk.AddTool(s.Server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		caller := hooks.FindCaller(request.Params.Meta)
 		w, err := workspace.Open(workspace.CallerDir(s.dir, caller), nil)
