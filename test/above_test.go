@@ -17,9 +17,9 @@ func aboveTwo(t *testing.T) (work, api, web box) {
 	return box{b.In(filepath.Join(b.Home, "work"))}, b.repositoryAt("work/api"), b.repositoryAt("work/web")
 }
 
-func (b box) afterReading(s *testbox.Session, name string) string {
+func (b box) afterReadingAPI(s *testbox.Session) string {
 	b.Helper()
-	return b.fire(hooks.PostToolUse, s, fields{"tool_name": "Read", "tool_input": fields{"file_path": b.Path(name)}})
+	return b.fire(hooks.PostToolUse, s, fields{"tool_name": "Read", "tool_input": fields{"file_path": b.Path("api/README.md")}})
 }
 
 func TestASessionAboveRepositoriesGetsTheNotesOfEach(t *testing.T) {
@@ -28,20 +28,20 @@ func TestASessionAboveRepositoriesGetsTheNotesOfEach(t *testing.T) {
 	web.add(fields{"kind": "convention", "claim": "Buttons are never red."})
 	s := work.Session()
 	work.Lacks(work.fire(hooks.SessionStart, s, fields{"source": "startup"}), "generated", "red")
-	got := work.afterReading(s, "api/README.md")
+	got := work.afterReadingAPI(s)
 	work.Has(got, "generated", `"api"`)
 	work.Lacks(got, "Buttons")
-	work.Lacks(work.afterReading(s, "api/README.md"), "generated")
+	work.Lacks(work.afterReadingAPI(s), "generated")
 	command := fields{"tool_name": "Bash", "tool_input": fields{"command": "cd web && make"}}
 	work.Has(work.fire(hooks.PostToolUse, s, command), "Buttons are never red")
 	work.fire(hooks.SessionStart, s, fields{"source": "compact"})
-	work.Has(work.afterReading(s, "api/README.md"), "generated")
+	work.Has(work.afterReadingAPI(s), "generated")
 
 	client := work.mcpClient()
 	work.Has(work.useTool(client, "show", fields{"id": id}), "generated")
 	work.Has(work.useTool(client, "why", fields{"path": "api/README.md"}), "generated")
 	t.Setenv("KEDGE_CAPTURE_EXCLUDE_PROJECTS", api.Dir)
-	work.Lacks(work.afterReading(work.Session(), "api/README.md"), "generated")
+	work.Lacks(work.afterReadingAPI(work.Session()), "generated")
 }
 
 func TestWhatASessionAboveRepositoriesSettlesIsFiledWithEach(t *testing.T) {
