@@ -144,7 +144,7 @@ func (b *Builder) offerConclusion(c *vault.Conclusion, relevance float64, why st
 	contested := slices.ContainsFunc(findings, func(i *Item) bool { return strings.HasPrefix(i.Text, labelContested) })
 	if !overtaken(c) && !contested || !c.Status.Live() {
 		b.offerOf(c, &Item{
-			Key: c.ID, Text: noteLine(c, brief), Rank: rank, Why: why,
+			Key: c.ID, Text: noteLine(c, b.Catalog.OpenQuestions(c), brief), Rank: rank, Why: why,
 			section: notes, claim: c.Claim, created: c.Created.Unix(), checked: slices.ContainsFunc(c.Premises, holds),
 		})
 	}

@@ -105,7 +105,7 @@ func assumptions(c *vault.Conclusion, line string) (assumed []string) {
 }
 
 // noteLine words a conclusion that is neither broken nor outdated. A brief one has its claim and fix alone.
-func noteLine(c *vault.Conclusion, brief bool) string {
+func noteLine(c *vault.Conclusion, questions []string, brief bool) string {
 	line := strings.Join(append([]string{checkLabel(c)}, standing(c)...), ", ") + " " + tag(c) + " " + sentence(c.Claim)
 	add := func(label string, parts ...string) {
 		if parts = vault.Distinct(parts); len(parts) > 0 {
@@ -137,8 +137,8 @@ func noteLine(c *vault.Conclusion, brief bool) string {
 	}
 	add("Assumes, unchecked", assumptions(c, line)...)
 	add("Not", losers...)
-	if len(c.Open) > 0 {
-		add("Open", text.Clip(c.Open[0], maxAside))
+	if len(questions) > 0 {
+		add("Open", text.Clip(questions[0], maxAside))
 	}
 	if !c.Created.IsZero() {
 		line += " " + text.ShortDate(c.Created.Time)

@@ -107,6 +107,9 @@ func (w *Writer) endContest(c, opponent *vault.Conclusion) {
 
 // Edit replaces a conclusion with the Markdown that a person wrote, and keeps it.
 func (w *Writer) Edit(c *vault.Conclusion, markdown []byte) (string, error) {
+	if c.Status == vault.Superseded {
+		return "", fmt.Errorf("%s is %s: edit that one", ident.Short(c.ID), statusOf(c))
+	}
 	edited, err := vault.ParseConclusion(markdown, filepath.Base(c.Path))
 	if err != nil {
 		return "", err

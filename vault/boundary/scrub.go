@@ -39,9 +39,19 @@ func withoutOwnPaths(root string) func(string) string {
 	return func(s string) string { return ownHome.ReplaceAllString(fromRoot(s), "~$1") }
 }
 
+// The parts of a path in anybody's home.
+const (
+	// A path starts after a mark that cannot be part of one, or after a flag such as -I.
+	beforePath = `(^|[^\w./-]|file://|(?:^|[^\w./-])--?[A-Za-z]+)`
+	unixHome   = `(?:/var)?/home/[^/\\\s]+`
+	usersDir   = `(?:(?:(?:/mnt|/cygdrive)?/[a-z])?/Users/|/?[A-Za-z]:[/\\]+(?i:users)[/\\]+)`
+	// A name may have spaces in it. It then ends at a backslash, or else with its last capitalised word.
+	userName = `(?:[^/\\\s]+(?: [^/\\\s:]+){1,2}(\\)|\p{Lu}\pL*(?: \p{Lu}[\pL'-]*)+|[^/\\\s]+)`
+)
+
 // withoutHomePaths is withoutOwnPaths for anybody's home.
 func withoutHomePaths(root string) func(string) string {
-	anyHome := regexp.MustCompile(`(^|[^\w./-]|file://)(?:/home/|(?:/mnt/[a-z])?/Users/|[A-Za-z]:\\Users\\)[^/\\\s]+`)
+	anyHome := regexp.MustCompile(beforePath + `(?:` + unixHome + `|` + usersDir + userName + `)`)
 	own := withoutOwnPaths(root)
-	return func(s string) string { return anyHome.ReplaceAllString(own(s), "$1~") }
+	return func(s string) string { return anyHome.ReplaceAllString(own(s), "$1~$2") }
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"kedge/internal/disk"
 	"kedge/internal/graph"
@@ -39,7 +40,32 @@ func (w *Writer) Share(c *vault.Conclusion) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Path, err)
 	}
+	if public.Project != "" && public.Project != w.project.ID {
+		if err := w.adopt(public); err != nil {
+			return err
+		}
+	}
+	if !w.tx.State(c.ID).WasShared {
+		w.tx.undo.rememberUnshared(c)
+	}
 	return w.publishConclusion(public, vault.InProject, vault.Shared)
+}
+
+// adopt grounds and cites in this checkout a user's conclusion that was written in another project.
+func (w *Writer) adopt(c *vault.Conclusion) error {
+	for _, premise := range c.AllPremises() {
+		if premise.Check == nil {
+			continue
+		}
+		if _, err := w.judge.Ground(*premise.Check, ""); err != nil {
+			return fmt.Errorf("%s is about another project, and here %w: share it there, or edit the check first",
+				ident.Short(c.ID), err)
+		}
+	}
+	c.Project = ""
+	c.Citations = nil
+	w.judge.Cite(c, time.Now().Add(citingTime))
+	return nil
 }
 
 func (w *Writer) publishConclusion(public *vault.Conclusion, logs ...vault.Scope) error {

@@ -38,6 +38,8 @@ type transaction struct {
 	// moves maps each destination to its source.
 	moves    map[string]string
 	removals []string
+	// retraction is nil unless an undo takes events out of the repository's log.
+	retraction *retraction
 
 	undo Undo
 }
@@ -58,6 +60,12 @@ func begin(p *vault.Project, cat *catalog.Catalog) *transaction {
 
 // commit writes the changes, and has the catalog take them in.
 func (tx *transaction) commit(ctx context.Context) error {
+	// This comes first, so that the catalog finds the log changed and reads it again.
+	if tx.retraction != nil {
+		if err := tx.retraction.write(); err != nil {
+			return err
+		}
+	}
 	paths := slices.Clone(tx.removals)
 	paths = slices.AppendSeq(paths, maps.Keys(tx.private))
 	paths = slices.AppendSeq(paths, maps.Keys(tx.public))
@@ -94,6 +102,9 @@ func (tx *transaction) write() error {
 		if err := disk.Remove(path); err != nil {
 			return err
 		}
+	}
+	if tx.retraction != nil {
+		removeEmptyFolders(tx.project.Shelf(vault.Shared))
 	}
 	return nil
 }
@@ -291,6 +302,9 @@ func (tx *transaction) publish(folder, name string, note interface{ Markdown() (
 
 // prepareRepository sets .kedge/ up so that git merges it without conflicts.
 func (tx *transaction) prepareRepository() error {
+	if root := tx.project.Checkout.Root; !disk.Exists(root) {
+		return fmt.Errorf("the project's folder %s is gone: run kedge in the folder that it has moved to", root)
+	}
 	shelf := tx.project.Shelf(vault.Shared)
 	attributes, err := shelf.Path(".gitattributes")
 	if err != nil {
@@ -302,7 +316,7 @@ func (tx *transaction) prepareRepository() error {
 		if lines != "" {
 			lines += "\n"
 		}
-		tx.public[attributes] = []byte(lines + unionMerge + "\n")
+		tx.putSetup(attributes, existing, lines+unionMerge+"\n")
 	}
 	// If retiring ever emptied a folder, git would take the folder as renamed,
 	// and object to a file that another branch adds to it.
@@ -312,8 +326,15 @@ func (tx *transaction) prepareRepository() error {
 			return err
 		}
 		if !disk.Exists(keeper) {
-			tx.public[keeper] = []byte{}
+			tx.putSetup(keeper, nil, "")
 		}
 	}
 	return nil
+}
+
+func (tx *transaction) putSetup(path string, was []byte, content string) {
+	if tx.undo.wanted {
+		tx.undo.setup[path] = was
+	}
+	tx.public[path] = []byte(content)
 }

@@ -35,6 +35,8 @@ type Writer struct {
 	refusals []vault.Refusal
 	// erased are the conclusions that this writer has forgotten.
 	erased []*vault.Conclusion
+	// refused is why Reverse could not do its work.
+	refused error
 	// onDisk caches the result of copies.
 	onDisk map[string][]*vault.Conclusion
 }
@@ -71,6 +73,9 @@ func Write(ctx context.Context, p *vault.Project, settings lean.Capture, change 
 	if err := change(w); err != nil {
 		return err
 	}
+	if w.refused != nil {
+		return w.refused
+	}
 	if err := w.citeStored(); err != nil {
 		return err
 	}
@@ -80,6 +85,7 @@ func Write(ctx context.Context, p *vault.Project, settings lean.Capture, change 
 	if err := tx.commit(ctx); err != nil {
 		return fmt.Errorf("writing to the vault: %w", err)
 	}
+	w.completeUndo()
 	p.Home.Report("distiller", w.saveRefusals())
 	return nil
 }

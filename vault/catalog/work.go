@@ -26,7 +26,7 @@ func (c *Catalog) Work(all []*vault.Conclusion) []*vault.WorkItem {
 	byID := map[string]*vault.WorkItem{}
 	derive := func(item vault.WorkItem) {
 		item.Format = vault.Format
-		item.ID = ident.Of(item.Source, item.About, item.Session, item.Title)
+		item.ID = derivedID(item)
 		byID[item.ID] = &item
 	}
 	for _, conclusion := range all {
@@ -59,6 +59,20 @@ func (c *Catalog) Work(all []*vault.Conclusion) []*vault.WorkItem {
 	return slices.SortedFunc(maps.Values(byID), func(a, b *vault.WorkItem) int {
 		return cmp.Or(a.Created.Compare(b.Created.Time), cmp.Compare(a.ID, b.ID))
 	})
+}
+
+// OpenQuestions returns those of a conclusion's open questions whose work items are not done or forgotten.
+func (c *Catalog) OpenQuestions(conclusion *vault.Conclusion) []string {
+	return slices.DeleteFunc(slices.Clone(conclusion.Open), func(question string) bool {
+		id := derivedID(vault.WorkItem{Source: vault.WorkFromQuestion, About: conclusion.ID, Title: question})
+		state := c.States(id)[id]
+		return state.Forgotten || state.Work == vault.OpWorkDone
+	})
+}
+
+// derivedID is the id of a work item that has no file.
+func derivedID(item vault.WorkItem) string {
+	return ident.Of(item.Source, item.About, item.Session, item.Title)
 }
 
 // handedOver returns the steps of each living branch's latest handover.

@@ -19,6 +19,9 @@ func act(e *env, w *workspace.Workspace, action review.Action, ids ...string) er
 	var outcomes []outcome
 	for _, d := range done {
 		outcomes = append(outcomes, outcome{d.ID, d.Said})
+		for _, warning := range d.Warnings {
+			e.warn("%s", warning)
+		}
 	}
 	return reportOutcomes(e, outcomes...)
 }

@@ -1,25 +1,13 @@
 package cli
 
 import (
-	"context"
-
 	"kedge/cmd/kedge/internal/render"
+	"kedge/cmd/kedge/internal/review"
 	"kedge/cmd/kedge/internal/workspace"
-	"kedge/hooks"
 	"kedge/internal/instruction"
 	"kedge/internal/text"
 	"kedge/vault"
-	"kedge/vault/check"
 )
-
-// checkInstructions checks the instruction files of a project, which need not be in the vault.
-func checkInstructions(ctx context.Context, w *workspace.Workspace, options instruction.Options) (instruction.Report, error) {
-	judge := check.NewJudge(ctx, w.Project, func(string) *vault.Conclusion { return nil })
-	files := hooks.Instructions(ctx, w.Project.Checkout.Root)
-	report, err := judge.Instructions(files, w.Config.Capture, options)
-	report.Remarks = vault.Distinct(append(report.Remarks, judge.Remarks()...))
-	return report, err
-}
 
 // runInstructions is `kedge check --instructions`.
 func (c *checkCommand) runInstructions(w *workspace.Workspace, _ []string) error {
@@ -46,7 +34,7 @@ func (c *checkCommand) staleLines(w *workspace.Workspace) (report instruction.Re
 			return report, err
 		}
 	}
-	report, err = checkInstructions(c.ctx, w, options)
+	report, err = review.CheckInstructions(c.ctx, w, options)
 	if err != nil {
 		return report, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kedge/cmd/kedge/internal/render"
+	"kedge/cmd/kedge/internal/review"
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/internal/git"
 	"kedge/internal/instruction"
@@ -52,7 +53,7 @@ func (c *dismissCommand) run(w *workspace.Workspace, names []string) error {
 		return err
 	}
 	// Hooks read the last check's findings, and should not have to wait for the watcher.
-	if _, err := checkInstructions(c.ctx, w, instruction.Options{}); err != nil {
+	if _, err := review.CheckInstructions(c.ctx, w, instruction.Options{}); err != nil {
 		return err
 	}
 	if c.share {
@@ -75,7 +76,7 @@ func (c *dismissCommand) run(w *workspace.Workspace, names []string) error {
 
 // resolve returns a finding for each name, or an error if one has none.
 func (c *dismissCommand) resolve(w *workspace.Workspace, names []string) (lines []instruction.Finding, err error) {
-	report, err := checkInstructions(c.ctx, w, instruction.Options{})
+	report, err := review.CheckInstructions(c.ctx, w, instruction.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -50,5 +50,5 @@ func (c *editCommand) newDraft(w *workspace.Workspace, id string) (*review.Draft
 	if err != nil {
 		return nil, err
 	}
-	return review.NewDraft(conclusion)
+	return review.NewDraft(w.Project, conclusion)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"kedge/cmd/kedge/internal/review"
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/internal/instruction"
 	"kedge/internal/text"
@@ -27,7 +28,7 @@ func (c *installCommand) showStaleLines() {
 	defer cancel()
 	timer := time.AfterFunc(installCheckTimeout, cancel)
 	defer timer.Stop()
-	report, err := checkInstructions(ctx, w, instruction.Options{})
+	report, err := review.CheckInstructions(ctx, w, instruction.Options{})
 	if err != nil {
 		c.warn("the instruction files were not checked: %v", err)
 		return

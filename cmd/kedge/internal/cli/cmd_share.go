@@ -5,9 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kedge/cmd/kedge/internal/review"
 	"kedge/cmd/kedge/internal/workspace"
-	"kedge/internal/ident"
-	"kedge/vault"
 	"kedge/vault/boundary"
 	"kedge/vault/catalog"
 )
@@ -33,6 +32,7 @@ func (c *shareCommand) run(w *workspace.Workspace, names []string) error {
 	}
 	defer view.Close()
 	var outcomes []outcome
+	var ids []string
 	err = w.Write(c.ctx, func(writer *boundary.Writer) error {
 		for _, name := range names {
 			id, err := shareOne(writer, view, name)
@@ -40,15 +40,15 @@ func (c *shareCommand) run(w *workspace.Workspace, names []string) error {
 				return err
 			}
 			outcomes = append(outcomes, outcome{id, "shared"})
+			ids = append(ids, id)
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	c.warnOfPrivateChecks(view, outcomes)
-	if view.Judge.Ignored(".kedge/log") {
-		c.warn("git ignores .kedge/, so your team will not get it: take it out of the ignore file")
+	for _, warning := range review.ShareWarnings(view, ids) {
+		c.warn("%s", warning)
 	}
 	c.note("Commit .kedge/ to give it to your team; kedge never commits or pushes.")
 	return reportOutcomes(c.env, outcomes...)
@@ -70,30 +70,4 @@ func shareOne(writer *boundary.Writer, view *workspace.View, name string) (id st
 		return item.ID, writer.ShareWork(item)
 	}
 	return "", err
-}
-
-// warnOfPrivateChecks names the checks that a teammate's checkout cannot run.
-func (c *shareCommand) warnOfPrivateChecks(view *workspace.View, shared []outcome) {
-	// The view was opened before the write, so it does not know of these.
-	justShared := map[string]bool{}
-	for _, o := range shared {
-		justShared[o.ID] = true
-	}
-	for _, o := range shared {
-		conclusion := view.Get(o.ID)
-		if conclusion == nil {
-			continue
-		}
-		id := ident.Short(conclusion.ID)
-		for _, premise := range conclusion.AllPremises() {
-			if groundID := premise.RestsOn(); groundID != "" {
-				ground := view.Get(groundID)
-				if ground != nil && ground.Scope != vault.Shared && !justShared[ground.ID] {
-					c.warn("%s rests on %s, which your team cannot check until you share it too", id, ident.Short(ground.ID))
-				}
-			} else if check := premise.Check; check != nil && view.Judge.Ignored(check.File) {
-				c.warn("%s has a check on %s, which git ignores: it is unchecked wherever that file is missing", id, check.File)
-			}
-		}
-	}
 }

@@ -108,6 +108,8 @@ type Action struct {
 	Verb Verb
 	// ID may be shortened.
 	ID string
+	// Seen is the version that the person saw. The action is refused if that has changed.
+	Seen boundary.Version
 	// Markdown is the new file, for Edit; Premises are the new ones, for Reaffirm.
 	Markdown []byte
 	Premises []vault.Premise
@@ -126,8 +128,12 @@ type Done struct {
 	ID string
 	// Said is what happened, such as "kept".
 	Said string
+	// Warnings say what the person may not have meant, or should know.
+	Warnings []string
 
 	undo *boundary.Undo
+	// line is true if an instruction line was dismissed.
+	line bool
 }
 
 // Do carries out some actions, all or none.
@@ -137,6 +143,9 @@ func Do(ctx context.Context, w *workspace.Workspace, actions ...Action) (done []
 		actions[i].losesReason = LostReason(ctx, w, action) != ""
 	}
 	err = w.Write(ctx, func(writer *boundary.Writer) error {
+		if err := expect(writer, actions); err != nil {
+			return err
+		}
 		undo := writer.Undoable()
 		for _, action := range actions {
 			c, err := writer.Resolve(action.ID)
@@ -154,7 +163,36 @@ func Do(ctx context.Context, w *workspace.Workspace, actions ...Action) (done []
 	if err != nil {
 		return nil, err
 	}
+	warnOfSharing(ctx, w, actions, done)
 	return done, nil
+}
+
+// expect comes before any action, since one may change the conclusion of the next.
+func expect(writer *boundary.Writer, actions []Action) error {
+	for _, action := range actions {
+		id := action.ID
+		if c, err := writer.Resolve(id); err == nil {
+			id = c.ID
+		}
+		if err := writer.Expect(id, action.Seen); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// seen returns the version of a conclusion in a view, which is not that of its masked words.
+func seen(w *workspace.Workspace, view *workspace.View, id string) (boundary.Version, error) {
+	redactor, err := w.Config.Capture.Redactor()
+	if err != nil {
+		return boundary.Version{}, err
+	}
+	c := view.Judge.Get(id)
+	if c == nil {
+		return boundary.Version{}, fmt.Errorf("%s can no longer be read", id)
+	}
+	redactor.All(&c.Outdated)
+	return boundary.VersionOf(c).On(w.Project), nil
 }
 
 func (a Action) apply(w *boundary.Writer, c *vault.Conclusion, d *Done) (err error) {
@@ -182,6 +220,7 @@ func (a Action) apply(w *boundary.Writer, c *vault.Conclusion, d *Done) (err err
 		err = w.Settle(c, true)
 	case Edit:
 		d.Said = "edited and kept"
+		d.Warnings = Slips(c, a.Markdown)
 		d.ID, err = w.Edit(c, a.Markdown)
 	case Reaffirm:
 		d.Said = reaffirmed(a.outdated)
@@ -195,10 +234,14 @@ func (a Action) apply(w *boundary.Writer, c *vault.Conclusion, d *Done) (err err
 	return err
 }
 
-// Undo reverses the call of Do that an action was part of.
+// Undo reverses the call of Do that an action was part of, unless what that left has changed.
 func Undo(ctx context.Context, w *workspace.Workspace, d Done) error {
-	return w.Write(ctx, func(writer *boundary.Writer) error {
+	err := w.Write(ctx, func(writer *boundary.Writer) error {
 		writer.Reverse(d.undo)
 		return nil
 	})
+	if err != nil || !d.line {
+		return err
+	}
+	return renewFindings(ctx, w)
 }

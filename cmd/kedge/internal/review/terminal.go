@@ -1,7 +1,9 @@
 package review
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +16,7 @@ import (
 	"kedge/internal/ident"
 	"kedge/internal/text"
 	"kedge/vault"
+	"kedge/vault/boundary"
 )
 
 // Keys gives each verb its one key, in the terminal and on the web page.
@@ -32,6 +35,7 @@ type screen struct {
 	history []step
 
 	item          *vault.Conclusion
+	seen          boundary.Version
 	body, message string
 	scroll        int
 	width, height int
@@ -97,6 +101,7 @@ func (s *screen) advance(id string) {
 	if i := slices.IndexFunc(queue, func(c *vault.Conclusion) bool { return c.ID == id }); i >= 0 {
 		s.item = queue[i]
 	}
+	s.seen, s.err = seen(s.workspace, view, s.item.ID)
 	s.scroll = 0
 	s.inDoubt = false
 	s.item.Trace = s.workspace.Project.Trace(s.item.ID)
@@ -154,7 +159,7 @@ func (s *screen) press(key string) tea.Cmd {
 	case key == "n" || key == "space" || key == "right":
 		s.record(nil, "skipped")
 	case key == "e":
-		draft, err := NewDraft(s.item)
+		draft, err := NewDraft(s.workspace.Project, s.item)
 		s.showError(err)
 		if err == nil {
 			return tea.ExecProcess(draft.Editor(), func(err error) tea.Msg { return edited{draft, err} })
@@ -174,11 +179,19 @@ func (s *screen) showError(err error) {
 }
 
 func (s *screen) act(action Action) error {
+	action.Seen = cmp.Or(action.Seen, s.seen)
 	done, err := Do(s.ctx, s.workspace, action)
-	if err == nil {
-		s.record(&done[0], done[0].Said)
+	if errors.Is(err, boundary.ErrChanged) {
+		s.advance(action.ID)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	s.record(&done[0], done[0].Said)
+	for _, warning := range done[0].Warnings {
+		s.message += "\n" + render.Warn("warning:") + " " + render.Words(warning)
+	}
+	return nil
 }
 
 // record adds the current item to the history, and moves on.
@@ -195,7 +208,12 @@ func (s *screen) undo() error {
 	}
 	last := s.history[len(s.history)-1]
 	if last.done != nil {
-		if err := Undo(s.ctx, s.workspace, *last.done); err != nil {
+		err := Undo(s.ctx, s.workspace, *last.done)
+		if errors.Is(err, boundary.ErrChanged) {
+			// The next undo then only goes back past it.
+			s.history[len(s.history)-1].done = nil
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -29,6 +29,8 @@ type argument struct {
 	Resting    int
 	Related    []sentence
 	Buttons    []button
+	// Seen is the version that its forms name.
+	Seen string
 	// LosesReason is true if reaffirming it calls for a new reason.
 	LosesReason bool
 }
@@ -60,6 +62,7 @@ func (v *visit) argument(c *vault.Conclusion) argument {
 		Dependents: first(resting, dependentsShown),
 		Resting:    len(resting),
 		Buttons:    buttonsFor(c),
+		Seen:       v.seen(c),
 	}
 	a.LosesReason = c.Status.Live() && boundary.LostReason(c, a.Opponents, nil) != ""
 	for _, s := range net.sentences(c.ID) {

@@ -20,7 +20,7 @@ var templateFiles embed.FS
 
 // parseTemplates is left until a page is served, since every command links this package.
 func parseTemplates() *template.Template {
-	return template.Must(template.New("").Funcs(helpers).ParseFS(templateFiles, "templates/*.html"))
+	return template.Must(template.New("").Funcs(helpers).Funcs(actionHelpers).ParseFS(templateFiles, "templates/*.html"))
 }
 
 // visit is one request, and the project as it stands for it.

@@ -61,6 +61,7 @@ func (s *site) routes() http.Handler {
 		for path, act := range map[string]action{"/review": decide, "/edit": saveEdit, "/work": changeWork} {
 			mux.Handle("POST "+prefix+path, s.acting(act))
 		}
+		mux.Handle("POST "+prefix+"/preview", http.MaxBytesHandler(s.viewing(previewEdit), maxForm))
 		mux.HandleFunc("GET "+prefix+"/pulse", s.pulse)
 	}
 	return mux

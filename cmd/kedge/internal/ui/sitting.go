@@ -1,10 +1,15 @@
 package ui
 
 import (
+	"errors"
+	"slices"
 	"sync"
 
 	"kedge/cmd/kedge/internal/review"
+	"kedge/internal/ident"
 )
+
+var errNoStep = errors.New("there is nothing to undo: it was undone already, or the review was started over")
 
 // sitting is the review of one project in this run. All tabs share it.
 type sitting struct {
@@ -13,18 +18,26 @@ type sitting struct {
 	notice notice
 }
 
-// step is an item that was dealt with. One that was skipped has no action.
+// step is what one press of a button did.
 type step struct {
-	id   string
+	// Key is what an undo names it by.
+	Key string
+	// Said is what happened, as a sentence.
+	Said string
+	// previous is the key of the step before it in the same tab.
+	previous string
+	ids      []string
+	// done is nil for an item that was skipped.
 	done *review.Done
 }
 
 // notice is the outcome of an action, shown once on the next page.
 type notice struct {
-	Text   string
-	Failed bool
-	// Undo is the id of the conclusion, if the action can be taken back.
-	Undo string
+	Text     string
+	Failed   bool
+	Warnings []string
+	// Undo is the key of the step, if it can be taken back, and From the view that it was taken in.
+	Undo, From string
 }
 
 func (s *sitting) tell(n notice) {
@@ -41,39 +54,56 @@ func (s *sitting) takeNotice() notice {
 	return n
 }
 
-func (s *sitting) add(st step) {
+// add returns the step's key.
+func (s *sitting) add(st step) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	st.Key = ident.New()
 	s.steps = append(s.steps, st)
+	return st.Key
 }
 
-// passed is the set of the items that were dealt with.
+// passed is the set of the conclusions that were dealt with.
 func (s *sitting) passed() map[string]bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	ids := map[string]bool{}
 	for _, st := range s.steps {
-		ids[st.id] = true
+		for _, id := range st.ids {
+			ids[id] = true
+		}
 	}
 	return ids
 }
 
-// back takes off the last step, unless reversing its action fails. It returns
-// the item's id, or "" if there was no step.
-func (s *sitting) back(reverse func(review.Done) error) (string, error) {
+// find returns the step with a key. Without one it returns the last step about
+// a conclusion, or without that the last of all. It is zero if there is none.
+func (s *sitting) find(key, id string) step {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.steps) == 0 {
-		return "", nil
-	}
-	last := s.steps[len(s.steps)-1]
-	if last.done != nil {
-		if err := reverse(*last.done); err != nil {
-			return "", err
+	for _, st := range slices.Backward(s.steps) {
+		if st.Key == key || key == "" && (id == "" || slices.Contains(st.ids, id)) {
+			return st
 		}
 	}
-	s.steps = s.steps[:len(s.steps)-1]
-	return last.id, nil
+	return step{}
+}
+
+// back takes off a step, unless reversing its action fails.
+func (s *sitting) back(key string, reverse func(review.Done) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	at := slices.IndexFunc(s.steps, func(st step) bool { return st.Key == key })
+	if at < 0 {
+		return errNoStep
+	}
+	if done := s.steps[at].done; done != nil {
+		if err := reverse(*done); err != nil {
+			return err
+		}
+	}
+	s.steps = slices.Delete(s.steps, at, at+1)
+	return nil
 }
 
 // restart brings back the items that were passed and still need a person.

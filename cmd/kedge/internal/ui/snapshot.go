@@ -36,6 +36,7 @@ func judge(ctx context.Context, w *workspace.Workspace, from *contents) (*snapsh
 		return nil, err
 	}
 	j := check.NewJudge(ctx, w.Project, func(id string) *vault.Conclusion { return from.notes[id].conclusion })
+	j.Exclude(w.Config.Capture)
 	s := &snapshot{contents: from, byID: make(map[string]*vault.Conclusion, len(from.unjudged))}
 	found := fnv.New64a()
 	for _, unjudged := range from.unjudged {

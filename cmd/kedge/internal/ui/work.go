@@ -103,6 +103,11 @@ func changeWork(v *visit) (next string, err error) {
 			return "", missing("There is no such work item, or no such status.")
 		}
 		item := *v.workItems()[at]
+		if was := v.form.Get("was"); was != "" && was != item.Status {
+			changed := "That item has been moved to " + workTitles[item.Status] + " since you saw it, so nothing was changed."
+			v.sitting.tell(notice{Text: changed, Failed: true})
+			return "work", nil
+		}
 		said = "Moved to " + workTitles[status] + "."
 		change = func(w *boundary.Writer) error {
 			w.SetWork(&item, status)

@@ -26,7 +26,7 @@ function all(selector, within = document) {
  * @param {HTMLElement} fresh
  */
 function replace(region, fresh) {
-  if (served.get(region.id) === fresh.innerHTML) return;
+  if (served.get(region.id) === fresh.innerHTML || unsavedForms(region).length > 0) return;
   served.set(region.id, fresh.innerHTML);
   for (const fold of all("details[id]", region)) {
     fresh.ownerDocument.getElementById(fold.id)?.toggleAttribute("open", fold.hasAttribute("open"));
@@ -121,7 +121,8 @@ function press(event) {
   }
   if (event.key === "ArrowDown" || event.key === "ArrowUp") return walkResults(target, event.key === "ArrowDown" ? 1 : -1);
   // A key that is held down must not decide on items that nobody has read.
-  if (event.repeat || target.matches("input, textarea, select")) return false;
+  if (event.repeat || target.matches("input:not([type=checkbox]), textarea, select")) return false;
+  if (all("#keys:popover-open").length > 0 && event.key !== "?") return false;
   if (event.key === "/") {
     const [words] = all("#words");
     if (words) words.focus();
