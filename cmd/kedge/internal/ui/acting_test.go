@@ -321,3 +321,14 @@ func TestOutdatedNotesAndLinesAreResolvedFromTheOverview(t *testing.T) {
 		r.wantsClean()
 	}
 }
+
+func TestTheButtonsOfAnOutdatedNoteNameItsVersion(t *testing.T) {
+	r := newRepository(t)
+	r.file("config.go", "package shop\n\nconst RetentionYears = 10\n")
+	r.serve()
+	var buttons strings.Builder
+	r.check(parseTemplates().ExecuteTemplate(&buttons, "resolve-note", r.stored(r.ledger)))
+	seen := reply{TB: t, body: buttons.String()}.has("Confirm it with the new value").field("seen")
+	r.post("review", "verb", "reaffirm", "id", r.ledger, "seen", seen).has("is now 10")
+	r.post("review", "verb", "drop", "id", r.ledger, "seen", seen).has("its text was edited")
+}
