@@ -65,7 +65,8 @@ func (v Version) On(p *vault.Project) Version {
 
 // String is the version as a form carries it.
 func (v Version) String() string {
-	return strings.Join([]string{string(v.Status), string(v.Scope), v.Words, v.Contests, v.Findings, v.Branch, v.File}, ".")
+	parts := []string{string(v.Status), string(v.Scope), v.Words, v.Contests, v.Findings, v.Branch, v.File}
+	return strings.Join(parts, ".")
 }
 
 // ParseVersion is the inverse of String. The version of "" matches any.

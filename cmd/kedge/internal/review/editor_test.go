@@ -46,7 +46,8 @@ func TestADraftHasItsClaimFirstAndNamesItsVersion(t *testing.T) {
 			return err
 		})
 	}
-	d.Must(edit(func() {}, strings.NewReplacer("row lock.\n", "table lock.\r\n\r\nAbove.\r\n", "\nkind:", "\npremise: x\nkind:").Replace))
+	above := strings.NewReplacer("row lock.\n", "table lock.\r\n\r\nAbove.\r\n", "\nkind:", "\npremise: x\nkind:")
+	d.Must(edit(func() {}, above.Replace))
 	d.Has(strings.Join(done[0].Warnings, " "), "`premises:`")
 	below := func(draft string) string { return draft + "\nBelow.\n" }
 	d.Must(edit(func() {}, below))

@@ -29,7 +29,8 @@ type repository struct {
 }
 
 func keyIs(key, value string) vault.Premise {
-	return vault.Premise{Check: &vault.Check{Kind: vault.CheckKey, File: "values.yaml", Key: key, Value: vault.Loose(value)}}
+	check := vault.Check{Kind: vault.CheckKey, File: "values.yaml", Key: key, Value: vault.Loose(value)}
+	return vault.Premise{Check: &check}
 }
 
 func newRepository(t *testing.T) repository {
@@ -175,8 +176,8 @@ func TestBrowserRefusesToActOnWhatHasChanged(t *testing.T) {
 	r.outside(review.Drop, r.ledger)
 	b.push(saveButton)
 	b.sees(".notice.failed", "it is now dropped")
-	b.sees("#conflict pre", "Added in a terminal.")
-	b.sees("#conflict pre", "Typed on the page.")
+	b.sees("#conflict mark", "Added in a terminal.")
+	b.sees("#conflict mark", "Typed on the page.")
 	r.wants(r.ledger, "dropped project Added in a terminal.")
 	b.until(asksToStay)
 	b.push(saveButton)
@@ -224,7 +225,8 @@ func TestBrowserEditsChecksInAForm(t *testing.T) {
 	}
 
 	b.hold("edit?id=" + r.lock)
-	b.fill("[name=markdown]", strings.Replace(string(must(os.ReadFile(r.stored(r.lock).Path))), "value:", "version:", 1))
+	file := string(must(os.ReadFile(r.stored(r.lock).Path)))
+	b.fill("[name=markdown]", strings.Replace(file, "value:", "version:", 1))
 	b.push("#file .primary")
 	b.sees(".notice.failed", "did you mean value:")
 	r.wants(r.lock, "unreviewed project")
@@ -269,7 +271,8 @@ func TestBrowserSharesWithTheCommandsCare(t *testing.T) {
 	})
 	other := newProject(t, "other")
 	other.file("values.yaml", "replicas: 9\n")
-	foreign := other.add(vault.Proposal{Kind: vault.Gotcha, Claim: "Nine run.", Premises: []vault.Premise{keyIs("replicas", "9")}})
+	nine := []vault.Premise{keyIs("replicas", "9")}
+	foreign := other.add(vault.Proposal{Kind: vault.Gotcha, Claim: "Nine run.", Premises: nine})
 	must(review.Do(t.Context(), other.Workspace, review.Action{Verb: review.ToUser, ID: foreign}))
 	stranded := other.add(vault.Proposal{Kind: vault.Gotcha, Claim: "The mirror lags."})
 	b := r.browse()

@@ -22,11 +22,28 @@ type editData struct {
 	// AsFile is true if the person edited the file and not the form, and Unsaved if either holds their text.
 	AsFile, Unsaved bool
 	// Theirs and Yours are the two versions in a conflict.
-	Theirs, Yours string
+	Theirs, Yours []comparedLine
 	// Despite stands for the slips that the person has been told of.
 	Despite string
 
 	stored *vault.Conclusion
+}
+
+type comparedLine struct {
+	Text    string
+	Differs bool
+}
+
+// compared returns the lines of one version, and marks those that the other lacks.
+func compared(version, other string) (lines []comparedLine) {
+	inOther := map[string]bool{"": true}
+	for line := range strings.Lines(other) {
+		inOther[strings.TrimSpace(line)] = true
+	}
+	for line := range strings.Lines(version) {
+		lines = append(lines, comparedLine{line, !inOther[strings.TrimSpace(line)]})
+	}
+	return lines
 }
 
 // editable returns the editor as it opens. If the conclusion is gone, it is empty.
@@ -119,8 +136,8 @@ func saveEdit(v *visit) (next string, err error) {
 	if errors.Is(err, boundary.ErrChanged) {
 		// The person now sees both versions, so the next save names the present one.
 		now, _ := v.editable()
-		data.Theirs = now.Markdown
-		data.Yours = string(markdown)
+		data.Theirs = compared(now.Markdown, string(markdown))
+		data.Yours = compared(string(markdown), now.Markdown)
 		data.Seen = now.Seen
 		data.Original = now.Original
 	} else {

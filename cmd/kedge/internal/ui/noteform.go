@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kedge/internal/checkkind"
+	"kedge/internal/ident"
 	"kedge/vault"
 	"kedge/vault/check"
 )
@@ -36,8 +37,8 @@ type offer struct {
 	Taken bool
 }
 
-// Words name the offer, to the person and in the form.
-func (o offer) Words() string { return o.Check.String() }
+// ID names the offer in the form.
+func (o offer) ID() string { return ident.Of(o.Check.String()) }
 
 // Kinds lists the kinds of check, with the row's own if it is of a later release.
 func (r premiseRow) Kinds() []checkkind.Kind {
@@ -83,7 +84,7 @@ func (f *noteForm) read(sent url.Values) {
 		})
 	}
 	for i, o := range f.Offers {
-		f.Offers[i].Taken = slices.Contains(sent["cite"], o.Words())
+		f.Offers[i].Taken = slices.Contains(sent["cite"], o.ID())
 	}
 }
 
@@ -102,6 +103,9 @@ func (f *noteForm) premise(i int, stored []vault.Premise) (premise vault.Premise
 		premise = stored[i]
 	}
 	was := fieldsOf(premise)
+	if was == row {
+		return premise, true
+	}
 	was.Text = row.Text
 	premise.Text = row.Text
 	if was == row {
