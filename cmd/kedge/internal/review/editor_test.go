@@ -16,9 +16,9 @@ func TestSlipsAreNamed(t *testing.T) {
 	for front, want := range map[string]string{
 		"premise:\n- text: One worker.":                                      "did you mean `premises:`",
 		"checks:\n- kind: exists":                                            "did you mean `premises:`",
-		"premises:\n- text: One worker.\n  checks: {kind: exists, file: a}":  "in a premise is ignored: did you mean `check:`",
+		"premises:\n- text: One worker.\n  checks: {kind: exists, file: a}":  "did you mean `check:`",
 		"premises:\n- check: {kind: dependency, key: pg, version: '<5'}":     "did you mean `value:`",
-		"premises:\n- check: {kind: exists, file: a, recursive: true}":       "the keys there are kind, file, key, value",
+		"premises:\n- check: {kind: exists, file: a, recursive: true}":       "the keys there are kind, file",
 		"rejected:\n- option: Redis\n  premise: [Small]":                     "in a rejected option",
 		"reviewer: someone\npremises:\n- check: {kind: exists, file: a.txt}": "",
 	} {

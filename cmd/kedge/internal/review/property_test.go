@@ -46,7 +46,8 @@ type taken struct {
 func newDesk(t *testing.T, seed uint64) *desk {
 	d := &desk{Box: testbox.New(t), random: rand.New(rand.NewPCG(seed, 0)), lines: map[string][]string{}}
 	for _, claim := range []string{"Jobs take a row lock.", "Invoices are kept for years."} {
-		result, err := d.Propose(vault.Proposal{Kind: vault.Decision, Claim: claim}, boundary.Source{Origin: vault.ByPerson})
+		proposal := vault.Proposal{Kind: vault.Decision, Claim: claim}
+		result, err := d.Propose(proposal, boundary.Source{Origin: vault.ByPerson})
 		d.Must(err)
 		d.notes = append(d.notes, result.ID)
 	}
@@ -171,7 +172,8 @@ func TestActionsUndosAndOutsideEditsLoseNoEdit(t *testing.T) {
 				d.move()
 				for first, lines := range d.lines {
 					why := d.show(first).note.Why
-					if lost := slices.IndexFunc(lines, func(l string) bool { return !strings.Contains(why, l) }); lost >= 0 {
+					lost := slices.IndexFunc(lines, func(l string) bool { return !strings.Contains(why, l) })
+					if lost >= 0 {
 						t.Fatalf("move %d lost %q from %q", move, lines[lost], why)
 					}
 				}

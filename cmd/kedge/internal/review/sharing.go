@@ -24,10 +24,12 @@ func ShareWarnings(view *workspace.View, shared []string) (warnings []string) {
 			if groundID := premise.RestsOn(); groundID != "" {
 				ground := view.Get(groundID)
 				if ground != nil && ground.Scope != vault.Shared && !slices.Contains(shared, ground.ID) {
-					warn("%s rests on %s, which your team cannot check until you share it too", id, ident.Short(ground.ID))
+					warn("%s rests on %s, which your team cannot check until you share it too",
+						id, ident.Short(ground.ID))
 				}
 			} else if check := premise.Check; check != nil && view.Judge.Ignored(check.File) {
-				warn("%s has a check on %s, which git ignores: it is unchecked wherever that file is missing", id, check.File)
+				warn("%s has a check on %s, which git ignores: it is unchecked wherever that file is missing",
+					id, check.File)
 			}
 		}
 	}

@@ -211,7 +211,8 @@ func TestBrowserEditsChecksInAForm(t *testing.T) {
 	b.hold("edit?from=conclusion&id=" + r.ledger)
 	b.until("!" + asksToStay)
 	b.run(`{ const row = document.querySelector(".premise");
-		Object.entries({kind: "key", file: "values.yaml", key: "zones"}).forEach(([k, v]) => row.elements[k].value = v) }`)
+		Object.entries({kind: "key", file: "values.yaml", key: "zones"})
+			.forEach(([k, v]) => row.elements[k].value = v) }`)
 	b.fill("[name=value]", "2")
 	b.sees(".verdict", "does not hold")
 	b.until(asksToStay)
@@ -334,4 +335,15 @@ func TestTheButtonsOfAnOutdatedNoteNameItsVersion(t *testing.T) {
 	seen := reply{TB: t, body: buttons.String()}.has("Confirm it with the new value").field("seen")
 	r.post("review", "verb", "reaffirm", "id", r.ledger, "seen", seen).has("is now 10")
 	r.post("review", "verb", "drop", "id", r.ledger, "seen", seen).has("its text was edited")
+}
+
+func TestAWorkItemIsMovedOnlyFromWhereItWasSeen(t *testing.T) {
+	f := newFixture(t)
+	f.serve()
+	shown := f.post("work", "title", "Rotate the keys")
+	move := func(status string) reply {
+		return f.post("work", "id", shown.field("id"), "was", shown.field("was"), "status", status)
+	}
+	move("done").has("Moved to Done.")
+	move("doing").has("has since been moved to Done")
 }

@@ -104,7 +104,7 @@ func changeWork(v *visit) (next string, err error) {
 		}
 		item := *v.workItems()[at]
 		if was := v.form.Get("was"); was != "" && was != item.Status {
-			changed := "That item has been moved to " + workTitles[item.Status] + " since you saw it, so nothing was changed."
+			changed := "That item has since been moved to " + workTitles[item.Status] + ", so nothing was changed."
 			v.sitting.tell(notice{Text: changed, Failed: true})
 			return "work", nil
 		}
