@@ -46,6 +46,11 @@ type Finding struct {
 	Line  int    `json:"line"`
 	Name  string `json:"name"`
 	Found string `json:"found"`
+	// CitedFile and CitedLine are where the thing named is. Was and Now are set if its value has changed.
+	CitedFile string `json:"-"`
+	CitedLine int    `json:"-"`
+	Was       string `json:"-"`
+	Now       string `json:"-"`
 }
 
 // Place is FILE:LINE.

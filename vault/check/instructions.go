@@ -80,7 +80,10 @@ type staleLine struct {
 
 func (l staleLine) findings() (findings []instruction.Finding) {
 	for _, o := range l.Outdated {
-		findings = append(findings, instruction.Finding{ID: l.ID, File: l.File, Line: l.Line, Name: o.Name, Found: o.Found})
+		findings = append(findings, instruction.Finding{
+			ID: l.ID, File: l.File, Line: l.Line, Name: o.Name, Found: o.Found,
+			CitedFile: o.File, CitedLine: o.Line, Was: o.Was, Now: o.Now,
+		})
 	}
 	return findings
 }

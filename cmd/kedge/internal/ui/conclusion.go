@@ -2,7 +2,6 @@ package ui
 
 import (
 	"html/template"
-	"strings"
 
 	"kedge/internal/text"
 	"kedge/vault"
@@ -21,6 +20,7 @@ type argument struct {
 	*vault.Conclusion
 	Steps      []vault.Step
 	Quotes     []quote
+	Drifts     []drift
 	History    []vault.Event
 	Opponents  []*vault.Conclusion
 	Successors []*vault.Conclusion
@@ -54,6 +54,7 @@ func (v *visit) argument(c *vault.Conclusion) argument {
 	a := argument{
 		Conclusion: c,
 		Steps:      v.workspace.Project.Trace(c.ID),
+		Drifts:     v.drifts(c.Outdated...),
 		History:    catalog.History(v.events(), c.ID),
 		Opponents:  v.lookup(c.Contests),
 		Successors: v.lookup(c.SupersededBy),
@@ -62,7 +63,7 @@ func (v *visit) argument(c *vault.Conclusion) argument {
 		Buttons:    buttonsFor(c),
 	}
 	a.LosesReason = c.Status.Live() && boundary.LostReason(c, a.Opponents, nil) != ""
-	for _, s := range net.sentences(c.ID) {
+	for _, s := range net.nodes[c.ID].sentences() {
 		if !s.Carries() && len(a.Related) < dependentsShown {
 			a.Related = append(a.Related, s)
 		}
@@ -84,24 +85,11 @@ func (v *visit) place(evidence vault.Evidence, session string) quote {
 	if evidence.DiffersFrom(anchor.Entries) {
 		q.Source = vault.FromEdit
 	}
-	for _, entry := range anchor.Entries {
-		for _, said := range []string{entry.Text, entry.Detail} {
-			start, end := boundary.FindQuote(said, evidence.Quote)
-			if end > 0 && (q.Context == "" || entry.Record == evidence.Record) {
-				q.Context = highlight(around(said, start, end), evidence.Quote)
-			}
-		}
+	shown := maskerOf(&v.workspace)
+	anchor.Entries = shown.entries(anchor.Entries)
+	if at := quoteSpot(anchor, shown.text(evidence.Quote), evidence.Record); at.found() {
+		before, within, after := around(fieldsOf(anchor)[at.field], at.span, quoteContext)
+		q.Context = verbatim(before+within+after, span{start: len(before), end: len(before + within)})
 	}
 	return q
-}
-
-// around is said[start:end] with some whole words on each side.
-func around(said string, start, end int) string {
-	before := said[:start]
-	after := said[end:]
-	if len(before) > quoteContext {
-		before = before[len(before)-quoteContext:]
-		before = "…" + strings.ToValidUTF8(before[strings.IndexAny(before, " \n")+1:], "")
-	}
-	return before + said[start:end] + text.Clip(after, quoteContext)
 }

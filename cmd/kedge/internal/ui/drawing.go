@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"kedge/internal/graph"
 )
 
 // A column is cut off here, which keeps a drawing readable in a vault of any size.
@@ -31,12 +33,23 @@ type drawing struct {
 	Boxes         []*box
 	Rests         []rest
 	Arrows        []arrow
+	// Upstream and Downstream count what the focus leads to, at any depth, that has no box.
+	Upstream, Downstream undrawn
+	// Skipped counts the links between two boxes that have no line.
+	Skipped int
+	// Grounds and Reached are the boxes as two trees, for a screen that is too narrow for columns.
+	Grounds, Reached []*box
 }
+
+type undrawn struct{ Count, Broken int }
 
 type box struct {
 	*node
 	X, Y, Width, Height int
 	Focus               bool
+	// More counts its neighbours that have no box.
+	More     int
+	Children []*box
 
 	// via is the edge that led here from parent.
 	via    *edge
@@ -44,6 +57,9 @@ type box struct {
 	// lane is its place in its column, which keeps its lines apart from those of the others.
 	lane int
 }
+
+// Via is the edge that led to the box, seen from its parent.
+func (b *box) Via() sentence { return sentence{b.via, b.node, b.via.To == b.node} }
 
 // rest stands for the nodes that did not fit into a column.
 type rest struct {
@@ -76,15 +92,49 @@ func draw(focus *node, hops int) drawing {
 	for _, b := range d.Boxes {
 		for _, e := range b.up {
 			// An edge that skips a column would run behind boxes, and seem to be theirs.
-			if upper := drawn[e.other(b.node)]; upper != nil && max(upper.X-b.X, b.X-upper.X) <= columnStep {
+			upper := drawn[e.other(b.node)]
+			switch {
+			case upper == nil:
+			case max(upper.X-b.X, b.X-upper.X) <= columnStep:
 				d.Arrows = append(d.Arrows, connect(e, drawn[e.From], drawn[e.To]))
+			default:
+				d.Skipped++
 			}
+		}
+		b.More = len(neighbours([]*box{b}, -1, drawn)) + len(neighbours([]*box{b}, 1, drawn))
+	}
+	d.Upstream = countUndrawn(focus, drawn, func(n *node) []*edge { return n.up })
+	d.Downstream = countUndrawn(focus, drawn, func(n *node) []*edge { return n.down })
+	for _, b := range centre.Children {
+		if b.X < 0 {
+			d.Grounds = append(d.Grounds, b)
+		} else {
+			d.Reached = append(d.Reached, b)
 		}
 	}
 	// Lines share their last stretch, where the one that carries a break must be on top.
 	slices.SortStableFunc(d.Arrows, func(a, b arrow) int { return byUrgency(b.To, a.To) })
 	d.frame()
 	return d
+}
+
+func countUndrawn(focus *node, drawn map[*node]*box, edges func(*node) []*edge) (u undrawn) {
+	next := func(n *node) (others []*node) {
+		for _, e := range edges(n) {
+			others = append(others, e.other(n))
+		}
+		return others
+	}
+	for _, n := range graph.Reachable(next, focus) {
+		if drawn[n] != nil {
+			continue
+		}
+		u.Count++
+		if n.Standing == "broken" {
+			u.Broken++
+		}
+	}
+	return u
 }
 
 // addColumn draws the most urgent neighbours of parents, each near its parent.
@@ -109,6 +159,7 @@ func (d *drawing) addColumn(parents []*box, column int, drawn map[*node]*box) []
 	for i, b := range shown {
 		b.Y -= drift / len(shown)
 		b.lane = i
+		b.parent.Children = append(b.parent.Children, b)
 		drawn[b.node] = b
 	}
 	d.Boxes = append(d.Boxes, shown...)

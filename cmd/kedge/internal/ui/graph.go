@@ -22,11 +22,14 @@ type graphData struct {
 	Hops    int
 	Depths  []int
 	Links   paged[sentence]
+	// Work is the items about a concept.
+	Work []*vault.WorkItem
 }
 
 type startsData struct {
-	Breaks, Linked []*node
-	Concepts       paged[*node]
+	Breaks   paged[*node]
+	Linked   []*node
+	Concepts paged[*node]
 }
 
 func graphPage(v *visit) (page, error) {
@@ -39,6 +42,11 @@ func graphPage(v *visit) (page, error) {
 	if focus == nil {
 		focus = net.nodes[vault.ConceptID(at)]
 	}
+	work := v.workAbout(vault.ConceptID(at))
+	if focus == nil && len(work) > 0 {
+		// A work item may name a concept that nothing else does.
+		focus = &node{ID: vault.ConceptID(at), Kind: conceptNode, Label: work[0].About, Standing: conceptNode}
+	}
 	if focus == nil {
 		c, err := v.resolve(at)
 		if err != nil {
@@ -46,7 +54,8 @@ func graphPage(v *visit) (page, error) {
 		}
 		focus = net.nodes[c.ID]
 	}
-	data := graphData{Focus: focus, Hops: defaultHops, Links: paginate(net.sentences(focus.ID), linksPerPage, v.form)}
+	data := graphData{Focus: focus, Hops: defaultHops, Work: work}
+	data.Links = paginate(focus.sentences(), linksPerPage, v.form)
 	if hops, err := strconv.Atoi(v.form.Get("hops")); err == nil {
 		data.Hops = min(max(hops, 1), maxHops)
 	}
@@ -60,27 +69,36 @@ func graphPage(v *visit) (page, error) {
 	return page{Template: "graph", Title: "Graph: " + text.Clip(focus.Label, 50), Data: data}, nil
 }
 
+func (v *visit) workAbout(concept string) (items []*vault.WorkItem) {
+	for _, item := range v.workItems() {
+		if item.About != "" && item.Source != vault.WorkFromQuestion && vault.ConceptID(item.About) == concept {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
 // starts offers places to enter the graph, which is never drawn whole.
-func (v *visit) starts() (data startsData) {
+func (v *visit) starts() startsData {
 	net := v.network()
-	var concepts []*node
+	var concepts, breaks, linked []*node
 	for _, n := range net.starts {
 		if n.Kind == conceptNode {
 			concepts = append(concepts, n)
 		} else {
-			data.Breaks = append(data.Breaks, n)
+			breaks = append(breaks, n)
 		}
 	}
 	for _, c := range v.all {
 		if n := net.nodes[c.ID]; c.Status.Live() && len(n.up)+len(n.down) > 0 {
-			data.Linked = append(data.Linked, n)
+			linked = append(linked, n)
 		}
 	}
 	degree := func(n *node) int { return len(n.up) + len(n.down) }
-	slices.SortStableFunc(data.Linked, func(a, b *node) int { return degree(b) - degree(a) })
+	slices.SortStableFunc(linked, func(a, b *node) int { return degree(b) - degree(a) })
 	return startsData{
-		Breaks:   first(data.Breaks, startsShown),
-		Linked:   first(data.Linked, dependentsShown),
+		Breaks:   paginateBy("breaks", breaks, startsShown, v.form),
+		Linked:   first(linked, dependentsShown),
 		Concepts: paginate(concepts, 2*startsShown, v.form),
 	}
 }

@@ -7,80 +7,99 @@ import (
 	"strings"
 
 	"kedge/internal/text"
+	"kedge/vault"
 	"kedge/vault/boundary"
 )
 
-// highlight is said as it was written, with the first place of each quote
-// marked. It is empty if no quote is there.
-func highlight(said string, quotes ...string) template.HTML {
-	marked, _ := mark(template.HTML(html.EscapeString(text.Clean(said))), quotes)
-	return marked
+// span is a stretch of a text, in bytes.
+type span struct {
+	start, end int
+	// hit is true for the one that a link leads to.
+	hit bool
 }
 
-// highlightMarkdown is highlight for formatted text. It is empty if formatting
-// would hide a quote, as it does with one that runs over a list's numbers.
-func highlightMarkdown(said string, quotes ...string) template.HTML {
-	_, plain := mark(template.HTML(html.EscapeString(said)), quotes)
-	if plain == 0 {
-		return ""
-	}
-	formatted, err := markdown(said)
-	if err != nil {
-		return ""
-	}
-	marked, found := mark(formatted, quotes)
-	if found < plain {
-		return ""
-	}
-	return marked
+// wording is stored words, ready for the page.
+type wording struct {
+	Verbatim template.HTML
+	// Formatted is empty if the words are shown only as they were said.
+	Formatted template.HTML
 }
 
-// mark finds quotes in the text between the tags of safe markup, and counts
-// them. A quote that crosses tags is marked piece by piece.
-func mark(markup template.HTML, quotes []string) (marked template.HTML, found int) {
-	if len(quotes) == 0 {
-		return "", 0
-	}
-	var tags, runs []string
-	for rest := string(markup); rest != ""; {
-		run, after, _ := strings.Cut(rest, "<")
-		tag := after[:strings.IndexByte(after, '>')+1]
+// verbatim is said as it was written, with some spans marked.
+func verbatim(said string, spans ...span) template.HTML {
+	return mark([]string{said}, []string{""}, spans)
+}
+
+// formattedWith is said as Markdown, with its quotes marked. It is empty if that would hide one.
+func formattedWith(said string, quotes []string) template.HTML {
+	var runs, tags []string
+	for rest := string(formatted(said)); rest != ""; {
+		run, _, _ := strings.Cut(rest, "<")
+		rest = rest[len(run):]
+		tag := rest[:strings.IndexByte(rest, '>')+1]
+		rest = rest[len(tag):]
 		runs = append(runs, html.UnescapeString(run))
 		tags = append(tags, tag)
-		rest = after[len(tag):]
 	}
 	spans := spansOf(strings.Join(runs, ""), quotes)
-	if len(spans) == 0 {
-		return "", 0
+	if len(spans) < len(spansOf(said, quotes)) {
+		return ""
 	}
+	return mark(runs, tags, spans)
+}
+
+// reasonIn is a part of a conclusion. Only a model's is formatted, since any other may quote a person.
+func reasonIn(c *vault.Conclusion, part string) wording {
+	part = text.Clean(part)
+	w := wording{Verbatim: verbatim(part)}
+	if c.Origin == vault.ByAgent || c.Origin == vault.ByModel {
+		w.Formatted = formatted(part)
+	}
+	return w
+}
+
+// mark joins runs of text, each followed by a tag. A span that crosses tags is marked piece by piece.
+func mark(runs, tags []string, spans []span) template.HTML {
+	slices.SortStableFunc(spans, func(a, b span) int { return a.start - b.start })
 	var out strings.Builder
 	offset := 0
 	for i, run := range runs {
 		done := 0
-		for _, span := range spans {
-			start := max(span[0]-offset, done)
-			end := min(span[1]-offset, len(run))
-			if start < end && strings.Trim(run, "\n") != "" {
-				out.WriteString(html.EscapeString(run[done:start]))
-				out.WriteString("<mark>" + html.EscapeString(run[start:end]) + "</mark>")
-				done = end
+		for _, s := range spans {
+			start := max(s.start-offset, done)
+			end := min(s.end-offset, len(run))
+			if start >= end || strings.TrimSpace(run) == "" {
+				continue
 			}
+			opening := "<mark>"
+			if s.hit {
+				opening = `<mark id="hit">`
+			}
+			out.WriteString(html.EscapeString(run[done:start]) + opening + html.EscapeString(run[start:end]) + "</mark>")
+			done = end
 		}
-		out.WriteString(html.EscapeString(run[done:]))
-		if tags[i] != "" {
-			out.WriteString("<" + tags[i])
-		}
+		out.WriteString(html.EscapeString(run[done:]) + tags[i])
 		offset += len(run)
 	}
-	return template.HTML(out.String()), len(spans)
+	return template.HTML(out.String())
 }
 
-func spansOf(said string, quotes []string) (spans [][2]int) {
+// spansOf finds the first place of each quote.
+func spansOf(said string, quotes []string) (spans []span) {
 	for _, quote := range quotes {
 		if start, end := boundary.FindQuote(said, quote); end > 0 {
-			spans = append(spans, [2]int{start, end})
+			spans = append(spans, span{start: start, end: end})
 		}
 	}
-	slices.SortFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
 	return spans
+}
+
+// around is a span of said with some whole words on each side.
+func around(said string, s span, room int) (before, within, after string) {
+	before = said[:s.start]
+	if len(before) > room {
+		before = before[len(before)-room:]
+		before = "…" + strings.ToValidUTF8(before[strings.IndexAny(before, " \n")+1:], "")
+	}
+	return before, said[s.start:s.end], text.Clip(said[s.end:], room)
 }

@@ -26,7 +26,7 @@ const (
 // the same check share its node, which is where a break is seen to start.
 type network struct {
 	nodes map[string]*node
-	// starts are the broken checks and the concepts.
+	// starts are the concepts, and what a break starts at: a broken check or a retired conclusion.
 	starts []*node
 }
 
@@ -120,15 +120,25 @@ func (net *network) addEdges(c *vault.Conclusion) {
 			rel = rejectsOn
 		}
 		ground := premise.RestsOn()
+		if premise.Verdict == vault.Broken {
+			net.breakAt(net.nodes[ground])
+		}
 		switch {
 		case premise.Check == nil:
-		case ground == "":
+		case net.nodes[ground] == nil:
 			net.join(from, rel, net.check(premise), "")
 		case rel == assumes:
 			net.join(from, catalog.RestsOn, net.nodes[ground], "")
 		default:
 			net.join(from, rel, net.nodes[ground], "")
 		}
+	}
+}
+
+// breakAt lists a conclusion that breaks others by being retired. One that is live only passes a break on.
+func (net *network) breakAt(ground *node) {
+	if ground != nil && ground.Standing == retired && !slices.Contains(net.starts, ground) {
+		net.starts = append(net.starts, ground)
 	}
 }
 
@@ -196,8 +206,7 @@ type sentence struct {
 }
 
 // sentences lists a node's edges, those to what needs a person first.
-func (net *network) sentences(id string) (all []sentence) {
-	n := net.nodes[id]
+func (n *node) sentences() (all []sentence) {
 	for _, e := range slices.Concat(n.up, n.down) {
 		all = append(all, sentence{e, e.other(n), e.From == n})
 	}

@@ -8,20 +8,25 @@ import (
 	"sync"
 	"time"
 
+	"kedge/hooks"
 	"kedge/internal/disk"
 	"kedge/internal/text"
 	"kedge/vault"
 )
 
+const titleLength = 140
+
 // outline is a session without its words.
 type outline struct {
-	ID, Title, Branch            string
+	ID, Host, Branch             string
 	Start, End                   time.Time
 	Compactions, Marks, Injected int
 	// Anchors are in the order in which they happened.
 	Anchors []placed
 
-	stamp string
+	// opening is the start of what the user said first. It is masked, and then cut to a title.
+	opening string
+	stamp   string
 }
 
 func (o *outline) empty() bool { return len(o.Anchors)+o.Injected == 0 }
@@ -29,6 +34,8 @@ func (o *outline) empty() bool { return len(o.Anchors)+o.Injected == 0 }
 type placed struct {
 	id   string
 	time time.Time
+	// kind is "mark", "compaction" or empty. A mark has its words.
+	kind, words string
 }
 
 // outlines saves reading every anchor again to list the sessions.
@@ -56,16 +63,17 @@ func (o *outlines) all(p *vault.Project) (all []*outline) {
 func (o *outlines) of(p *vault.Project, session string) *outline {
 	// An anchor is replaced by a rename, which shows in its folder's time.
 	stamp := disk.Stamp(p.Path("anchors", session)) + disk.Stamp(p.InjectionsPath(session))
+	key := p.ID + "/" + session
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if known := o.known[session]; known != nil && known.stamp == stamp {
+	if known := o.known[key]; known != nil && known.stamp == stamp {
 		return known
 	}
 	if o.known == nil {
 		o.known = map[string]*outline{}
 	}
-	o.known[session] = readOutline(p, session, stamp)
-	return o.known[session]
+	o.known[key] = readOutline(p, session, stamp)
+	return o.known[key]
 }
 
 // sessionOf returns the session that has an anchor, or "".
@@ -85,20 +93,27 @@ func readOutline(p *vault.Project, session, stamp string) *outline {
 	o := &outline{ID: session, stamp: stamp}
 	anchors, _ := p.Anchors(session)
 	for _, a := range anchors {
-		o.Anchors = append(o.Anchors, placed{a.ID, a.Time.Time})
+		place := placed{id: a.ID, time: a.Time.Time}
+		o.Host = cmp.Or(o.Host, hostTitle(a.Host))
 		o.Start = anchors[0].Time.Time
 		o.End = a.Time.Time
 		o.Branch = cmp.Or(a.Branch, o.Branch)
 		if a.Mark {
 			o.Marks++
+			place.kind = "mark"
 		} else if a.Source == vault.FromSummary {
 			o.Compactions++
+			place.kind = "compaction"
 		}
 		for _, e := range a.Entries {
-			if o.Title == "" && (e.Role == vault.RoleUser || e.Role == vault.RoleMark) {
-				o.Title = text.Clip(text.Line(e.Text), 140)
+			if o.opening == "" && (e.Role == vault.RoleUser || e.Role == vault.RoleMark) {
+				o.opening = strings.Clone(text.Clip(e.Text, 4*titleLength))
+			}
+			if e.Role == vault.RoleMark {
+				place.words = e.Text
 			}
 		}
+		o.Anchors = append(o.Anchors, place)
 	}
 	for _, in := range p.Injections(session) {
 		if in.Text != "" {
@@ -109,6 +124,15 @@ func readOutline(p *vault.Project, session, stamp string) *outline {
 			o.End = in.Time
 		}
 	}
-	o.Title = cmp.Or(o.Title, "Session "+session)
+	o.opening = cmp.Or(o.opening, "Session "+session)
 	return o
+}
+
+func hostTitle(name string) string {
+	for _, host := range hooks.Hosts() {
+		if host.Name == name {
+			return host.Title
+		}
+	}
+	return name
 }

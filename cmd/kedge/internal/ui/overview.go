@@ -15,6 +15,7 @@ const (
 )
 
 type overviewData struct {
+	Outdated  outdatedData
 	Tiles     []tile
 	Attention []*vault.Conclusion
 	Waiting   int
@@ -42,9 +43,15 @@ func overview(v *visit) (page, error) {
 	queue := review.Queue(v.all, usage)
 	stamp := v.summary.Listing + activityStamp(v.workspace.Project)
 	status := func() health.Status { return health.StatusOf(&v.workspace, v.summary) }
+	outdated := v.outdatedNow()
+	others := slices.DeleteFunc(slices.Clone(queue), func(c *vault.Conclusion) bool {
+		leads := slices.ContainsFunc(outdated.Notes, func(n outdatedNote) bool { return n.ID == c.ID })
+		return leads && standing(c) == "outdated"
+	})
 	data := overviewData{
+		Outdated:  outdated,
 		Tiles:     tiles(v.all),
-		Attention: first(queue, attentionShown),
+		Attention: first(others, attentionShown),
 		Waiting:   len(queue),
 		Recalled:  v.mostRecalled(usage),
 		Latest:    first(filter{}.apply(v.all), attentionShown),

@@ -133,16 +133,19 @@ func (s *site) render(w http.ResponseWriter, r *http.Request, v *visit, shown pa
 		f.page = page{Template: "error", Title: http.StatusText(statusOf(err)), Data: err.Error()}
 	}
 	current := ""
-	if v != nil {
-		p := v.workspace.Project
+	// A project that could not be read is still the one that the page is about.
+	if asked, unknown := s.project(r.PathValue("project")); unknown == nil {
+		p := asked.workspace.Project
 		current = p.ID
 		f.Project = filepath.Base(p.Checkout.Main())
-		f.Pulse = v.pulse
-		f.Waiting = v.waiting
 		f.Branch, _ = p.Checkout.Head()
 		if key := r.PathValue("project"); key != "" {
 			f.Base = "/p/" + key + "/"
 		}
+	}
+	if v != nil {
+		f.Pulse = v.pulse
+		f.Waiting = v.waiting
 		// The script's own fetches show no notice, so they must not use one up.
 		if err == nil && r.Header.Get("Kedge-Refresh") == "" {
 			f.Notice = v.sitting.takeNotice()
@@ -181,15 +184,20 @@ type paged[T any] struct {
 
 // paginate cuts out the page that the form asks for, or the nearest that exists.
 func paginate[T any](all []T, size int, form url.Values) paged[T] {
+	return paginateBy("page", all, size, form)
+}
+
+// paginateBy names the form's field, for a view with two lists.
+func paginateBy[T any](field string, all []T, size int, form url.Values) paged[T] {
 	pages := max(1, (len(all)+size-1)/size)
-	number, _ := strconv.Atoi(form.Get("page"))
+	number, _ := strconv.Atoi(form.Get(field))
 	number = min(max(number, 1), pages)
 	link := func(to int) string {
 		if to < 1 || to > pages {
 			return ""
 		}
 		query := maps.Clone(form)
-		query.Set("page", strconv.Itoa(to))
+		query.Set(field, strconv.Itoa(to))
 		return "?" + query.Encode()
 	}
 	from := (number - 1) * size

@@ -38,6 +38,7 @@ type project struct {
 
 	usage    memo[[]vault.Usage]
 	health   memo[health.Status]
+	drifted  memo[outdatedData]
 	outlines outlines
 	sitting  sitting
 }
@@ -113,7 +114,8 @@ func (p *project) current(ttl time.Duration) (*snapshot, error) {
 
 // pulseOf changes whenever a view might.
 func (p *project) pulseOf(now *snapshot) string {
-	return ident.Of(now.version, activityStamp(p.workspace.Project), fmt.Sprint(p.indexed.Load()))
+	checkout := p.latest.Load().checkout
+	return ident.Of(now.version, checkout, activityStamp(p.workspace.Project), fmt.Sprint(p.indexed.Load()))
 }
 
 // catchUpIndex starts indexing what is new. No search waits for it: the pulse

@@ -2,14 +2,11 @@ package ui
 
 import (
 	"cmp"
-	"html/template"
 	"slices"
 	"strings"
 
-	"kedge/cmd/kedge/internal/workspace"
 	"kedge/index"
 	"kedge/index/corpus"
-	"kedge/internal/prose"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/catalog"
@@ -18,7 +15,7 @@ import (
 const (
 	resultsPerPage = 40
 	rankedHits     = 100
-	passagesShown  = 8
+	rankedPassages = 200
 	maxQuery       = 400
 )
 
@@ -67,7 +64,15 @@ type searchData struct {
 	Words, File string
 	Menus       []menu
 	Results     paged[*vault.Conclusion]
-	Passages    []passage
+	// Passages are those of the page Said. Capped is true if more may match than were ranked.
+	Said     paged[*corpus.Passage]
+	Passages []passage
+	Capped   bool
+	// Filtered is true if a filter keeps passages out.
+	Filtered bool
+	// All is true if every project is asked for. Everywhere is set once there are words too.
+	All        bool
+	Everywhere *everywhere
 	// Narrowed is true if words or filters were given.
 	Narrowed bool
 }
@@ -75,11 +80,6 @@ type searchData struct {
 type menu struct {
 	Name, Default, Chosen string
 	Options               []string
-}
-
-type passage struct {
-	*corpus.Passage
-	Excerpt template.HTML
 }
 
 func search(v *visit) (page, error) {
@@ -97,23 +97,31 @@ func search(v *visit) (page, error) {
 		{"status", "live", f.Status, []string{"unreviewed", "kept", "dropped", "superseded", "lapsed", "any"}},
 		{"scope", "any", f.Scope, []string{"project", "shared", "user"}},
 	}}
+	data.All = v.form.Get("all") != ""
+	if data.All && words != "" {
+		data.Everywhere = v.searchAll(words)
+		return page{Template: "search", Title: "Search", Data: data}, nil
+	}
 	v.catchUpIndex(v.snapshot)
 	found := f.apply(v.all)
 	if words != "" {
-		// Filters describe conclusions, so passages are shown only without any.
-		scores, passages, err := v.consultIndex(words, f == filter{})
+		// Filters describe conclusions, so passages are shown only if none narrows the search.
+		data.Filtered = f != filter{} && f != filter{Status: "any"}
+		scores, passages, err := v.consultIndex(words, !data.Filtered)
 		if err != nil {
 			return page{}, err
 		}
 		found = v.matching(found, words, scores)
-		data.Passages = passages
+		data.Capped = len(passages) > rankedPassages
+		data.Said = paginateBy("said", first(passages, rankedPassages), passagesPerPage, v.form)
+		data.Passages = v.passages(data.Said.Items, words)
 	}
 	data.Results = paginate(found, resultsPerPage, v.form)
 	return page{Template: "search", Title: "Search", Data: data}, nil
 }
 
 // consultIndex returns the conclusions' scores by id, and if asked, the best passages.
-func (v *visit) consultIndex(words string, withPassages bool) (map[string]float64, []passage, error) {
+func (v *visit) consultIndex(words string, withPassages bool) (map[string]float64, []*corpus.Passage, error) {
 	cat, err := catalog.Open(v.ctx, v.workspace.Project)
 	if err != nil {
 		return nil, nil, err
@@ -129,13 +137,12 @@ func (v *visit) consultIndex(words string, withPassages bool) (map[string]float6
 	if !withPassages {
 		return scores, nil, nil
 	}
-	var passages []passage
-	_, hits = reader.Find(words, "", rankedHits)
+	var passages []*corpus.Passage
+	// Conclusions take some of the places.
+	_, hits = reader.Find(words, "", rankedPassages+len(hits)+1)
 	for _, hit := range hits {
-		if p := hit.Passage; p != nil && len(passages) < passagesShown {
-			excerpt := text.Line(prose.Plain(workspace.Result{Type: "passage", Text: p.Text()}.Excerpt(words)))
-			marked, _ := mark(inline(excerpt), strings.Fields(words))
-			passages = append(passages, passage{p, cmp.Or(marked, inline(excerpt))})
+		if hit.Passage != nil {
+			passages = append(passages, hit.Passage)
 		}
 	}
 	return scores, passages, nil

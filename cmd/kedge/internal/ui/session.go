@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"html/template"
 	"slices"
 	"strconv"
@@ -20,6 +21,7 @@ const (
 
 type sessionRow struct {
 	*outline
+	Title       string
 	Conclusions int
 }
 
@@ -28,18 +30,21 @@ func sessions(v *visit) (page, error) {
 	for _, c := range v.all {
 		concluded[c.Session]++
 	}
+	shown := maskerOf(&v.workspace)
 	var rows []sessionRow
 	for _, o := range v.outlines.all(v.workspace.Project) {
-		rows = append(rows, sessionRow{o, concluded[o.ID]})
+		rows = append(rows, sessionRow{o, shown.title(o), concluded[o.ID]})
 	}
 	return page{Template: "sessions", Title: "Sessions", Data: paginate(rows, sessionsPerPage, v.form)}, nil
 }
 
 type sessionData struct {
 	*outline
-	Page     paged[placed]
-	Moments  []moment
-	Handover []fact
+	Title     string
+	Landmarks []landmark
+	Page      paged[placed]
+	Moments   []moment
+	Handover  []fact
 }
 
 type fact struct{ Label, Text string }
@@ -50,6 +55,8 @@ type moment struct {
 	Injection *vault.Injection
 	Anchor    *vault.Anchor
 	Blocks    []block
+	// Missed is true if a link leads to words that the anchor does not have.
+	Missed bool
 	// Concluded are the conclusions that quote the anchor.
 	Concluded []*vault.Conclusion
 }
@@ -60,14 +67,20 @@ type block struct {
 	Lines        []line
 	Failed       int
 	Long, Quoted bool
-	// Formatted is the words as Markdown with their quotes marked, if that can be done.
-	Formatted template.HTML
+	// Words are those of a spoken block.
+	Words wording
 }
 
-// line is an entry, with its text and detail highlighted where they are quoted.
+// line is an entry, with its text and detail marked where they are quoted.
 type line struct {
 	vault.Entry
 	MarkedText, MarkedDetail template.HTML
+}
+
+// landmark is an entry of a session's outline: a compaction, a mark or a conclusion.
+type landmark struct {
+	Kind, Label, Href string
+	Time              time.Time
 }
 
 func session(v *visit) (page, error) {
@@ -77,12 +90,14 @@ func session(v *visit) (page, error) {
 		return page{}, missing("This session has no anchors. They expire 90 days after they are filed.")
 	}
 	o := v.outlines.of(p, id)
-	if at := slices.IndexFunc(o.Anchors, func(a placed) bool { return a.id == v.form.Get("at") }); at >= 0 {
+	to := v.takeLanding()
+	if at := slices.IndexFunc(o.Anchors, func(a placed) bool { return a.id == to.anchor }); at >= 0 {
 		v.form.Set("page", strconv.Itoa(at/anchorsPerPage+1))
 	}
-	v.form.Del("at")
 	data := sessionData{outline: o, Page: paginate(o.Anchors, anchorsPerPage, v.form)}
-	data.Moments = v.anchorMoments(id, data.Page.Items)
+	data.Title = maskerOf(&v.workspace).title(o)
+	data.Landmarks = v.landmarks(o)
+	data.Moments = v.anchorMoments(id, data.Page.Items, to)
 	for _, in := range p.Injections(id) {
 		if in.Text == "" && in.Moment != vault.AtCompaction {
 			continue
@@ -102,10 +117,34 @@ func session(v *visit) (page, error) {
 			}
 		}
 	}
-	return page{Template: "session", Title: text.Clip(o.Title, 60), Data: data}, nil
+	return page{Template: "session", Title: text.Clip(data.Title, 60), Data: data}, nil
 }
 
-func (v *visit) anchorMoments(session string, shown []placed) (moments []moment) {
+func (v *visit) landmarks(o *outline) (all []landmark) {
+	m := maskerOf(&v.workspace)
+	link := func(anchor string) string { return "session?id=" + o.ID + "&at=" + anchor }
+	times := map[string]time.Time{}
+	for _, a := range o.Anchors {
+		times[a.id] = a.time
+		if a.kind != "" {
+			all = append(all, landmark{a.kind, m.text(a.words), link(a.id) + "#" + a.id, a.time})
+		}
+	}
+	for _, c := range slices.Backward(v.all) {
+		for number, e := range c.Evidence {
+			if at, here := times[e.Anchor]; here {
+				href := fmt.Sprintf("%s&quote=%s.%d#hit", link(e.Anchor), c.ID, number)
+				all = append(all, landmark{c.Kind, m.text(c.Claim), href, at})
+				break
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b landmark) int { return a.Time.Compare(b.Time) })
+	return all
+}
+
+func (v *visit) anchorMoments(session string, shown []placed, to landing) (moments []moment) {
+	m := maskerOf(&v.workspace)
 	var ids []string
 	for _, a := range shown {
 		ids = append(ids, a.id)
@@ -115,32 +154,46 @@ func (v *visit) anchorMoments(session string, shown []placed) (moments []moment)
 	for _, c := range v.all {
 		for _, e := range c.Evidence {
 			if slices.Contains(ids, e.Anchor) {
-				quotes[e.Anchor] = append(quotes[e.Anchor], e.Quote)
+				quotes[e.Anchor] = append(quotes[e.Anchor], m.text(e.Quote))
 				concluded[e.Anchor] = slices.Compact(append(concluded[e.Anchor], c))
 			}
 		}
 	}
 	anchors, _ := v.workspace.Project.ReadAnchors(session, ids)
 	for _, a := range anchors {
-		blocks := blocksOf(a, quotes[a.ID])
-		moments = append(moments, moment{time: a.Time.Time, Anchor: a, Blocks: blocks, Concluded: concluded[a.ID]})
+		a.Entries = m.entries(a.Entries)
+		hit := to.in(a, m)
+		moments = append(moments, moment{
+			time:      a.Time.Time,
+			Anchor:    a,
+			Blocks:    blocksOf(a, quotes[a.ID], hit),
+			Missed:    a.ID == to.anchor && !hit.found() && (to.quote != nil || to.spot != ""),
+			Concluded: concluded[a.ID],
+		})
 	}
 	return moments
 }
 
-func blocksOf(a *vault.Anchor, quotes []string) (blocks []block) {
+func blocksOf(a *vault.Anchor, quotes []string, hit spot) (blocks []block) {
 	for i, e := range a.Entries {
 		if i == 0 || e.Spoken() || a.Entries[i-1].Spoken() {
 			long := len(e.Text) > foldLength || e.Role == vault.RoleThinking
 			blocks = append(blocks, block{Spoken: e.Spoken(), Long: long})
 		}
-		l := line{Entry: e, MarkedText: highlight(e.Text, quotes...), MarkedDetail: highlight(e.Detail, quotes...)}
+		inText := hit.among(2*i, spansOf(e.Text, quotes))
+		inDetail := hit.among(2*i+1, spansOf(e.Detail, quotes))
+		l := line{e, verbatim(e.Text, inText...), verbatim(e.Detail, inDetail...)}
 		b := &blocks[len(blocks)-1]
 		b.Lines = append(b.Lines, l)
-		b.Quoted = b.Quoted || l.MarkedText != "" || l.MarkedDetail != ""
-		if e.Spoken() {
-			b.Formatted = highlightMarkdown(e.Text, quotes...)
-		} else if e.Outcome == vault.Failed || e.Outcome == vault.FailedQuietly {
+		b.Quoted = b.Quoted || len(inText)+len(inDetail) > 0
+		b.Words.Verbatim = l.MarkedText
+		// A person's words are never formatted, nor are those that a link leads to.
+		byPerson := e.Role == vault.RoleUser || e.Role == vault.RoleMark
+		landed := hit.found() && hit.field == 2*i
+		if e.Spoken() && !byPerson && !landed {
+			b.Words.Formatted = formattedWith(e.Text, quotes)
+		}
+		if e.Outcome == vault.Failed || e.Outcome == vault.FailedQuietly {
 			b.Failed++
 		}
 	}

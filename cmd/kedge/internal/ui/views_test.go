@@ -63,7 +63,7 @@ func TestAConclusionShowsItsArgument(t *testing.T) {
 	s.scaleOut()
 	s.serve()
 	s.get("conclusion?id="+s.mutex[:6]).has(
-		"<strong>cheapest</strong>", "Only one worker runs.", "expected", "replicas: 1", "found", "replicas: 30",
+		"**cheapest**", "Only one worker runs.", "expected", "replicas: 1", "found", "replicas: 30",
 		"Rejected options", "reopened", "Advisory locks", "nightly import",
 		"With a single process, <mark>a database lock buys nothing</mark>, so", "session?id=monday&at=opening",
 		"a reconstruction", "A restart loses the lock.", "What rests on this", "Counters live in memory.", "Links", "queue", "History", "added",
@@ -138,20 +138,6 @@ func TestProjectsAreKeptApart(t *testing.T) {
 	}
 }
 
-func TestQuotesAreMarkedThroughFormatting(t *testing.T) {
-	for _, c := range []struct{ said, quote, want string }{
-		{"Use **a < b** & stop.", "a < b & stop", "<p>Use <strong><mark>a &lt; b</mark></strong><mark> &amp; stop</mark>.</p>\n"},
-		{"- one\n- two", "one - two", "<ul>\n<li><mark>one</mark></li>\n<li><mark>two</mark></li>\n</ul>\n"},
-		{"**strong** words", "strong>", "<p><strong><mark>strong</mark></strong> words</p>\n"},
-		{"1. one\n2. two", "one 2. two", ""},
-		{"Nothing of the kind.", "mutex", ""},
-	} {
-		if got := string(highlightMarkdown(c.said, c.quote)); got != c.want {
-			t.Errorf("%q in %q: got %q, want %q", c.quote, c.said, got, c.want)
-		}
-	}
-}
-
 func TestPlotsShareOneAxis(t *testing.T) {
 	now := time.Now()
 	created := func(age time.Duration) *vault.Conclusion {
@@ -199,12 +185,5 @@ func TestACrowdedGraphStaysReadable(t *testing.T) {
 	}
 	if got := len(net.restingOn("1")); got != len(all)-1 {
 		t.Errorf("got %d dependents in a circle, want every other conclusion once", got)
-	}
-}
-
-func TestFormattingChangesNoNameOrPath(t *testing.T) {
-	const words = `Delete __init__.py, match src/**/*.go and **/a, take 2*3*4 or 2**3**4, see ^a\.b$ in C:\Users\.ssh`
-	if got, err := markdown(words + " **now**"); err != nil || !strings.Contains(string(got), words+" <strong>now</strong>") {
-		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"slices"
 
+	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/boundary"
 	"kedge/vault/catalog"
@@ -92,6 +93,9 @@ func changeWork(v *visit) (next string, err error) {
 	id := v.form.Get("id")
 	status := v.form.Get("status")
 	said := "Added."
+	if title := text.Line(v.form.Get("title")); text.Clip(title, vault.MaxWorkTitle) != title {
+		said = "Added, but the title was cut to " + text.Count(vault.MaxWorkTitle, "character") + ". In full: " + title
+	}
 	change := func(w *boundary.Writer) error {
 		item := vault.WorkItem{Title: v.form.Get("title"), About: v.form.Get("about"), Source: vault.WorkByHand}
 		_, err := w.AddWork(item)

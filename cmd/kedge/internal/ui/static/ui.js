@@ -66,7 +66,9 @@ async function refresh() {
 
 async function followVault() {
   // An update would take away text that is being selected.
-  if (!document.hidden && getSelection()?.isCollapsed !== false) {
+  const selecting = getSelection()?.isCollapsed === false;
+  all("#paused")[0].hidden = !selecting;
+  if (!document.hidden && !selecting) {
     const response = await fetch(document.body.dataset.base + "pulse").catch(() => null);
     all("#offline")[0].hidden = response?.ok === true;
     const pulse = response?.ok && (await response.text().catch(() => ""));
@@ -137,7 +139,9 @@ function press(event) {
 function switchTheme() {
   const root = document.documentElement;
   const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  localStorage.theme = root.dataset.theme = dark ? "light" : "dark";
+  root.dataset.theme = dark ? "light" : "dark";
+  // Each run has another port, and so another localStorage. A cookie is for all ports.
+  document.cookie = `kedge-theme=${root.dataset.theme}; path=/; max-age=${400 * 24 * 60 * 60}; samesite=strict`;
 }
 
 /** A second press before the next page arrives would act twice, or undo twice. */
@@ -164,13 +168,16 @@ function centreGraph() {
 }
 
 // The theme is set before the first paint, so that the other one does not flash.
-if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
+const theme = document.cookie.match(/\bkedge-theme=(light|dark)/)?.[1];
+if (theme) document.documentElement.dataset.theme = theme;
 
 addEventListener("DOMContentLoaded", () => {
   for (const region of all("[data-live]")) served.set(region.id, region.innerHTML);
   const form = document.forms.namedItem("search");
   if (form) searchAsYouType(form);
   all("#theme")[0].addEventListener("click", switchTheme);
+  // A field that kept the focus would take the next key.
+  all("#as-said input")[0].addEventListener("change", () => all("#as-said input")[0].blur());
   addEventListener("keydown", (event) => press(event) && event.preventDefault());
   hideToken();
   submitOnce();
