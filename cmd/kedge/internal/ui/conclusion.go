@@ -91,7 +91,7 @@ func (v *visit) place(evidence vault.Evidence, session string) quote {
 	shown := maskerOf(&v.workspace)
 	anchor.Entries = shown.entries(anchor.Entries)
 	if at := quoteSpot(anchor, shown.text(evidence.Quote), evidence.Record); at.found() {
-		before, within, after := around(fieldsOf(anchor)[at.field], at.span, quoteContext)
+		before, within, after := around(textsOf(anchor)[at.field], at.span, quoteContext)
 		q.Context = verbatim(before+within+after, span{start: len(before), end: len(before + within)})
 	}
 	return q

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"kedge/cmd/kedge/internal/review"
 	"kedge/hooks"
 	"kedge/internal/disk"
 	"kedge/internal/git"
@@ -13,7 +14,6 @@ import (
 	"kedge/internal/lazy"
 	"kedge/internal/text"
 	"kedge/vault"
-	"kedge/vault/check"
 )
 
 // Each one that is shown costs runs of git.
@@ -55,7 +55,7 @@ func (v *visit) outdatedNow() outdatedData {
 	}
 	return v.drifted.get(stamp, func() outdatedData {
 		notes := filter{Verdict: "outdated"}.apply(v.all)
-		data := v.outdatedLines(files)
+		data := v.outdatedLines()
 		data.NoteCount = len(notes)
 		for _, c := range first(notes, outdatedShown) {
 			data.Notes = append(data.Notes, outdatedNote{c, v.drifts(c.Outdated...)})
@@ -64,9 +64,8 @@ func (v *visit) outdatedNow() outdatedData {
 	})
 }
 
-func (v *visit) outdatedLines(files []instruction.File) outdatedData {
-	judge := check.NewJudge(v.ctx, v.workspace.Project, func(string) *vault.Conclusion { return nil })
-	report, err := judge.Instructions(files, v.workspace.Config.Capture, instruction.Options{})
+func (v *visit) outdatedLines() outdatedData {
+	report, err := review.CheckInstructions(v.ctx, &v.workspace, instruction.Options{})
 	if err != nil {
 		return outdatedData{Remarks: []string{err.Error()}}
 	}

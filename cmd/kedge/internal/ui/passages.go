@@ -46,7 +46,7 @@ func excerpt(w *workspace.Workspace, found *corpus.Passage, words string) passag
 	if !p.Spot.found() {
 		return p
 	}
-	before, within, after := around(fieldsOf(a)[p.Spot.field], p.Spot.span, excerptContext)
+	before, within, after := around(textsOf(a)[p.Spot.field], p.Spot.span, excerptContext)
 	p.Speaker = a.Entries[p.Spot.field/2].Speaker()
 	p.Excerpt = withMatches(strings.TrimSpace(before+within+after), asked)
 	return p

@@ -171,6 +171,11 @@ func TestBrowserLeadsWithWhatIsOutdatedAndItsCommit(t *testing.T) {
 	b.reads("#outdated", "4 → 9 in "+tidied)
 	f.get("").has("CLAUDE.md:1", "make seed", tidied, "CLAUDE.md:3", tidied, "CLAUDE.md:5", tidied, "tiles").
 		lacks("Something else")
+
+	b.do(chromedp.Click(`#outdated [value="dismiss"]`))
+	b.reads("#outdated h2", "1 note, 2 instruction lines")
+	b.do(chromedp.Click(`#outdated [value="reaffirm"]`))
+	b.reads("#outdated h2", "Outdated 2 instruction lines")
 }
 
 func TestBrowserSearchesAllProjectsAndStaysInTheOneItReaches(t *testing.T) {

@@ -29,7 +29,7 @@ func (s spot) String() string { return fmt.Sprintf("%d.%d.%d", s.field, s.start,
 
 func (s spot) found() bool { return s.end > 0 }
 
-func fieldsOf(a *vault.Anchor) (fields []string) {
+func textsOf(a *vault.Anchor) (fields []string) {
 	for _, e := range a.Entries {
 		fields = append(fields, e.Text, e.Detail)
 	}
@@ -38,7 +38,7 @@ func fieldsOf(a *vault.Anchor) (fields []string) {
 
 // parseSpot returns no spot for numbers that do not fit the anchor.
 func parseSpot(a *vault.Anchor, numbers string) (s spot) {
-	fields := fieldsOf(a)
+	fields := textsOf(a)
 	_, err := fmt.Sscanf(numbers, "%d.%d.%d", &s.field, &s.start, &s.end)
 	if err != nil || s.field < 0 || s.field >= len(fields) || s.start < 0 || s.start >= s.end {
 		return spot{}
@@ -51,7 +51,7 @@ func parseSpot(a *vault.Anchor, numbers string) (s spot) {
 
 // quoteSpot finds a quote, in its own record if it is there.
 func quoteSpot(a *vault.Anchor, quote, record string) (best spot) {
-	for field, said := range fieldsOf(a) {
+	for field, said := range textsOf(a) {
 		start, end := boundary.FindQuote(said, quote)
 		here := spot{field, span{start: start, end: end}}
 		if here.found() && a.Entries[field/2].Record == record {
@@ -67,7 +67,7 @@ func quoteSpot(a *vault.Anchor, quote, record string) (best spot) {
 // passageSpot finds where a passage has the most of some terms close together.
 func passageSpot(a *vault.Anchor, parts []vault.Entry, asked terms.Set) (best spot) {
 	most := 0
-	for field, said := range fieldsOf(a) {
+	for field, said := range textsOf(a) {
 		for _, part := range parts {
 			if part.Record != a.Entries[field/2].Record {
 				continue
