@@ -133,7 +133,7 @@ func (v *visit) landmarks(o *outline) (all []landmark) {
 	for _, c := range slices.Backward(v.all) {
 		for number, e := range c.Evidence {
 			if at, here := times[e.Anchor]; here {
-				href := fmt.Sprintf("%s&quote=%s.%d#hit", link(e.Anchor), c.ID, number)
+				href := fmt.Sprintf("%s&evidence=%s.%d#hit", link(e.Anchor), c.ID, number)
 				all = append(all, landmark{c.Kind, m.text(c.Claim), href, at})
 				break
 			}

@@ -172,12 +172,12 @@ type landing struct {
 // takeLanding removes the landing from the form, so that the pager's links do not repeat it.
 func (v *visit) takeLanding() landing {
 	to := landing{anchor: v.form.Get("at"), spot: v.form.Get("spot")}
-	id, digits, _ := strings.Cut(v.form.Get("quote"), ".")
+	id, digits, _ := strings.Cut(v.form.Get("evidence"), ".")
 	number, _ := strconv.Atoi(digits)
 	if c := v.byID[id]; c != nil && number >= 0 && number < len(c.Evidence) {
 		to.quote = &c.Evidence[number]
 	}
-	for _, field := range []string{"at", "spot", "quote"} {
+	for _, field := range []string{"at", "spot", "evidence"} {
 		v.form.Del(field)
 	}
 	return to
