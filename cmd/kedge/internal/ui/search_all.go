@@ -54,7 +54,8 @@ func (v *visit) farHit(result workspace.Result, words string) (hit farHit, err e
 		}
 	}
 	if result.Type == "conclusion" {
-		hit.Marked = withMatches(workspace.Result{Text: maskerOf(there).text(result.Text)}.Excerpt(words), terms.SetOf(words))
+		result.Text = maskerOf(there).text(result.Text)
+		hit.Marked = withMatches(result.Excerpt(words), terms.SetOf(words))
 		return hit, nil
 	}
 	found := &corpus.Passage{Session: result.Session, Anchor: result.ID, Time: result.Time, Source: result.Source}

@@ -149,12 +149,12 @@ func (v *visit) anchorMoments(session string, shown []placed, to landing) (momen
 	for _, a := range shown {
 		ids = append(ids, a.id)
 	}
-	quotes := map[string][]string{}
+	evidence := map[string][]vault.Evidence{}
 	concluded := map[string][]*vault.Conclusion{}
 	for _, c := range v.all {
 		for _, e := range c.Evidence {
 			if slices.Contains(ids, e.Anchor) {
-				quotes[e.Anchor] = append(quotes[e.Anchor], m.text(e.Quote))
+				evidence[e.Anchor] = append(evidence[e.Anchor], e)
 				concluded[e.Anchor] = slices.Compact(append(concluded[e.Anchor], c))
 			}
 		}
@@ -166,7 +166,7 @@ func (v *visit) anchorMoments(session string, shown []placed, to landing) (momen
 		moments = append(moments, moment{
 			time:      a.Time.Time,
 			Anchor:    a,
-			Blocks:    blocksOf(a, quotes[a.ID], hit),
+			Blocks:    blocksOf(a, quotesByField(a, evidence[a.ID], m), hit),
 			Missed:    a.ID == to.anchor && !hit.found() && (to.quote != nil || to.spot != ""),
 			Concluded: concluded[a.ID],
 		})
@@ -174,14 +174,25 @@ func (v *visit) anchorMoments(session string, shown []placed, to landing) (momen
 	return moments
 }
 
-func blocksOf(a *vault.Anchor, quotes []string, hit spot) (blocks []block) {
+// quotesByField gives each quote one place, since a short one such as "1" is in many.
+func quotesByField(a *vault.Anchor, evidence []vault.Evidence, shown masker) map[int][]string {
+	quotes := map[int][]string{}
+	for _, e := range evidence {
+		quote := shown.text(e.Quote)
+		field := quoteSpot(a, quote, e.Record).field
+		quotes[field] = append(quotes[field], quote)
+	}
+	return quotes
+}
+
+func blocksOf(a *vault.Anchor, quotes map[int][]string, hit spot) (blocks []block) {
 	for i, e := range a.Entries {
 		if i == 0 || e.Spoken() || a.Entries[i-1].Spoken() {
 			long := len(e.Text) > foldLength || e.Role == vault.RoleThinking
 			blocks = append(blocks, block{Spoken: e.Spoken(), Long: long})
 		}
-		inText := hit.among(2*i, spansOf(e.Text, quotes))
-		inDetail := hit.among(2*i+1, spansOf(e.Detail, quotes))
+		inText := hit.among(2*i, spansOf(e.Text, quotes[2*i]))
+		inDetail := hit.among(2*i+1, spansOf(e.Detail, quotes[2*i+1]))
 		l := line{e, verbatim(e.Text, inText...), verbatim(e.Detail, inDetail...)}
 		b := &blocks[len(blocks)-1]
 		b.Lines = append(b.Lines, l)
@@ -191,7 +202,7 @@ func blocksOf(a *vault.Anchor, quotes []string, hit spot) (blocks []block) {
 		byPerson := e.Role == vault.RoleUser || e.Role == vault.RoleMark
 		landed := hit.found() && hit.field == 2*i
 		if e.Spoken() && !byPerson && !landed {
-			b.Words.Formatted = formattedWith(e.Text, quotes)
+			b.Words.Formatted = formattedWith(e.Text, quotes[2*i])
 		}
 		if e.Outcome == vault.Failed || e.Outcome == vault.FailedQuietly {
 			b.Failed++
