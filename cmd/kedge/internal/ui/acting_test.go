@@ -29,7 +29,8 @@ type repository struct {
 }
 
 func keyIs(key, value string) vault.Premise {
-	return vault.Premise{Check: &vault.Check{Kind: vault.CheckKey, File: "values.yaml", Key: key, Value: vault.Loose(value)}}
+	check := vault.Check{Kind: vault.CheckKey, File: "values.yaml", Key: key, Value: vault.Loose(value)}
+	return vault.Premise{Check: &check}
 }
 
 func newRepository(t *testing.T) repository {
@@ -175,8 +176,8 @@ func TestBrowserRefusesToActOnWhatHasChanged(t *testing.T) {
 	r.outside(review.Drop, r.ledger)
 	b.push(saveButton)
 	b.sees(".notice.failed", "it is now dropped")
-	b.sees("#conflict pre", "Added in a terminal.")
-	b.sees("#conflict pre", "Typed on the page.")
+	b.sees("#conflict mark", "Added in a terminal.")
+	b.sees("#conflict mark", "Typed on the page.")
 	r.wants(r.ledger, "dropped project Added in a terminal.")
 	b.until(asksToStay)
 	b.push(saveButton)
@@ -210,7 +211,8 @@ func TestBrowserEditsChecksInAForm(t *testing.T) {
 	b.hold("edit?from=conclusion&id=" + r.ledger)
 	b.until("!" + asksToStay)
 	b.run(`{ const row = document.querySelector(".premise");
-		Object.entries({kind: "key", file: "values.yaml", key: "zones"}).forEach(([k, v]) => row.elements[k].value = v) }`)
+		Object.entries({kind: "key", file: "values.yaml", key: "zones"})
+			.forEach(([k, v]) => row.elements[k].value = v) }`)
 	b.fill("[name=value]", "2")
 	b.sees(".verdict", "does not hold")
 	b.until(asksToStay)
@@ -224,7 +226,8 @@ func TestBrowserEditsChecksInAForm(t *testing.T) {
 	}
 
 	b.hold("edit?id=" + r.lock)
-	b.fill("[name=markdown]", strings.Replace(string(must(os.ReadFile(r.stored(r.lock).Path))), "value:", "version:", 1))
+	file := string(must(os.ReadFile(r.stored(r.lock).Path)))
+	b.fill("[name=markdown]", strings.Replace(file, "value:", "version:", 1))
 	b.push("#file .primary")
 	b.sees(".notice.failed", "did you mean value:")
 	r.wants(r.lock, "unreviewed project")
@@ -269,7 +272,8 @@ func TestBrowserSharesWithTheCommandsCare(t *testing.T) {
 	})
 	other := newProject(t, "other")
 	other.file("values.yaml", "replicas: 9\n")
-	foreign := other.add(vault.Proposal{Kind: vault.Gotcha, Claim: "Nine run.", Premises: []vault.Premise{keyIs("replicas", "9")}})
+	nine := []vault.Premise{keyIs("replicas", "9")}
+	foreign := other.add(vault.Proposal{Kind: vault.Gotcha, Claim: "Nine run.", Premises: nine})
 	must(review.Do(t.Context(), other.Workspace, review.Action{Verb: review.ToUser, ID: foreign}))
 	stranded := other.add(vault.Proposal{Kind: vault.Gotcha, Claim: "The mirror lags."})
 	b := r.browse()
@@ -331,4 +335,15 @@ func TestTheButtonsOfAnOutdatedNoteNameItsVersion(t *testing.T) {
 	seen := reply{TB: t, body: buttons.String()}.has("Confirm it with the new value").field("seen")
 	r.post("review", "verb", "reaffirm", "id", r.ledger, "seen", seen).has("is now 10")
 	r.post("review", "verb", "drop", "id", r.ledger, "seen", seen).has("its text was edited")
+}
+
+func TestAWorkItemIsMovedOnlyFromWhereItWasSeen(t *testing.T) {
+	f := newFixture(t)
+	f.serve()
+	shown := f.post("work", "title", "Rotate the keys")
+	move := func(status string) reply {
+		return f.post("work", "id", shown.field("id"), "was", shown.field("was"), "status", status)
+	}
+	move("done").has("Moved to Done.")
+	move("doing").has("has since been moved to Done")
 }
