@@ -62,16 +62,18 @@ func (t typedMarkers) Open(parent ast.Node, block source.Reader, state parser.Co
 }
 
 func (typedMarkers) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	r.Register(ast.KindListItem, func(to util.BufWriter, _ []byte, item ast.Node, entering bool) (ast.WalkStatus, error) {
-		markup := "</div></li>\n"
-		if entering {
-			marker, _ := item.AttributeString("marker")
-			typed, _ := marker.(string)
-			markup = "<li><span>" + html.EscapeString(typed) + "</span> <div>"
-		}
-		_, err := to.WriteString(markup)
-		return ast.WalkContinue, err
-	})
+	r.Register(ast.KindListItem, renderItem)
+}
+
+func renderItem(to util.BufWriter, _ []byte, item ast.Node, entering bool) (ast.WalkStatus, error) {
+	markup := "</div></li>\n"
+	if entering {
+		marker, _ := item.AttributeString("marker")
+		typed, _ := marker.(string)
+		markup = "<li><span>" + html.EscapeString(typed) + "</span> <div>"
+	}
+	_, err := to.WriteString(markup)
+	return ast.WalkContinue, err
 }
 
 // evenTables leaves a table as text if one of its bars may be part of a cell.

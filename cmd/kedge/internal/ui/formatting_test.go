@@ -55,10 +55,13 @@ func FuzzWordsKeepTheirSubstance(f *testing.F) {
 	f.Add("-\n-\t\n1.", "-")
 	f.Fuzz(func(t *testing.T, stored, quote string) {
 		said := masker{}.text(stored)
-		if got := html.UnescapeString(anyTag().ReplaceAllString(string(verbatim(said, spansOf(said, []string{quote})...)), "")); got != said {
+		quotes := []string{quote}
+		marked := string(verbatim(said, spansOf(said, quotes)...))
+		if got := html.UnescapeString(anyTag().ReplaceAllString(marked, "")); got != said {
 			t.Errorf("%q reads %q", said, got)
 		}
-		if got, want := textOf(string(formattedWith(said, []string{quote}))), textOf(string(formatted(said))); got != "" && got != want {
+		want := textOf(string(formatted(said)))
+		if got := textOf(string(formattedWith(said, quotes))); got != "" && got != want {
 			t.Errorf("marking turned %q into %q", want, got)
 		}
 	})

@@ -48,7 +48,8 @@ func TestBrowserShowsWordsAsTheyWereSaid(t *testing.T) {
 	f := newFixture(t)
 	f.Config.Capture.Redact = []string{`ACME-\d+`}
 	a := turn("opening", time.Hour,
-		said(vault.RoleUser, "1. yes\n4. yes\n5. no\n\n- retries = 7\n+ retries = 3\n\nThe **buffer** is 2**10 for ACME-884213."),
+		said(vault.RoleUser, "1. yes\n4. yes\n5. no\n\n- retries = 7\n+ retries = 3\n\n"+
+			"The **buffer** is 2**10 for ACME-884213."),
 		said(vault.RoleAssistant, "**Noted.**\n\n2. two\n7. seven\n\n| if | then |\n|---|---|\n| a || b | stop |"))
 	a.Host = "codex"
 	f.anchor(a)
@@ -81,7 +82,8 @@ func TestBrowserLandsOnTheWordsInALongSession(t *testing.T) {
 	summary.Source = vault.FromSummary
 	f.anchor(summary)
 	long := f.anchor(turn("long", 10*time.Minute,
-		said(vault.RoleAssistant, filler+"Shallow clones are batched.\n\n"+filler+"So we keep **one** pack.\n\n"+filler)))
+		said(vault.RoleAssistant, filler+"Shallow clones are batched.\n\n"+filler+
+			"So we keep **one** pack.\n\n"+filler)))
 	id := f.add(vault.Proposal{
 		Kind: vault.Decision, Claim: "There is a single pack.", Evidence: []vault.Evidence{{Quote: "we keep one pack"}},
 	}, long)
@@ -115,7 +117,7 @@ func TestBrowserLandsOnTheWordsInALongSession(t *testing.T) {
 
 func TestBrowserCountsWhatTheGraphLeavesOut(t *testing.T) {
 	s := newShop(t)
-	alerts := s.add(vault.Proposal{Kind: vault.Decision, Claim: "Alerts read one endpoint.", Premises: restsOn(s.metrics)})
+	alerts := s.add(vault.Proposal{Kind: vault.Decision, Claim: "Alerts read one host.", Premises: restsOn(s.metrics)})
 	s.add(vault.Proposal{Kind: vault.Decision, Claim: "Paging needs no aggregator.", Premises: restsOn(alerts)})
 	s.scaleOut()
 	b := s.browse()
@@ -220,5 +222,6 @@ func TestBrowserFollowsWorkToANewConceptAndKeepsALongTitle(t *testing.T) {
 	long := strings.Repeat("word ", vault.MaxWorkTitle/5) + "ending"
 	f.post("work", "title", long).has("the title was cut", "ending")
 	b.open("work")
-	b.until(fmt.Sprintf(`Object.assign(document.querySelector("[name=title]"), {value: %q}).validity.patternMismatch`, long))
+	b.until(fmt.Sprintf(`Object.assign(document.querySelector("[name=title]"), {value: %q})
+		.validity.patternMismatch`, long))
 }
