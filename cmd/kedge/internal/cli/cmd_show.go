@@ -10,6 +10,7 @@ import (
 
 	"kedge/cmd/kedge/internal/imports"
 	"kedge/cmd/kedge/internal/render"
+	"kedge/cmd/kedge/internal/review"
 	"kedge/cmd/kedge/internal/workspace"
 	"kedge/internal/instruction"
 	"kedge/vault"
@@ -72,7 +73,7 @@ func (c *showCommand) showFinding(id string, unknown error) error {
 	if err != nil {
 		return err
 	}
-	report, err := checkInstructions(c.ctx, w, instruction.Options{})
+	report, err := review.CheckInstructions(c.ctx, w, instruction.Options{})
 	if err != nil {
 		return errors.Join(unknown, err)
 	}
