@@ -145,7 +145,7 @@ func (b *Builder) offerConclusion(c *vault.Conclusion, relevance float64, why st
 	if !overtaken(c) && !contested || !c.Status.Live() {
 		b.offerOf(c, &Item{
 			Key: c.ID, Text: noteLine(c, b.Catalog.OpenQuestions(c), brief), Rank: rank, Why: why,
-			section: notes, claim: c.Claim, created: c.Created.Unix(), checked: slices.ContainsFunc(c.Premises, holds),
+			section: notes, claim: c.Claim, created: c.Created.UnixMilli(), checked: slices.ContainsFunc(c.Premises, holds),
 		})
 	}
 }

@@ -162,7 +162,7 @@ func (b *Builder) offerQuote(q quote, ask gate.Ask, passed []match, room int) (u
 	runs, goesOn := q.Quote(ask.Words, room-len(quoteLine(time.Now(), nil)))
 	passages := q.Passages()
 	when := passages[len(passages)-1].Time
-	item := &Item{Key: passages[0].ID, Text: quoteLine(when, runs), Rank: q.strength, Why: q.why, section: notes, created: when.Unix()}
+	item := &Item{Key: passages[0].ID, Text: quoteLine(when, runs), Rank: q.strength, Why: q.why, section: notes, created: when.UnixMilli()}
 	if b.byKey[item.Key] != nil {
 		return 0, nil
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 // Raise version when a key or a value of the table changes its meaning.
-const version = 6
+const version = 7
 
 // Summary describes a catalog as a whole.
 type Summary struct {

@@ -100,6 +100,20 @@ func TestAFileThatNoLogKnowsHasTheStatusOfItsPlace(t *testing.T) {
 	}
 }
 
+func TestConclusionsAreNewestFirstHoweverCloseOrFarApart(t *testing.T) {
+	b := testbox.New(t)
+	newestFirst := []string{"2099-01-01T00:00:00Z", "2026-03-01T10:00:00.002Z", "2026-03-01T10:00:00.001Z", "1969-12-31T00:00:00Z"}
+	for i, created := range newestFirst {
+		// The ids sort the other way.
+		note := fmt.Sprintf("---\nid: note%d\nkind: decision\ncreated: %s\n---\n# %[2]s\n", 9-i, created)
+		b.Write(b.Project().Path(vault.LiveDir, fmt.Sprint(i, ".md")), note)
+	}
+	cat, _ := b.Judge()
+	if got := claims(cat.All()); !slices.Equal(got, newestFirst) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestCurrent(t *testing.T) {
 	b := testbox.New(t)
 	first := b.Keep("First.")

@@ -150,8 +150,8 @@ func (r *record) addNote(p *vault.Project, files []file, state vault.State) *vau
 	r.stored.Stamp = winner.Stamp
 	r.stored.Conclusion = c
 
-	const afterAnyDate = 1 << 39
-	age := fmt.Sprintf("%010x", afterAnyDate-c.Created.Unix())
+	const afterAnyDate = 1 << 49
+	age := fmt.Sprintf("%013x", afterAnyDate-c.Created.UnixMilli())
 	r.order = age
 	r.add(keyIDs)
 	if c.Scope == vault.Shared {
