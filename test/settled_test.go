@@ -101,6 +101,7 @@ func TestRepliesStandAloneOrAreNoNote(t *testing.T) {
 		{"I will validate the coupon in the checkout handler.", "no, not in the handler", "validate the coupon in the checkout handler"},
 		{"Two things.\n1. Should archived carts be searchable?\n2. Do guest carts expire?", "1. no\n2. after 30 days", "Do guest carts expire: after 30 days."},
 		{"Coupons race because each pod caches coupon totals. Want me to move coupon totals into the database?", "yes", "Move coupon totals into the database."},
+		{"Which store?\n1. Should refunds be retried on a timeout?\n2. Do guest carts expire?", "1. yes, do it twice\n2. no", "on a timeout: yes, do it twice"},
 		{"Want me to rename the cart loader helper?", "yes", ""},
 		{"The tests pass. Want me to commit and push?", "yes", ""},
 		{"I could split the module.", "I don't like this approach", ""},
@@ -117,6 +118,71 @@ func TestRepliesStandAloneOrAreNoNote(t *testing.T) {
 	}
 }
 
+func TestAPickIsResolvedHoweverItsOptionsWereLaidOut(t *testing.T) {
+	const table = "Two options for the invoice queue:\n\n| | Store | Trade-off |\n|---|---|---|\n" +
+		"| A | RabbitMQ | Ops must run it |\n| B | A Postgres table | One transaction |\n\nWhich?"
+	const nested = "Before I begin:\n\n1. **Invoice queue storage**\n   - (a) RabbitMQ: ops must run it\n   - (b) A Postgres table: one transaction\n2. May I rename the worker?"
+	const recapped = "Options for the invoice queue:\n\n## Option (a) — RabbitMQ\n\nOps must run it.\n\n## Option (b) — A Postgres table\n\nOne transaction.\n\n" +
+		"## In short\n\n- (a) is quicker.\n- (b) is safer.\n\nWhich?"
+	for name, talk := range map[string]func(*testbox.Session){
+		"table":    func(s *testbox.Session) { s.Agent(table).User("B") },
+		"nested":   func(s *testbox.Session) { s.Agent(nested).User("b") },
+		"recapped": func(s *testbox.Session) { s.Agent(recapped).User("let's do b then") },
+		"earlier": func(s *testbox.Session) {
+			s.Agent(table).User("how big is it?").Agent("About a thousand a day.").User("ok do b")
+		},
+	} {
+		b := newBox(t)
+		got := b.distilled(func(s *testbox.Session) { talk(s.User("Invoices get lost.")) })
+		if len(got) != 1 || !strings.HasSuffix(got[0].Claim, ": A Postgres table.") || !slices.Equal(rejectedIn(got[0]), []string{"RabbitMQ"}) {
+			t.Errorf("%s: got %s", name, b.kedge("list", "--json"))
+			continue
+		}
+		b.Has(got[0].Claim, "nvoice queue")
+	}
+}
+
+func TestWhatWasCarriedOutIsANoteOnlyIfTheDiffLacksIt(t *testing.T) {
+	const cleanup = "Two options for the stuck build cache:\n1. Wipe it with `make distclean`: slow\n2. Touch the stamp file: quick\nWhich?"
+	const gate = "Uploads are safe as they are. If you want more, one option is to refuse `legacyUpload` calls from guest accounts. Say so and I will."
+	for _, test := range []struct{ offer, reply, tool, want string }{
+		{"Done.", "Let's keep the banner text but widen the sidebar on the cart page", "Edit", ""},
+		{"Done.", "Let's keep the banner text on the cart page, because legal approved it", "Edit", "banner text"},
+		{"Done.", "Let's use Stripe for the cart payments", "Edit", "Stripe"},
+		{cleanup, "1", "Bash", ""},
+		{cleanup, "2", "Edit", "Touch the stamp file"},
+		{gate, "yes, do that for legacyupload", "Edit", "Refuse `legacyUpload` calls from guest accounts."},
+	} {
+		b := newBox(t)
+		b.Write("cart.go", "package cart\n")
+		input := fields{"file_path": filepath.Join(b.Project().Checkout.Root, "cart.go")}
+		if test.tool == "Bash" {
+			input = fields{"command": "make distclean"}
+		}
+		got := ""
+		for _, c := range b.distilled(func(s *testbox.Session) {
+			s.User("Go on.").Agent(test.offer).User(test.reply).Tool(test.tool, input, "ok", false)
+		}) {
+			got += c.Claim
+		}
+		if !strings.Contains(got, test.want) || test.want == "" && got != "" {
+			t.Errorf("%q: got %q, want %q", test.reply, got, test.want)
+		}
+	}
+}
+
+func TestAPickDoesNotMergeIntoTheNoteBeforeIt(t *testing.T) {
+	b := newBox(t)
+	got := b.distilled(func(s *testbox.Session) {
+		s.User("Go on.").Agent("I will write the fixtures by hand.").User("No, invoice fixtures must never be written by hand.")
+		s.Agent("A generator library can build the invoice fixtures. The options:\n\nA) Faker: popular\nB) Mimesis: quick\n\nWhich?").User("B")
+	})
+	if len(got) != 2 {
+		t.Fatal(b.kedge("list"))
+	}
+	b.Has(b.kedge("list"), "build the invoice fixtures: Mimesis")
+}
+
 func TestACauseNeedsAFixThatWorked(t *testing.T) {
 	const cause = "You are right, I was wrong about that. The root cause is that the pooler turns off prepared statements for exports."
 	b := newBox(t)
@@ -131,11 +197,12 @@ func TestACauseNeedsAFixThatWorked(t *testing.T) {
 	if len(b.list("--all")) != 0 {
 		t.Fatal(b.kedge("list", "--all"))
 	}
-	s := fixed(false)
+	s := fixed(false).Agent("**Fix:** exports now open a direct connection.")
 	b.end(s)
 	if got := b.list(); len(got) != 1 || got[0].Kind != vault.Gotcha || !strings.HasPrefix(got[0].Claim, "The root cause") {
 		t.Fatal(b.kedge("list"))
 	}
+	b.Has(b.list()[0].Fix, "Exports now open a direct connection.")
 	if b.end(s.User("Exports still hang.")); len(b.list()) != 0 {
 		t.Errorf("a disproved cause is live: %s", b.kedge("list"))
 	}

@@ -12,6 +12,7 @@ import (
 
 var (
 	namesCause = lazy.Regexp(`(?i)root cause(:| is| was)|the cause (is|was)|culprit|turn(s|ed) out|(is|was) caused by|根本原因|原因は`)
+	fixLabel   = lazy.Regexp(`(?i)^(the )?(fix|solution)( applied)?(: | (is|was)( to|:) )`)
 	confirms   = lazy.Regexp(`(?i)\b(works|worked|fixed it|that did it|solved|is gone)\b`)
 	disputes   = lazy.Regexp(`(?i)^\W*(no|nope|wrong)\b|\bstill\b|\bsame (error|problem|issue|result)|(didn't|did not|doesn't|does not) (help|work|fix)|not fixed`)
 )
@@ -30,6 +31,9 @@ func provenCause(turns []*exchange) (vault.Proposal, bool) {
 		Files: x.edited()[:min(len(x.edited()), maxFiles)], Evidence: []vault.Evidence{said.quote(cause)},
 	}
 	p.Why = cmp.Or(sequelOf(said.Text, cause), reasonIn(p.Claim))
+	if fix := x.fixAfter(at, cause); fix != "" {
+		p.Fix = sentence(fixLabel().ReplaceAllString(prose.Plain(fix), ""))
+	}
 	if run, passed := x.lastTest(); passed {
 		p.Evidence = append(p.Evidence, run.quote(run.Text))
 	} else if len(turns) > 1 && turns[1].typed() && confirms().MatchString(turns[1].reply.Text) {
@@ -38,6 +42,24 @@ func provenCause(turns []*exchange) (vault.Proposal, bool) {
 		return vault.Proposal{}, false
 	}
 	return p, true
+}
+
+// fixAfter is the last sentence, from a cause on, that the agent gave as its fix, or "".
+func (x *exchange) fixAfter(at int, cause string) (fix string) {
+	for _, a := range x.work[at:] {
+		if a.Role != vault.RoleAssistant || a.anchor.Agent != "" {
+			continue
+		}
+		sentences := prose.Sentences(a.Text)
+		for i, s := range sentences {
+			words := prose.Plain(s.Text)
+			headed := proposing().MatchString(s.Heading) && (i == 0 || sentences[i-1].Heading != s.Heading)
+			if (headed || fixLabel().MatchString(words)) && s.Text != cause && namesSubject(words) && !strings.HasSuffix(words, ":") {
+				fix = s.Text
+			}
+		}
+	}
+	return fix
 }
 
 // sequelOf is the sentence that goes on from one in its paragraph, or "". A diagnosis

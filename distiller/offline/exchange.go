@@ -113,6 +113,11 @@ func (x *exchange) question() string {
 	return last
 }
 
+// noted is true for words of the reply that are a note of their own.
+func (x *exchange) noted(words string) bool {
+	return slices.ContainsFunc(x.stated(), func(p vault.Proposal) bool { return p.Claim == sentence(words) })
+}
+
 // topic is what the person last raised in words that name a subject, or "".
 func (x *exchange) topic() string {
 	for n, e := 0, x.earlier; n < nearby && e != nil; n, e = n+1, e.earlier {
@@ -120,7 +125,7 @@ func (x *exchange) topic() string {
 			return ""
 		}
 		for _, s := range prose.Sentences(e.reply.Text) {
-			if words := withoutOpener(prose.Plain(s.Text)); namesSubject(words) && !dangles(words) && !isChore(words) && !isRequest(words) && s.Words <= 25 {
+			if words := withoutOpener(prose.Plain(s.Text)); namesSubject(words) && !dangles(words) && !isChore(words) && !isRequest(words) && s.Words <= 25 && !e.noted(words) {
 				return words
 			}
 		}

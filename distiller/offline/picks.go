@@ -5,16 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"kedge/internal/lazy"
 	"kedge/internal/offer"
 	"kedge/internal/prose"
 	"kedge/internal/text"
 	"kedge/vault"
 )
 
+var letter = lazy.Regexp(`\b[A-H]\b`)
+
 // picked resolves a reply against the options that it answers.
 func (x *exchange) picked() []vault.Proposal {
 	pick, found := x.pick()
-	if !found || len(pick.Chosen) == 0 || pick.Style == offer.Numbers && agenda().MatchString(pick.Lead) {
+	if !found {
+		return x.pickedEarlier()
+	}
+	if len(pick.Chosen) == 0 || pick.Style == offer.Numbers && agenda().MatchString(pick.Lead) {
 		return nil
 	}
 	var titles []string
@@ -31,18 +37,61 @@ func (x *exchange) picked() []vault.Proposal {
 	if whole := standsAlone(chosen) && prose.Names(chosen); subject == "" && !whole {
 		subject = x.topic()
 	}
-	if subject == "" && !namesSubject(chosen) || isChore(subject) {
+	if subject == "" && !namesSubject(chosen) {
+		subject = x.introTo(pick.List)
+	}
+	if subject == "" && !namesSubject(chosen) || isChore(subject) || x.onlyRan(chosen) {
 		return nil
 	}
 	p := x.note(joined(subject, chosen), x.reply.Text)
 	p.Evidence = append(p.Evidence, x.offer.quote(first.Line))
 	addOptions(&p, pick.List, pick.Chosen)
 	// The person's own reason outranks the one that came with the option.
-	if own := statedPart(x.reply.Text); len(prose.Subject(own)) >= 4 && !isChore(withoutOpener(own)) && !strings.Contains(own, chosen) {
-		p.Why = text.Line(sentence(withoutOpener(own)) + " " + p.Why)
+	if own := statedPart(x.reply.Text); len(prose.Subject(own)) >= 4 && !isChore(withoutOpener(own)) && !strings.Contains(strings.ToLower(own), strings.ToLower(chosen)) {
+		p.Why = text.Line(sentence(spelledOut(withoutOpener(own), pick)) + " " + p.Why)
 	}
 	addPremise(&p, p.Why)
 	return []vault.Proposal{p}
+}
+
+// spelledOut puts titles in the place of letters, where a reply gives each of several options its own use.
+func spelledOut(reply string, pick offer.Pick) string {
+	if pick.Style != offer.Letters || len(pick.Chosen) < 2 {
+		return reply
+	}
+	return letter().ReplaceAllStringFunc(reply, func(label string) string {
+		if at := int(label[0] - 'A'); slices.Contains(pick.Chosen, at) {
+			return titleOf(pick.Options[at])
+		}
+		return label
+	})
+}
+
+// pickedEarlier resolves a bare label against an earlier message, since the agent may
+// have said more, or begun on another option, after it gave them.
+func (x *exchange) pickedEarlier() []vault.Proposal {
+	if !offer.IsLabel(x.reply.Text) {
+		return nil
+	}
+	for n, e := 0, x.earlier; n < nearby && e != nil; n, e = n+1, e.earlier {
+		then := *x
+		then.offer = e.offer
+		then.earlier = e.earlier
+		if _, found := then.pick(); found {
+			return then.picked()
+		}
+	}
+	return nil
+}
+
+// onlyRan is true for an option that is a command, which the agent then ran and changed no file.
+func (x *exchange) onlyRan(option string) bool {
+	return len(x.edited()) == 0 && slices.ContainsFunc(x.work, func(a act) bool {
+		return a.is(vault.ToolShell) && slices.ContainsFunc(codeSpan().FindAllString(option, -1), func(span string) bool {
+			command := strings.Trim(span, "`")
+			return strings.Contains(command, " ") && strings.Contains(a.Text, command)
+		})
+	})
 }
 
 // pick finds the choice that a reply makes: by label, by name, or by a yes to the agent's advice.
@@ -126,6 +175,17 @@ func (x *exchange) subjectOf(l *offer.List) string {
 	return ""
 }
 
+// introTo is the last sentence before a list that can be read alone, or "".
+func (x *exchange) introTo(l *offer.List) string {
+	before, _, _ := strings.Cut(x.offer.Text, l.Options[0].Line)
+	for _, s := range slices.Backward(prose.Sentences(before)) {
+		if words := withoutOpener(prose.Plain(s.Text)); standsAlone(words) && !s.Cues.Has(prose.Narrates) && len(words) < claimLength/2 {
+			return words
+		}
+	}
+	return ""
+}
+
 // titleOf adds an option's detail where its title alone says too little.
 func titleOf(option offer.Option) string {
 	title := strings.TrimRight(bareOption(option.Title), "?")
@@ -144,70 +204,11 @@ func addOptions(p *vault.Proposal, l *offer.List, chosen []int) {
 	for i, option := range l.Options {
 		detail := text.Clip(option.Detail, claimLength)
 		switch {
-		case option.Title == "" || waves().MatchString(option.Title) || isChore(option.Title):
+		case option.Title == "" || allOfThem().MatchString(option.Title) || isChore(option.Title):
 		case !slices.Contains(chosen, i):
 			p.Rejected = append(p.Rejected, vault.Rejected{Option: bareOption(option.Title), Because: detail})
 		case !strings.Contains(p.Claim, detail):
 			p.Why = cmp.Or(p.Why, sentence(detail))
 		}
 	}
-}
-
-// agreed resolves a yes against the proposal that it answers. A yes to work for
-// which no reason was given settles nothing that the diff does not show.
-func (x *exchange) agreed() []vault.Proposal {
-	if !assents(x.reply.Text) {
-		return nil
-	}
-	question := x.question()
-	sentences := prose.Sentences(x.offer.Text)
-	asked := proposed(question)
-	if isChore(asked) || strings.Contains(asked, ", or ") {
-		return nil
-	}
-	said, claim := question, asked
-	if advice := lastAdvice(sentences); !standsAlone(claim) || advice < 0 && reasonFor(sentences, claim) == "" {
-		if advice < 0 {
-			return nil
-		}
-		said = sentences[advice].Text
-		claim = recommends().ReplaceAllString(withoutOpener(prose.Plain(said)), "")
-	}
-	p := x.note(sentence(claim), x.reply.Text)
-	p.Evidence = append(p.Evidence, x.offer.quote(said))
-	if p.Why = reasonIn(claim); p.Why == "" {
-		if reason := reasonFor(sentences, claim); reason != "" && reason != said {
-			p.Why = prose.Plain(reason)
-			p.Evidence = append(p.Evidence, x.offer.quote(reason))
-		}
-	}
-	addConditions(&p, claim)
-	addPremise(&p, p.Why)
-	return []vault.Proposal{p}
-}
-
-// reasonFor is the last sentence that argues about a claim's subject, or "".
-func reasonFor(sentences []prose.Sentence, claim string) string {
-	subject := prose.Subject(claim)
-	for _, s := range slices.Backward(sentences) {
-		argues := s.Cues.Has(prose.Explains|prose.Rejects|prose.Diagnoses) && !s.Cues.Has(prose.Asks)
-		if argues && standsAlone(prose.Plain(s.Text)) && !strings.HasSuffix(s.Text, ":") && prose.Subject(s.Text).Shared(subject) >= 2 {
-			return s.Text
-		}
-	}
-	return ""
-}
-
-// lastAdvice finds, near the end of a message, a sentence that speaks for a way and stands alone.
-func lastAdvice(sentences []prose.Sentence) int {
-	for i := len(sentences) - 1; i >= max(0, len(sentences)-8); i-- {
-		s := sentences[i]
-		words := withoutOpener(prose.Plain(s.Text))
-		advises := s.Cues.Has(prose.Decides|prose.Settles) || prose.RulesOut(words) || recommends().MatchString(words)
-		headed := proposing().MatchString(s.Heading) && (i == 0 || sentences[i-1].Heading != s.Heading)
-		if (headed || advises && !strings.HasSuffix(words, ":")) && !s.Cues.Has(prose.Asks) && standsAlone(words) && !isChore(words) {
-			return i
-		}
-	}
-	return -1
 }

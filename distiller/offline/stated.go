@@ -52,9 +52,19 @@ func (x *exchange) stated() (notes []vault.Proposal) {
 		addConditions(&p, words, sequel)
 		x.addOverruled(&p)
 		x.addReason(&p)
-		notes = append(notes, p)
+		if !x.onlyOrders(p) {
+			notes = append(notes, p)
+		}
 	}
 	return notes
+}
+
+// onlyOrders is true for an order that was carried out at once and says no more than the diff does:
+// it gives no reason, answers no question, and neither chooses one thing nor turns another down.
+func (x *exchange) onlyOrders(p vault.Proposal) bool {
+	argued := p.Why != "" || len(p.Rejected) > 0 || len(p.Premises) > 0 || prose.StanceOf(p.Claim).TakesSides()
+	answers := len(p.Evidence) > 1 || corrects(x.reply.Text) || x.refused.anchor != nil
+	return p.Kind == vault.Decision && len(x.edited()) > 0 && !argued && !answers && !ought().MatchString(p.Claim)
 }
 
 // claimOf is "" for words that settle nothing, or that cannot be made to stand alone.

@@ -31,7 +31,7 @@ var (
 
 	choiceWords = wording(`options?|alternatives?|approach(es)?|choices?|\bways\b|which|prefer|, or |opci|opç|вариант|方案|选项|選択肢`)
 	adviceWords = wording(`recommend|suggest|\blean|i'd (go|pick|choose|use)|i would|prefer|\b(best|better|cleaner|simpler|safer)\b`)
-	recommends  = wording(`^(i('d| would)? (recommend|suggest|propose|go with|lean towards?)|my recommendation( is|:)) (that )?`)
+	recommends  = wording(`^(i('d| would)? (recommend|suggest|propose|go with|lean towards?)|my recommendation( is|:)|(if you [^,]+, )?one (option|way) (is|would be) to) (that )?`)
 	adopting    = wording(`^((we|i)('ll| will)|let's) (use|go with) `)
 	// offering is the frame around what an agent proposes to do.
 	offering = wording(`^((do you |would you )?(want|like) (me )?to|(shall|should|can) (i|we)) ((also|go ahead and|now) )*`)
@@ -45,6 +45,8 @@ var (
 
 	// prefers finds a person's choice, as against a request or a report.
 	prefers = wording(`\b(let's|we should|should (be|stay|not|never|always|still|only)|needs? to|has to|i('d| would)( rather| prefer| go| keep| not|n't)|i (like|prefer)|i don't (like|want)|stick (to|with)|i think)\b|\binstead\W*$`)
+	// ought finds words on how things are to be, as against what is to be done now.
+	ought = wording(`\b(should|must|needs? to|has to|always|never)\b`)
 	// ownVoice finds the writer in a sentence, which a pasted review or page lacks.
 	ownVoice = wording(`\b(i|we|our|let's)\b`)
 	// pasted finds a code block, a shell's prompt, a file and line, or a terminal's indented wrapping.
@@ -60,8 +62,10 @@ var (
 
 	// waves finds a reply, or an option, that takes up none of what was offered.
 	waves = wording(`^(never ?mind|something else|other|none of)\W*($|th)`)
+	// allOfThem finds an option that is only the others together.
+	allOfThem = wording(`^(both|all( of (them|these|the above))?)$`)
 	// proposing finds the heading of what an agent would do.
-	proposing = wording(`^((the|proposed|suggested|my) )?(fix|solution|proposal|recommendation|suggestion)$`)
+	proposing = wording(`^((the|my) )?(fix|solution|proposal|recommendation|suggestion)$|^(proposed|suggested|recommended) \w+$`)
 	// standing makes a rule of what would be a chore.
 	standing = wording(`\b(always|never|from now on|every time|whenever)`)
 
@@ -84,7 +88,7 @@ var (
 	wholeProject = wording(`\bthis (project|repo|repository|codebase|service|team|app)\b`)
 	// questionStart finds where a sentence turns into a question.
 	questionStart = wording(`(,| [—–-]| but| and| though| so) +((can|could|should|would|do|does|is|are|will)(n't|'t)? (we|you|i|it|that|this)|what|why|how|right\?)`)
-	asksAtOnce    = wording(`^((but|and|so|also|ok|then),? )*((can|could|would|do|does|did|is|are|will|should)(n't|'t)? (we|you|i|it|that|this|these|those|there|the)|what|why|how|where|when|which|who)\b`)
+	asksAtOnce    = wording(`^((but|and|so|also|ok|then),? )*((can|could|would|does|did|is|are|will|should)(n't|'t)? (we|you|i|it|that|this|these|those|there|the)|do(n't)? (we|you|i)|what|why|how|where|when|which|who)\b`)
 )
 
 // assents is true for a yes that adds no subject of its own, but for the day's work.

@@ -40,9 +40,13 @@ const (
 )
 
 var (
-	labelled = lazy.Regexp(`^(?:(\pL{2,}) ?\(?([1-9])|(\pL{2,}) \(?([A-H])|(\p{Han}+)([A-H]))(?:[.):]\s|[）：、]|\s[—–-]|\s\(|$)|^\(?([1-9A-Ha-h])(?:[.):]\s|[）：、])`)
+	labelled = lazy.Regexp(`^(?:(\pL{2,}) ?\(?([1-9])|(\pL{2,}) (?:\(?([A-H])|\(([a-h]))|(\p{Han}+)([A-H]))(?:[.):]\s|[）：、]|\s[—–-]|\s\(|$)|^\(?([1-9A-Ha-h])(?:[.):]\s|[）：、])`)
 	titleEnd = lazy.Regexp(`: |：| [—–-] |\. |。`)
-	bold     = lazy.Regexp(`\*\*(.+?)\*\*`)
+	// remark is what follows a label that is the subject of a sentence, as in "(a) is simpler".
+	remark = lazy.Regexp(`^(is|was|has|would|means) [^?]*$`)
+	// loneLabel is a table's cell that holds a label and nothing else.
+	loneLabel = lazy.Regexp(`^(\pL{2,} )?\(?[1-9A-Ha-h]$`)
+	bold      = lazy.Regexp(`\*\*(.+?)\*\*`)
 )
 
 // Lists returns the lists of two items or more in a message, in the order in which they end.
@@ -71,12 +75,16 @@ func (r *reader) read(line string) {
 	bulleted := text.HasAnyPrefix(trimmed, "- ", "* ", "• ")
 	marked := strings.TrimLeft(trimmed, "#-• ")
 	marked = strings.TrimPrefix(marked, "* ")
+	inTable := strings.HasPrefix(marked, "|")
+	if inTable {
+		marked = rowAsItem(marked)
+	}
 	plain := prose.Plain(marked)
 	switch label := labelled().FindStringSubmatch(plain); {
-	case plain == "" || strings.HasPrefix(plain, "|"):
-	case label != nil:
-		word := strings.ToLower(cmp.Or(label[1], label[3], label[5]))
-		style, position := positionOf(cmp.Or(label[2], label[4], label[6], label[7]))
+	case plain == "" || inTable && label == nil:
+	case label != nil && !remark().MatchString(strings.TrimPrefix(plain, label[0])):
+		word := strings.ToLower(cmp.Or(label[1], label[3], label[6]))
+		style, position := positionOf(cmp.Or(label[2], label[4], label[5], label[7], label[8]))
 		r.add(word, style, position, optionOf(trimmed, marked, strings.TrimPrefix(plain, strings.TrimRight(label[0], "("))))
 	case r.describes(line, bulleted):
 		last := &r.open.Options[len(r.open.Options)-1]
@@ -100,6 +108,19 @@ func (r *reader) read(line string) {
 	}
 }
 
+// rowAsItem spells a row of a table as a list would: its label, its title, and the rest as its detail.
+func rowAsItem(row string) string {
+	var cells []string
+	for cell := range strings.SplitSeq(strings.Trim(row, "|"), "|") {
+		cells = append(cells, trimStop(prose.Plain(cell)))
+	}
+	if len(cells) > 1 && loneLabel().MatchString(strings.TrimSuffix(cells[0], ")")) {
+		cells[1] = strings.TrimSuffix(cells[0], ")") + ") " + cells[1]
+		cells = cells[1:]
+	}
+	return cells[0] + ": " + strings.Join(cells[1:], "; ")
+}
+
 // detailLength is about as much as a reason can be and still be read.
 const detailLength = 160
 
@@ -118,9 +139,14 @@ func (r *reader) describes(line string, bulleted bool) bool {
 
 // add continues the latest list of a style, which other lists may be nested in, or starts one.
 func (r *reader) add(word string, style Style, position int, option Option) {
+	outer := r.open
 	r.open = nil
 	if position == 0 {
 		r.open = &List{Lead: r.lead, Heading: r.heading, Word: word, Style: style}
+		if outer != nil && outer.Style != style {
+			// A list inside an item is about that item.
+			r.open.Lead = outer.Options[len(outer.Options)-1].Title
+		}
 	}
 	for i := len(r.lists) - 1; i >= 0 && r.open == nil; i-- {
 		if l := r.lists[i]; l.Word == word && l.Style == style && len(l.Options) == position {
@@ -147,7 +173,7 @@ func optionOf(line, marked, words string) Option {
 	words = trimStop(labelled().ReplaceAllString(trimStop(words), ""))
 	words = strings.TrimPrefix(words, "- ")
 	title := words
-	if end := titleEnd().FindStringIndex(words); end != nil && strings.Count(words[:end[0]], "`")%2 == 0 {
+	if end := titleEnd().FindStringIndex(words); end != nil && !opensQuote(words[:end[0]]) {
 		title = words[:end[0]]
 	}
 	if match := bold().FindStringSubmatch(marked); match != nil && !prose.CuesIn(words).Has(prose.Asks) {
@@ -162,6 +188,10 @@ func optionOf(line, marked, words string) Option {
 		detail = strings.TrimSuffix(inner, ")")
 	}
 	return Option{Line: line, Title: trimStop(title), Detail: detail}
+}
+
+func opensQuote(words string) bool {
+	return strings.Count(words, "`")%2 == 1 || strings.Count(words, `"`)%2 == 1
 }
 
 func trimStop(s string) string { return strings.Trim(s, " .:;—–。：") }

@@ -15,6 +15,10 @@ func TestListsAsAgentsLayThemOut(t *testing.T) {
 		"**A) Mutex**\n- fast\n\n**B) Row lock**\n- safe",
 		"方案A：Mutex：fast\n方案B：Row lock：safe",
 		"- Mutex: fast\n- Row lock: safe",
+		"## Option (a) — Mutex\n\nfast\n\n## Option (b) — Row lock\n\nsafe",
+		"| | Lock | Gain |\n|---|---|---|\n| **A** | Mutex | fast |\n| **B** | Row lock | safe |",
+		"| Way | Gain |\n|:--|--|\n| 1. Mutex | fast. |\n| 2. Row lock | safe. |",
+		"| Option 1 | Mutex | fast\n| Option 2 | Row lock | safe\n\n| File | Lines |\n| a.go | 2 |",
 	} {
 		var got []string
 		for _, l := range Lists(message) {

@@ -27,7 +27,7 @@ var reasonMarkers = []string{" because ", " since ", " given that "}
 
 // firstClause is s up to where its first thought ends.
 func firstClause(s string) string {
-	s, _, _ = cutAny(s, append([]string{", ", "; ", ": ", " — ", " - ", ". ", " (", " so ", " and it ", " as long as ", " but ", " which "}, reasonMarkers...)...)
+	s, _, _ = cutAny(s, append([]string{", ", "; ", ": ", " — ", " - ", ". ", " (", " so ", " and it ", " as long as ", " but ", " which ", " wherever ", " whenever "}, reasonMarkers...)...)
 	return trim(s)
 }
 

@@ -93,6 +93,9 @@ func (s Stance) Apart(other Stance) bool {
 // IsPick reports whether the claim has the form "subject: option".
 func (s Stance) IsPick() bool { return s.pick }
 
+// TakesSides reports whether a claim chooses something, turns something down, or announces a change.
+func (s Stance) TakesSides() bool { return len(s.chosen) > 0 || len(s.turnedDown()) > 0 || s.turns }
+
 // combine is the certainty that follows from a match of options and one of purposes.
 func combine(option, purpose Certainty) Certainty {
 	if option == Possible && purpose != Unrelated {
