@@ -158,3 +158,15 @@ func TestOfTwoNotesOnOneSubjectTheLaterIsLast(t *testing.T) {
 	}
 	b.inOrder(b.compact(b.Session().User("Vouchers must lapse after 10 days from now on.")), "90 days", "30 days", "10 days")
 }
+
+func TestASideMatterDoesNotStandInForTheExchangeThatMatched(t *testing.T) {
+	b := newBox(t)
+	b.end(b.Session().User("Why do the Lisbon vouchers lapse early?").
+		Bash("timeout 60 make vouchers", "Exit code 127\n(eval):1: command not found: timeout", true).
+		Bash("CI=1 make vouchers", "", false).
+		Agent("The Lisbon vouchers lapse early because the cron host is on UTC."))
+	b.Has(b.kedge("list"), "`timeout` is not installed")
+	pack := b.prompt(b.Session(), "Lisbon vouchers lapse too early")
+	b.Has(pack, "cron host is on UTC")
+	b.Lacks(pack, "is not installed")
+}

@@ -27,9 +27,11 @@ const (
 	// promptPassages is how many of the best passages may start a quote.
 	promptPassages = 4
 	// passageFloor is how much higher a passage's floor is than a note's: nobody chose its words to last.
-	passageFloor = 1.4
+	passageFloor = 1.5
 	// A match this far below the best one is on a matter nearby, or an echo of it.
 	falloff = 0.8
+	// passageFalloff is the same for a note beside the best passage, which has more words to match.
+	passageFalloff = 0.6
 )
 
 // match is a hit that passed the gate.
@@ -52,6 +54,7 @@ func (b *Builder) Prompt(words string, floor Floor, hops int, inContext time.Tim
 	}
 	notes := b.matches(ask, corpus.Concluded, float64(floor))
 	passages := b.matches(ask, corpus.Said, float64(floor)*passageFloor)
+	notes = b.besidePassages(notes, passages)
 	roots := slices.Concat(b.byID(words), b.conceptsAsked(ask, float64(floor)))
 	for _, m := range notes {
 		roots = append(roots, root{m.Conclusion.ID, m.strength, m.why})
@@ -90,6 +93,21 @@ func (b *Builder) matches(ask gate.Ask, tag string, floor float64) (passed []mat
 		}
 	}
 	return passed
+}
+
+// besidePassages leaves out the notes that code drew and that match far less than a passage does.
+func (b *Builder) besidePassages(notes, passages []match) []match {
+	best := 0.0
+	for _, m := range passages {
+		best = max(best, m.strength)
+	}
+	return slices.DeleteFunc(notes, func(m match) bool {
+		weak := m.strength < passageFalloff*best && !sumsUp(m.Conclusion)
+		if weak {
+			b.passOver(m.Hit, fmt.Sprintf("%s, but far below the best passage's %.2f", m.why, best))
+		}
+		return weak
+	})
 }
 
 func (b *Builder) stillInContext(hit corpus.Hit) bool {

@@ -178,7 +178,7 @@ func (b *Builder) offerQuote(q quote, ask gate.Ask, passed []match, room int) (u
 			item.bar("a note that was drawn from it is " + string(c.Status))
 		case overtaken(c):
 			item.bar("a note that was drawn from it no longer holds")
-		case !byRulesAlone(c) || c.Verdict == vault.Holds || didPass && (!goesOn || resolvesReply(c)):
+		case q.isSummedUpBy(c), didPass && (!byRulesAlone(c) || c.Verdict == vault.Holds || !goesOn || resolvesReply(c)):
 			item.bar("a note covers it")
 		}
 	}
@@ -190,7 +190,7 @@ func (b *Builder) offerQuote(q quote, ask gate.Ask, passed []match, room int) (u
 		switch {
 		case shown:
 			b.leaveOut(c, q.why, "the quote says it, and how that matter ended")
-		case !byRulesAlone(c) || slices.ContainsFunc(q.Exchanges[0], func(p *corpus.Passage) bool { return quotes(c, p) }):
+		case q.isSummedUpBy(c) || !c.Status.Live() || overtaken(c):
 			instead = append(instead, root{c.ID, q.strength, "it quotes a passage that matches: " + q.why})
 		}
 	}
@@ -229,6 +229,17 @@ func quotes(c *vault.Conclusion, p *corpus.Passage) bool {
 		// A quote may be cut short, or run on into the next passage.
 		return slices.Contains(p.Records(), e.Record) && strings.Contains(said, text.Head(text.Letters(e.Quote), 60))
 	})
+}
+
+// isSummedUpBy is also true for the lesson from a failure that is itself what matched.
+func (q quote) isSummedUpBy(c *vault.Conclusion) bool {
+	return sumsUp(c) || c.Origin == vault.ByTools && q.Passage != nil && quotes(c, q.Passage)
+}
+
+// sumsUp is true for a note that someone wrote or kept as the upshot of its exchange. One that code
+// drew may be a side matter there, so it speaks for a passage only if it passes the gate itself.
+func sumsUp(c *vault.Conclusion) bool {
+	return c.Status != vault.Unreviewed || c.Origin != vault.ByRules && c.Origin != vault.ByTools || c.Contested
 }
 
 // byRulesAlone is true for a sound conclusion that nobody but the rules has looked at.

@@ -43,10 +43,10 @@ type sentence struct {
 
 func (s *sentence) words() string { return text.Clip(prose.Plain(s.Text), sentenceLength) }
 
-// tells is false for a question, a report of trouble, or words that only set a task.
+// tells is false for a question, a guess, a report of trouble, or words that only set a task.
 func (s *sentence) tells() bool {
 	if s.role == vault.RoleUser {
-		return s.Cues.Weight() >= 1 && !failure.IsError(s.Text)
+		return s.Cues.Weight() >= 1 && !s.Cues.Has(prose.Hedges) && !failure.IsError(s.Text)
 	}
 	return s.role != vault.RoleTool && !s.Cues.Has(prose.Asks)
 }
