@@ -27,10 +27,15 @@ import (
 
 const (
 	// Raise version when terms, passages or stored fields change.
-	version = 3
+	version = 4
 
-	titleField  = "title"
-	textField   = "text"
+	// Each kind of document has its words in fields of its own, so that a search for
+	// one kind reads no postings of another. An aside is a passage that was not said live.
+	titleField = "title"
+	textField  = "text"
+	saidField  = "said"
+	asideField = "aside"
+
 	tagsField   = "tags"
 	storedField = "passage"
 )

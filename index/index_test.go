@@ -1,7 +1,9 @@
 package index_test
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -68,6 +70,8 @@ func TestFind(t *testing.T) {
 	}{
 		{"webhook", "", []string{passage, claim}},
 		{"webhook", corpus.Concluded, []string{claim}},
+		{"webhook", corpus.Said, []string{passage}},
+		{"webhook", corpus.Amending, nil},
 		{"retry", "", []string{claim}},
 		{"carrier", "", []string{passage}},
 		{"kubernetes", "", nil},
@@ -119,6 +123,31 @@ func TestSyncCatchesUp(t *testing.T) {
 				t.Errorf("after: got %q, behind %t; want %q", got, behind, test.after)
 			}
 		})
+	}
+}
+
+// A change of this size saves the ledger's shards on the way, and later ones must find them whole.
+func TestALargeChangeCanBeUndone(t *testing.T) {
+	const sessions, each = 60, 20
+	b := indexed(t)
+	for n := range sessions * each {
+		b.Must(b.Project().WriteAnchor(&vault.Anchor{
+			Header: vault.Header{ID: fmt.Sprint("a", n)}, Session: fmt.Sprint("s", n%sessions), Time: vault.Now(), Source: vault.FromLive,
+			Entries: []vault.Entry{{Role: vault.RoleUser, Record: "r", Text: "A webhook arrived late."}},
+		}))
+	}
+	for _, update := range []func(context.Context, *vault.Project) error{index.Sync, index.Rebuild} {
+		b.Must(update(t.Context(), b.Project()))
+		if got, _ := find(b, "arrived", ""); len(got) != 10 {
+			t.Fatalf("got %q", got)
+		}
+	}
+	for n := range sessions {
+		b.Must(os.RemoveAll(b.Project().Path("anchors", fmt.Sprint("s", n))))
+	}
+	b.Must(index.Sync(t.Context(), b.Project()))
+	if got, _ := find(b, "webhook", ""); !slices.Equal(got, []string{passage, claim}) {
+		t.Errorf("got %q", got)
 	}
 }
 

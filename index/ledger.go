@@ -78,7 +78,7 @@ func (l *ledger) set(key string, s source) {
 	}
 }
 
-// save writes what has changed to a folder that has the rest.
+// save writes what has changed to a folder that has the rest, and lets go of it: from then on, a shard is read from there.
 func (l *ledger) save(dir string) error {
 	write := func(name string, v any) error {
 		data, err := json.Marshal(v)
@@ -90,5 +90,6 @@ func (l *ledger) save(dir string) error {
 			problems = append(problems, write(shardFile(n), l.shard(n)))
 		}
 	}
+	*l = ledger{dir: dir, sessions: l.sessions}
 	return errors.Join(problems...)
 }

@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	titleBoost  = 2
 	phraseBoost = 0.5
 	maxPhrases  = 12
 	// maxPostings bounds the work of a search, whatever the size of the vault. The terms that it
@@ -16,27 +17,32 @@ const (
 	maxPostings = 4000
 )
 
-var fieldBoosts = map[string]float64{titleField: 2, textField: 1}
+var (
+	wordFields = []string{titleField, textField, saidField, asideField}
+	// fieldsOfTag has the tags that fields stand for. As a filter, such a tag would be read for half the index.
+	fieldsOfTag = map[string][]string{"": wordFields, corpus.Concluded: {titleField, textField}, corpus.Said: {saidField}}
+)
 
 // queryFor has Bleve look for the rarest of some words, and for those that stand side by side.
 // It is nil if the index has none of them.
 func (r *Reader) queryFor(weighed *corpus.Query, words, tag string) query.Query {
-	if tag != "" && r.count(tag, tagsField) == 0 {
-		return nil
+	fields, suffice := fieldsOfTag[tag]
+	if !suffice {
+		fields = wordFields
 	}
 	anyOf := bleve.NewDisjunctionQuery()
 	add := func(boost float64, phrase ...string) {
-		for _, field := range []string{titleField, textField} {
+		for _, field := range fields {
 			if r.count(phrase[0], field) > 0 && r.count(phrase[len(phrase)-1], field) > 0 {
-				anyOf.AddQuery(phraseQuery(phrase, field, boost*fieldBoosts[field]))
+				anyOf.AddQuery(phraseQuery(phrase, field, boost*boostOf(field)))
 			}
 		}
 	}
 	sought := terms.Set{}
 	postings := 0
 	for _, term := range weighed.Terms {
-		postings += r.count(term.Text, titleField) + r.count(term.Text, textField)
-		if postings > maxPostings && len(sought) > 0 {
+		postings += r.count(term.Text, fields...)
+		if postings > maxPostings && len(anyOf.Disjuncts) > 0 {
 			break
 		}
 		sought[term.Text] = true
@@ -53,11 +59,18 @@ func (r *Reader) queryFor(weighed *corpus.Query, words, tag string) query.Query 
 	switch {
 	case len(anyOf.Disjuncts) == 0:
 		return nil
-	case tag == "":
+	case suffice:
 		return anyOf
 	}
 	// The tag narrows the search and adds nothing to a score.
 	return bleve.NewConjunctionQuery(anyOf, phraseQuery([]string{tag}, tagsField, 0))
+}
+
+func boostOf(field string) float64 {
+	if field == titleField {
+		return titleBoost
+	}
+	return 1
 }
 
 func phraseQuery(phrase []string, field string, boost float64) query.Query {

@@ -122,7 +122,7 @@ func (r *Reader) openCurrent() error {
 	return err
 }
 
-// frequency counts the documents that hold a term. One that has it in both fields counts twice.
+// frequency counts the documents that hold a term. One that has it in two fields counts twice.
 func (r *Reader) frequency(term string) int {
 	count := 0
 	for _, u := range r.unindexed {
@@ -130,23 +130,26 @@ func (r *Reader) frequency(term string) int {
 			count++
 		}
 	}
-	return count + r.count(term, titleField) + r.count(term, textField)
+	return count + r.count(term, wordFields...)
 }
 
-// count is the length of a term's postings in a field.
-func (r *Reader) count(term, field string) int {
-	key := [2]string{term, field}
-	if _, known := r.counts[key]; !known {
-		r.consult(func() error {
-			list, err := r.postings.TermFieldReader(r.ctx, []byte(term), field, false, false, false)
-			if err != nil {
-				return err
-			}
-			r.counts[key] = int(list.Count())
-			return list.Close()
-		})
+// count is the length of a term's postings in some fields.
+func (r *Reader) count(term string, fields ...string) (total int) {
+	for _, field := range fields {
+		key := [2]string{term, field}
+		if _, known := r.counts[key]; !known {
+			r.consult(func() error {
+				list, err := r.postings.TermFieldReader(r.ctx, []byte(term), field, false, false, false)
+				if err != nil {
+					return err
+				}
+				r.counts[key] = int(list.Count())
+				return list.Close()
+			})
+		}
+		total += r.counts[key]
 	}
-	return r.counts[key]
+	return total
 }
 
 // consult runs work if there is an index that has not failed.
@@ -172,9 +175,7 @@ func (r *Reader) Find(words, tag string, limit int) (*corpus.Query, []corpus.Hit
 		return hit.Conclusion != nil && slices.ContainsFunc(r.unindexed, isIt)
 	})
 	for i, hit := range hits {
-		hits[i] = query.Match(hit.Fields().Weighted())
-		hits[i].Conclusion = hit.Conclusion
-		hits[i].Passage = hit.Passage
+		hits[i] = query.Rescored(hit)
 	}
 	for _, u := range r.unindexed {
 		if hit := query.Match(u.terms); hit.Score > 0 && (tag == "" || tag == corpus.Concluded) {

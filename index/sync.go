@@ -194,7 +194,7 @@ func update(ctx context.Context, cat *catalog.Catalog, base *generation, thoroug
 	case l.err != nil:
 		return l.err
 	case base == nil || len(changed) > 0:
-		return next.write(ctx, cat, base, l, changed)
+		return next.write(ctx, cat, base, l, inOrder(changed))
 	case next.Listing == base.Listing && next.Made == base.Made && next.Anchors == base.Anchors:
 		return nil
 	}
@@ -206,7 +206,7 @@ func update(ctx context.Context, cat *catalog.Catalog, base *generation, thoroug
 
 // write makes the generation in a new folder, from base and some changed sources.
 func (g *generation) write(
-	ctx context.Context, cat *catalog.Catalog, base *generation, l *ledger, changed map[string]string,
+	ctx context.Context, cat *catalog.Catalog, base *generation, l *ledger, changes []change,
 ) (err error) {
 	p := cat.Project
 	g.Name = ident.New()
@@ -221,7 +221,7 @@ func (g *generation) write(
 		return err
 	}
 	w := &writer{engine: engine, batch: engine.NewBatch(), catalog: cat, ledger: l, next: g}
-	applyErr := w.apply(ctx, changed)
+	applyErr := w.apply(ctx, changes)
 	closeErr := closeWhenIdle(engine)
 	if err := errors.Join(applyErr, closeErr); err != nil {
 		return err

@@ -1,11 +1,11 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +28,8 @@ const (
 	batchSize = 500
 	// Each segment slows a search down, while a merge takes time for each document.
 	maxSegments = 6
+	// A merge has all that it reads in memory, so a segment of this many documents bounds the watcher's.
+	maxSegmentSize = 24_000
 	// idleTimeout bounds the wait for Bleve's background work before closing it.
 	idleTimeout = 2 * time.Second
 )
@@ -60,7 +62,9 @@ func openForWriting(p *vault.Project, base *generation, dir string) (bleve.Index
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 		return nil, err
 	}
-	return bleve.New(dir, bleve.NewIndexMapping())
+	// Bleve stores these settings, and follows them whenever it opens the index.
+	settings := map[string]any{"scorchMergePlanOptions": map[string]any{"MaxSegmentSize": maxSegmentSize}}
+	return bleve.NewUsing(dir, bleve.NewIndexMapping(), scorch.Name, scorch.Name, settings)
 }
 
 type writer struct {
@@ -73,15 +77,39 @@ type writer struct {
 	added int
 }
 
-// apply indexes some sources again. One with an empty stamp is only removed.
-func (w *writer) apply(ctx context.Context, changed map[string]string) error {
-	for _, key := range slices.Sorted(maps.Keys(changed)) {
+// change is a source to be indexed again. One with an empty stamp is only removed.
+type change struct{ key, stamp string }
+
+// group puts conclusions before anchors, so that a segment mostly holds one kind and a search passes over
+// the others. Within a kind it goes by the ledger's shards, so that only one need be in memory.
+func (c change) group() int { return strings.Count(c.key, "/")*shards + shardNumber(c.key) }
+
+func inOrder(changed map[string]string) []change {
+	changes := make([]change, 0, len(changed))
+	for key, stamp := range changed {
+		changes = append(changes, change{key, stamp})
+	}
+	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(a.group()-b.group(), strings.Compare(a.key, b.key)) })
+	return changes
+}
+
+// apply indexes changes that are in order.
+func (w *writer) apply(ctx context.Context, changes []change) error {
+	unsaved := 0
+	for i, c := range changes {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		w.remove(key)
-		if changed[key] != "" {
-			if err := w.add(key, changed[key]); err != nil {
+		if unsaved >= batchSize && c.group() != changes[i-1].group() {
+			unsaved = 0
+			if err := w.ledger.save(indexPath(w.catalog.Project, w.next.Name)); err != nil {
+				return err
+			}
+		}
+		unsaved++
+		w.remove(c.key)
+		if c.stamp != "" {
+			if err := w.add(c.key, c.stamp); err != nil {
 				return err
 			}
 		}
@@ -119,11 +147,11 @@ func (w *writer) add(key, stamp string) error {
 		w.next.Documents += added.Documents
 		w.next.TotalLength += added.Length
 	}()
-	put := func(id string, fields corpus.Fields, stored []byte) error {
+	put := func(id, field string, fields corpus.Fields, stored []byte) error {
 		const withPositions = bleveapi.IndexField | bleveapi.IncludeTermVectors
 		doc := document.NewDocument(id)
 		doc.AddField(document.NewTextFieldCustom(titleField, nil, nil, withPositions, analyzed(fields.Title)))
-		doc.AddField(document.NewTextFieldCustom(textField, nil, nil, withPositions, analyzed(fields.Text)))
+		doc.AddField(document.NewTextFieldCustom(field, nil, nil, withPositions, analyzed(fields.Text)))
 		doc.AddField(document.NewTextFieldCustom(tagsField, nil, nil, bleveapi.IndexField, analyzed(fields.Tags)))
 		if stored != nil {
 			doc.AddField(document.NewTextFieldCustom(storedField, nil, stored, bleveapi.StoreField, analyzed(nil)))
@@ -136,7 +164,7 @@ func (w *writer) add(key, stamp string) error {
 	session, id, isAnchor := strings.Cut(key, "/")
 	if !isAnchor {
 		if c := w.catalog.Get(key); c != nil {
-			return put(key, corpus.Hit{Conclusion: c}.Fields(), nil)
+			return put(key, textField, corpus.Hit{Conclusion: c}.Fields(), nil)
 		}
 		return nil
 	}
@@ -150,7 +178,11 @@ func (w *writer) add(key, stamp string) error {
 		if err != nil {
 			return err
 		}
-		if err := put(passage.ID, corpus.Hit{Passage: passage}.Fields(), stored); err != nil {
+		field := saidField
+		if passage.Source != "" {
+			field = asideField
+		}
+		if err := put(passage.ID, field, corpus.Hit{Passage: passage}.Fields(), stored); err != nil {
 			return err
 		}
 	}
@@ -175,6 +207,7 @@ func (w *writer) compact(ctx context.Context) error {
 	if w.added >= batchSize && 4*w.added >= w.next.Documents {
 		plan = mergeplan.SingleSegmentMergePlanOptions
 	}
+	plan.MaxSegmentSize = maxSegmentSize
 	return store.ForceMerge(ctx, &plan)
 }
 

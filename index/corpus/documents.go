@@ -166,6 +166,9 @@ func (f Fields) Weighted() []string { return slices.Concat(f.Title, f.Title, f.T
 
 // Fields returns what the index holds of a hit's document.
 func (h Hit) Fields() Fields {
+	if h.fields != nil {
+		return *h.fields
+	}
 	if h.Passage != nil {
 		return Fields{Text: h.Passage.Terms(), Tags: h.Passage.Tags()}
 	}

@@ -34,6 +34,9 @@ type Hit struct {
 	Score      float64
 	// Matched has a bit for each of the query's terms that it holds.
 	Matched uint64
+
+	// fields are kept once the hit is scored, since the gate needs them again and stemming is slow.
+	fields *Fields
 }
 
 // Term is one word of a query.
@@ -143,4 +146,14 @@ type Finder interface {
 	Find(words, tag string, limit int) (*Query, []Hit)
 	// Tagged returns the passages that carry a tag.
 	Tagged(tag string, limit int) []*Passage
+}
+
+// Rescored is a hit with the query's own score in place of the engine's.
+func (q *Query) Rescored(hit Hit) Hit {
+	fields := hit.Fields()
+	matched := q.Match(fields.Weighted())
+	hit.Score = matched.Score
+	hit.Matched = matched.Matched
+	hit.fields = &fields
+	return hit
 }

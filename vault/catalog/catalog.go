@@ -19,7 +19,7 @@ import (
 )
 
 // Raise version when a key or a value of the table changes its meaning.
-const version = 7
+const version = 8
 
 // Summary describes a catalog as a whole.
 type Summary struct {
@@ -28,6 +28,7 @@ type Summary struct {
 	Glance, Listing string
 	Total, Live     int
 	Unreviewed      int
+	ConceptCount    int
 	// Problems name the files that could not be read.
 	Problems []string
 }

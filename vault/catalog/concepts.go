@@ -27,6 +27,9 @@ func (c *Catalog) Concept(name string) *vault.Concept {
 
 // ConceptsIn returns the concepts that some text may name. Each has a word in common with it.
 func (c *Catalog) ConceptsIn(text string) []*vault.Concept {
+	if c.ConceptCount == 0 {
+		return nil
+	}
 	var ids []string
 	for _, root := range words.Roots(text) {
 		ids = append(ids, c.list(keyConceptWord+root)...)

@@ -192,6 +192,7 @@ func (u *update) remake(name string, paths []string) error {
 		c.count(note, 1)
 	case kindConcept:
 		r.addConcept(own)
+		c.ConceptCount += min(len(own), 1) - min(len(old.Paths), 1)
 	case kindUnread:
 		r.addUnread(own)
 	}
