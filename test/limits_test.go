@@ -16,6 +16,7 @@ import (
 
 	"kedge/hooks"
 	"kedge/internal/disk"
+	"kedge/internal/testbox"
 )
 
 // capped runs a shell command with 2 GB of address space, most of which Go's runtime reserves for itself.
@@ -91,6 +92,16 @@ func TestAMessageNearTheLimitOfALineIsImportedWithinLittleMemory(t *testing.T) {
 	s := b.Session().User(message).Agent("The last word.")
 	b.Has(b.capped(nil, "kedge import "+s.Path).out, "0 lines skipped")
 	b.Has(b.anchors(), "DB_PASSWORD=[REDACTED]", "…", "The last word.")
+}
+
+func TestALineOfManyPartsIsImportedOrSkippedWithinLittleMemory(t *testing.T) {
+	for parts, want := range map[int]string{199_000: "0 lines skipped", 900_000: "1 line skipped"} {
+		b := newBox(t)
+		content := json.RawMessage("[" + strings.Repeat(`{"type":"text","text":"a"},`, parts) + "{}]")
+		s := b.Session().User("Go.").Record(testbox.Message("assistant", content)).User("The last word.")
+		b.Has(b.capped(nil, "kedge import "+s.Path).out, want)
+		b.Has(b.anchors(), "The last word.")
+	}
 }
 
 func TestAPayloadOfManySmallObjectsIsRead(t *testing.T) {

@@ -10,12 +10,16 @@ import (
 	"strings"
 )
 
-// maxLine is the size limit of one line. Pasted images make the longest.
-const maxLine = 32 << 20
+const (
+	// maxLine is the size limit of one line. Pasted images make the longest.
+	maxLine = 32 << 20
+	// maxObjects limits a line too, since a small object takes many times its size once it is decoded.
+	maxObjects = 200_000
+)
 
 var (
-	// ErrLong means that a line is past maxLine. It has been skipped.
-	ErrLong = fmt.Errorf("longer than the limit of %d MiB", maxLine>>20)
+	// ErrLong means that a line is past a limit. It has been skipped.
+	ErrLong = fmt.Errorf("longer than the limit of %d MiB or %d objects", maxLine>>20, maxObjects)
 	// ErrNotAFile means that a path can never be read as a transcript.
 	ErrNotAFile = errors.New("not a regular file")
 )
@@ -63,9 +67,18 @@ func (r Reader) Next() (line string, size int64, err error) {
 		if errors.Is(err, bufio.ErrBufferFull) || err == nil && r.document {
 			continue
 		}
-		if size > maxLine && (err == nil || r.document && errors.Is(err, io.EOF)) {
+		line = strings.Join(pieces, "")
+		if size <= maxLine && !isCrowded(line) {
+			return line, size, err
+		}
+		if err == nil || r.document && errors.Is(err, io.EOF) {
 			err = ErrLong
 		}
-		return strings.Join(pieces, ""), size, err
+		return "", size, err
 	}
+}
+
+// isCrowded counts objects as the hosts write them. In a string, a quote would have a backslash before it.
+func isCrowded(line string) bool {
+	return len(line) > maxObjects && strings.Count(line, `{"`)+strings.Count(line, `{},`) > maxObjects
 }
