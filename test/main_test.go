@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -79,11 +80,23 @@ func newBox(t testing.TB) box {
 	}
 	// A watcher that a test started must be gone before its folders are.
 	t.Cleanup(func() {
-		if watcher.Running(b.Vault) {
-			_ = exec.Command(filepath.Join(built, "kedge"), "uninstall").Run()
-		}
+		b.eventually("the watcher to stop", func() bool {
+			if watcher.Running(b.Vault) {
+				_ = exec.Command(filepath.Join(built, "kedge"), "uninstall").Run()
+			}
+			return !b.hasWatcherProcess()
+		})
 	})
 	return b
+}
+
+// hasWatcherProcess also sees a watcher that has been started and has not yet taken its lock. It needs /proc.
+func (b box) hasWatcherProcess() bool {
+	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	return slices.ContainsFunc(paths, func(path string) bool {
+		line, _ := os.ReadFile(path)
+		return strings.HasPrefix(string(line), filepath.Join(b.Bin, "kedge")+"\x00watch\x00--background")
+	})
 }
 
 // withGo lets a script build the project without the network.
