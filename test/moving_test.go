@@ -93,6 +93,16 @@ func (b box) meddle(r *rand.Rand, steps int) {
 	}
 }
 
+func TestADryRunOfAnExportTellsAndWritesNothing(t *testing.T) {
+	b := newBox(t)
+	b.on("a").add(fields{"claim": "Invoices round half to even."}, fields{"claim": "Jobs take a row lock."})
+	b.on("b").add(fields{"claim": "Carts expire after a month."})
+	before := b.memory()
+	b.Has(b.carry("a", "b", "--dry-run"), "2 new conclusions")
+	b.mustEqual("after a dry run", b.memory(), before)
+	b.Has(b.carry("a", "b"), "Filed 2 new conclusions")
+}
+
 func TestMovingKeepsAllAndConverges(t *testing.T) {
 	const nothing = "Filed 0 new conclusions, 0 concepts, 0 work items and 0 anchors; 0 conclusions updated."
 	for seed := range uint64(3) {

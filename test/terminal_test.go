@@ -122,3 +122,18 @@ func TestColourOnlyInATerminalThatWantsIt(t *testing.T) {
 	b.Setenv("NO_COLOR", "1")
 	b.Lacks(printed(), "\x1b[32m")
 }
+
+func TestAPlainImportAsksAboutRecordFolders(t *testing.T) {
+	for answer, notes := range map[string]int{"y": 1, "n": 0} {
+		b := newBox(t)
+		b.Write("docs/adr/0001-queue.md", "# 1. Queue invoices in Postgres\n\n## Status\n\nAccepted\n\n## Decision\n\nWe use a table.\n")
+		b.Commit()
+		screen := b.inTerminal("import")
+		_, _ = io.WriteString(screen, answer+"\n")
+		b.Must(screen.wait())
+		b.Has(screen.screen(), "Import the decision records in docs/adr?")
+		if got := len(b.list()); got != notes {
+			t.Errorf("%q filed %d conclusions, want %d:\n%s", answer, got, notes, screen.screen())
+		}
+	}
+}
