@@ -71,6 +71,7 @@ func TestFind(t *testing.T) {
 		{"webhook", "", []string{passage, claim}},
 		{"webhook", corpus.Concluded, []string{claim}},
 		{"webhook", corpus.Said, []string{passage}},
+		{"webhook", corpus.AnyPassage, []string{passage}},
 		{"webhook", corpus.Amending, nil},
 		{"retry", "", []string{claim}},
 		{"carrier", "", []string{passage}},

@@ -20,7 +20,12 @@ const (
 var (
 	wordFields = []string{titleField, textField, saidField, asideField}
 	// fieldsOfTag has the tags that fields stand for. As a filter, such a tag would be read for half the index.
-	fieldsOfTag = map[string][]string{"": wordFields, corpus.Concluded: {titleField, textField}, corpus.Said: {saidField}}
+	fieldsOfTag = map[string][]string{
+		"":                wordFields,
+		corpus.Concluded:  {titleField, textField},
+		corpus.Said:       {saidField},
+		corpus.AnyPassage: {saidField, asideField},
+	}
 )
 
 // queryFor has Bleve look for the rarest of some words, and for those that stand side by side.

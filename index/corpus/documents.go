@@ -77,6 +77,8 @@ const (
 	Amending = "!amending"
 	// Said tags the passages that were said live, and not rewound.
 	Said = "!said"
+	// AnyPassage narrows a search to passages, whatever their source.
+	AnyPassage = "!passage"
 	// Concluded tags every conclusion.
 	Concluded = "!concluded"
 )

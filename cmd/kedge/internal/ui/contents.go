@@ -43,11 +43,15 @@ func citedFiles(all []*vault.Conclusion) (files []string) {
 	return files
 }
 
-// readContents looks at every file, and decodes only what differs from last.
-func readContents(ctx context.Context, p *vault.Project, last *contents) (*contents, error) {
+// readContents decodes only what differs from last. If thorough, it looks at every file.
+func readContents(ctx context.Context, p *vault.Project, last *contents, thorough bool) (*contents, error) {
+	open := catalog.Latest
+	if thorough {
+		open = catalog.Refresh
+	}
 	// The stamp comes first: a write during the reading must leave it stale.
 	stamp := vaultStamp(p)
-	cat, err := catalog.Refresh(ctx, p)
+	cat, err := open(ctx, p)
 	if err != nil {
 		return nil, err
 	}

@@ -51,12 +51,16 @@ type reading struct {
 	checkout string
 }
 
-func (r *reading) matchesVault(p *vault.Project, ttl time.Duration) bool {
-	return time.Since(r.listed) < ttl*time.Duration(len(r.all)+1) && r.stamp == vaultStamp(p)
+func (r *reading) expired(ttl time.Duration) bool {
+	return time.Since(r.listed) >= ttl*time.Duration(len(r.all)+1)
+}
+
+func (r *reading) matchesCheckout(p *vault.Project) bool {
+	return r.checkout == checkoutStamp(p, r.checked)
 }
 
 func (r *reading) fresh(p *vault.Project, ttl time.Duration) bool {
-	return r.matchesVault(p, ttl) && r.checkout == checkoutStamp(p, r.checked)
+	return !r.expired(ttl) && r.stamp == vaultStamp(p) && r.matchesCheckout(p)
 }
 
 func openProject(ctx context.Context, background *sync.WaitGroup, w *workspace.Workspace) *project {
@@ -91,16 +95,24 @@ func (p *project) current(ttl time.Duration) (*snapshot, error) {
 	}
 	next := *last
 	known := last.contents
-	if !last.matchesVault(files, ttl) {
+	expired := last.expired(ttl)
+	if expired || last.stamp != vaultStamp(files) {
 		var err error
-		known, err = readContents(p.ctx, files, known)
+		known, err = readContents(p.ctx, files, known, expired)
 		if err != nil {
 			return nil, err
 		}
+	}
+	if expired {
 		next.listed = time.Now()
 	}
 	next.checkout = checkoutStamp(files, known.checked)
-	judged, err := judge(p.ctx, &p.workspace, known)
+	// After a change to the vault alone, the verdicts of the other conclusions still stand.
+	standing := last.snapshot
+	if expired || !last.matchesCheckout(files) {
+		standing = &snapshot{contents: &contents{}}
+	}
+	judged, err := judge(p.ctx, &p.workspace, known, standing)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +157,7 @@ func (p *project) writable() *workspace.Workspace {
 }
 
 func (p *project) recentUsage() []vault.Usage {
-	return p.usage.get(folderStamp(p.workspace.Project.Path()), p.workspace.Project.Usage)
+	return p.usage.get(ownFilesStamp(p.workspace.Project.Path()), p.workspace.Project.Usage)
 }
 
 // memo holds one value for as long as its key stays the same.

@@ -138,12 +138,9 @@ func (v *visit) consultIndex(words string, withPassages bool) (map[string]float6
 		return scores, nil, nil
 	}
 	var passages []*corpus.Passage
-	// Conclusions take some of the places.
-	_, hits = reader.Find(words, "", rankedPassages+len(hits)+1)
+	_, hits = reader.Find(words, corpus.AnyPassage, rankedPassages+1)
 	for _, hit := range hits {
-		if hit.Passage != nil {
-			passages = append(passages, hit.Passage)
-		}
+		passages = append(passages, hit.Passage)
 	}
 	return scores, passages, nil
 }

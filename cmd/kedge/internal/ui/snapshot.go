@@ -3,13 +3,12 @@ package ui
 import (
 	"context"
 	"fmt"
-	"hash/fnv"
-	"io"
 	"slices"
 	"sync"
 
 	"kedge/cmd/kedge/internal/review"
 	"kedge/cmd/kedge/internal/workspace"
+	"kedge/internal/ident"
 	"kedge/vault"
 	"kedge/vault/catalog"
 	"kedge/vault/check"
@@ -24,39 +23,58 @@ type snapshot struct {
 	// all is newest first, and includes the retired.
 	all  []*vault.Conclusion
 	byID map[string]*vault.Conclusion
+	// digests has, by id, a hash of what the checks found.
+	digests map[string]uint64
 	// waiting counts the conclusions that need a person.
 	waiting int
 	network func() *network
 }
 
-// judge runs every check.
-func judge(ctx context.Context, w *workspace.Workspace, from *contents) (*snapshot, error) {
+// judge runs the checks of every conclusion whose verdict is not among those that still stand.
+func judge(ctx context.Context, w *workspace.Workspace, from *contents, standing *snapshot) (*snapshot, error) {
 	redactor, err := w.Config.Capture.Redactor()
 	if err != nil {
 		return nil, err
 	}
 	j := check.NewJudge(ctx, w.Project, func(id string) *vault.Conclusion { return from.notes[id].conclusion })
 	j.Exclude(w.Config.Capture)
-	s := &snapshot{contents: from, byID: make(map[string]*vault.Conclusion, len(from.unjudged))}
-	found := fnv.New64a()
+	count := len(from.unjudged)
+	s := &snapshot{contents: from, byID: make(map[string]*vault.Conclusion, count), digests: make(map[string]uint64, count)}
+	var found uint64
 	for _, unjudged := range from.unjudged {
-		c := j.Apply(copyToJudge(*unjudged))
-		redactor.All(&c.Outdated)
-		for _, premise := range c.AllPremises() {
-			_, _ = io.WriteString(found, string(premise.Verdict)+premise.Found)
+		c := standing.byID[unjudged.ID]
+		digest := standing.digests[unjudged.ID]
+		if standing.notes[unjudged.ID].conclusion != unjudged || dependsOnOthers(unjudged) {
+			c = j.Apply(copyToJudge(*unjudged))
+			redactor.All(&c.Outdated)
+			digest = digestOf(c)
 		}
-		if len(c.Citations) > 0 || len(c.Outdated) > 0 || c.Changed != "" {
-			_, _ = fmt.Fprint(found, c.ID, c.Citations, c.Outdated, c.Changed)
-		}
+		found += digest
+		s.digests[c.ID] = digest
 		s.all = append(s.all, c)
 		s.byID[c.ID] = c
 		if review.ReasonFor(c) != "" {
 			s.waiting++
 		}
 	}
-	s.version = fmt.Sprint(from.stamp, from.summary.Listing, found.Sum64())
+	s.version = fmt.Sprint(from.stamp, from.summary.Listing, found)
 	s.network = sync.OnceValue(func() *network { return newNetwork(s.all, s.concepts) })
 	return s, nil
+}
+
+func dependsOnOthers(c *vault.Conclusion) bool {
+	return slices.ContainsFunc(c.AllPremises(), func(p *vault.Premise) bool { return p.RestsOn() != "" })
+}
+
+func digestOf(c *vault.Conclusion) uint64 {
+	found := []string{c.ID}
+	for _, premise := range c.AllPremises() {
+		found = append(found, string(premise.Verdict), premise.Found)
+	}
+	if len(c.Citations) > 0 || len(c.Outdated) > 0 || c.Changed != "" {
+		found = append(found, fmt.Sprint(c.Citations, c.Outdated, c.Changed))
+	}
+	return ident.Hash(found...)
 }
 
 // copyToJudge copies a conclusion deeply enough that judging it leaves the original as it was.

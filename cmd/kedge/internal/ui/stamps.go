@@ -14,6 +14,17 @@ import (
 // folderStamp covers a folder's files, and the names in its subfolders.
 func folderStamp(dir string) string { return filesStamp(dir, disk.Names(dir)) }
 
+// ownFilesStamp covers a folder's files alone.
+func ownFilesStamp(dir string) string {
+	var names []string
+	for _, info := range disk.Infos(dir) {
+		if !info.IsDir() {
+			names = append(names, info.Name())
+		}
+	}
+	return filesStamp(dir, names)
+}
+
 func filesStamp(dir string, names []string) string {
 	stamps := make([]string, len(names))
 	for i, name := range names {
