@@ -104,6 +104,7 @@ func BenchmarkScale(b *testing.B) {
 				w.Has(start+run("prompt", prompt, hooks.RecallBinary), claim)
 				w.Has(run("search", "", "kedge", "search", "--json", claim), claim)
 			}
+			w.stopwatch().reportHooks(b, claims[count/2+scaleRounds:])
 			p := newProse()
 			for n := range scaleRounds {
 				words := fmt.Sprintf("chose option%d for %s because %s", n, p.words(6), p.words(10))

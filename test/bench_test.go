@@ -13,11 +13,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"kedge/config"
 	"kedge/hooks"
+	"kedge/internal/disk"
 	"kedge/internal/testbox"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -121,23 +123,19 @@ const rounds = 200
 
 var toolCall = fields{"tool_name": "Bash", "tool_input": fields{"command": "make test"}, "tool_response": fields{"stdout": strings.Repeat("ok\n", 600)}}
 
-func BenchmarkHooks(b *testing.B) {
-	for _, count := range []int{10_000, 100_000} {
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			w, began := newBox(b).stopwatch(), time.Now()
-			claims := w.fill(count)
-			b.ReportMetric(time.Since(began).Seconds(), "add+index-s")
-			live := w.Session().User("Go")
-			for n := range rounds {
-				fresh := w.Session()
-				w.time("capture", hooks.PostToolUse, live, toolCall)
-				start := w.time("start", hooks.SessionStart, fresh, nil)
-				w.Has(start, "<kedge>")
-				w.Has(start+w.time("prompt", hooks.UserPromptSubmit, fresh, fields{"prompt": claims[count/2+n]}), claims[count/2+n])
-			}
-			w.report(b)
-		})
+// reportHooks times each everyday hook in turn with the floor. Each prompt is one of some claims.
+func (w stopwatch) reportHooks(b *testing.B, claims []string) {
+	// What filled the vault may still be on its way to the disk.
+	syscall.Sync()
+	live := w.Session().User("Go")
+	for _, claim := range claims[:rounds] {
+		fresh := w.Session()
+		w.time("capture", hooks.PostToolUse, live, toolCall)
+		start := w.time("start", hooks.SessionStart, fresh, nil)
+		w.Has(start, "<kedge>")
+		w.Has(start+w.time("prompt", hooks.UserPromptSubmit, fresh, fields{"prompt": claim}), claim)
 	}
+	w.report(b)
 }
 
 // grow adds turns until a transcript has a size. As in real ones, most of it is tool output.
@@ -242,7 +240,8 @@ func BenchmarkWatcher(b *testing.B) {
 	w.Must(cmd.Start())
 	w.fire(hooks.SessionEnd, w.Session().User("Lock it").Agent(decision+", because "+reason+".").User("Yes."), nil)
 	w.eventually("the index", func() bool {
-		return strings.Contains(w.ReadAll(w.Project().Path("cache", "index", "current.json")), `"Documents":10002`)
+		var built struct{ Documents int }
+		return disk.ReadJSON(w.Project().Path("cache", "index", "current.json"), &built) && built.Documents > 10_000
 	})
 	time.Sleep(2 * time.Second)
 	ticks := func() (total float64) {
