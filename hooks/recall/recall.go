@@ -227,8 +227,8 @@ func standingOf(injections []vault.Injection) standing {
 // endingSessions lists the sessions in the call's folder that have ended, and
 // that the watcher has not finished with.
 func endingSessions(call *hooks.Call) (sessions []string) {
-	for _, s := range queue.List(call.Home) {
-		if s.Kind == queue.Ended && s.Dir == call.Dir && s.Session != call.Session && len(sessions) < maxAwaited {
+	for _, s := range queue.OfKind(call.Home, queue.Ended) {
+		if s.Dir == call.Dir && s.Session != call.Session && len(sessions) < maxAwaited {
 			sessions = append(sessions, s.Session)
 		}
 	}

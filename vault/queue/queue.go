@@ -68,9 +68,17 @@ func Send(home vault.Home, s Signal) error {
 }
 
 // List returns the waiting signals, latest first, and drops files that are none.
-func List(home vault.Home) []*Signal {
+func List(home vault.Home) []*Signal { return read(home, disk.Names(Dir(home))) }
+
+// OfKind is List for one kind. It opens no other signal, so a long queue does not slow a hook.
+func OfKind(home vault.Home, kind Kind) []*Signal {
+	isOther := func(name string) bool { return filepath.Ext(strings.TrimSuffix(name, claimed)) != "."+string(kind) }
+	return read(home, slices.DeleteFunc(disk.Names(Dir(home)), isOther))
+}
+
+func read(home vault.Home, names []string) []*Signal {
 	var signals []*Signal
-	for _, name := range disk.Names(Dir(home)) {
+	for _, name := range names {
 		s := &Signal{path: filepath.Join(Dir(home), name)}
 		info, err := os.Stat(s.path)
 		if err != nil || !info.Mode().IsRegular() {
