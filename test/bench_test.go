@@ -42,10 +42,9 @@ func (p prose) words(count int) string {
 }
 
 // fill is keepMany, and has the conclusions indexed.
-func (b box) fill(count int) (claims []string) {
-	claims = b.keepMany(count)
+func (b box) fill(count int) {
+	b.keepMany(count)
 	b.kedge("watch", "--once")
-	return claims
 }
 
 // keepMany keeps some conclusions, each with a check on one of 200 files, and returns their claims.
