@@ -232,3 +232,19 @@ func TestARepositoryCannotControlTheTerminal(t *testing.T) {
 		b.Lacks(command+"\n"+screen.screen(), "\x1b]", "\a", "\x1b[2J", "\u009b", "\u202e")
 	}
 }
+
+func TestForgettingASessionAgainRemovesANoteThatAKillLeft(t *testing.T) {
+	b := newBox(t)
+	s := b.Session().User("Go on.")
+	b.prompt(s, "Go on.")
+	b.fire(hooks.PostToolUse, s, nil)
+	b.Setenv("CLAUDE_CODE_SESSION_ID", s.ID)
+	b.Setenv("CLAUDECODE", "1")
+	b.kedge("mark", "the quokka forms are filed by hand")
+	path := b.list()[0].Path
+	note := b.Read(path)
+	b.kedge("forget", s.ID)
+	b.Write(path, note)
+	b.kedge("forget", s.ID)
+	b.Lacks(b.everyByte(), "quokka")
+}

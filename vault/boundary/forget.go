@@ -164,12 +164,30 @@ func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bo
 	if err := w.forgetExchanges(session, gone); err != nil {
 		return nil, err
 	}
+	if err := w.FinishErasing(); err != nil {
+		return nil, err
+	}
 	spared, err := w.forgetQuotesFrom(gone)
 	if err != nil {
 		return nil, err
 	}
 	// Any pack may have quoted them.
 	return spared, blankInjections(w.project, func(vault.Injection) bool { return true })
+}
+
+// FinishErasing erases the private conclusions that a killed run logged as forgotten and did not remove.
+func (w *Writer) FinishErasing() error {
+	forgotten := w.project.Forgotten()
+	for id, copies := range w.copies() {
+		c := copies[0]
+		if !forgotten[id] || len(copies) > 1 || filepath.Dir(filepath.Dir(c.Path)) != w.project.Path() {
+			continue
+		}
+		if err := w.erase(c); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // forgetQuotesFrom erases the unreviewed conclusions whose main quote is from one

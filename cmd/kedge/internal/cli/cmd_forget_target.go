@@ -172,7 +172,8 @@ func (c *forgetCommand) lostTarget(w *workspace.Workspace, view *workspace.View,
 	}
 	at := slices.IndexFunc(damaged, func(d erase.Damaged) bool { return d.ID == id })
 	if at < 0 {
-		return newTarget(w, outcome{id, "was forgotten already"}, func(*boundary.Writer) error { return nil }), nil
+		finish := func(writer *boundary.Writer) error { return writer.FinishErasing() }
+		return newTarget(w, outcome{id, "was forgotten already"}, finish), nil
 	}
 	d := damaged[at]
 	header := vault.Header{ID: id}
