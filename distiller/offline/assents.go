@@ -49,11 +49,14 @@ func (x *exchange) agreed() []vault.Proposal {
 
 // singledOut finds the sentence, near the end of a message, whose name in code a yes repeats.
 func (x *exchange) singledOut(sentences []prose.Sentence) int {
+	if len(x.edited()) == 0 {
+		return -1
+	}
 	first, _, _ := strings.Cut(strings.ToLower(withoutOpener(x.reply.Text)), ",")
 	repeated := func(span string) bool {
 		return slices.Contains(strings.Fields(first), strings.ToLower(strings.Trim(span, "`")))
 	}
-	for i := len(sentences) - 1; i >= max(0, len(sentences)-lastSentences) && len(x.edited()) > 0; i-- {
+	for i := len(sentences) - 1; i >= max(0, len(sentences)-lastSentences); i-- {
 		s := sentences[i]
 		if slices.ContainsFunc(codeSpan().FindAllString(s.Text, -1), repeated) && !s.Cues.Has(prose.Asks) && standsAlone(prose.Plain(s.Text)) {
 			return i
@@ -74,13 +77,19 @@ func reasonFor(sentences []prose.Sentence, claim string) string {
 	return ""
 }
 
+// opensProposal is true for the first sentence under a heading such as "Fix".
+func opensProposal(sentences []prose.Sentence, i int) bool {
+	heading := sentences[i].Heading
+	return proposing().MatchString(heading) && (i == 0 || sentences[i-1].Heading != heading)
+}
+
 // lastAdvice finds, near the end of a message, a sentence that speaks for a way and stands alone.
 func lastAdvice(sentences []prose.Sentence) int {
 	for i := len(sentences) - 1; i >= max(0, len(sentences)-lastSentences); i-- {
 		s := sentences[i]
 		words := withoutOpener(prose.Plain(s.Text))
 		advises := s.Cues.Has(prose.Decides|prose.Settles) || prose.RulesOut(words) || recommends().MatchString(words)
-		headed := proposing().MatchString(s.Heading) && (i == 0 || sentences[i-1].Heading != s.Heading)
+		headed := opensProposal(sentences, i)
 		if (headed || advises && !strings.HasSuffix(words, ":")) && !s.Cues.Has(prose.Asks) && standsAlone(words) && !isChore(words) {
 			return i
 		}

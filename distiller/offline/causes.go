@@ -53,7 +53,7 @@ func (x *exchange) fixAfter(at int, cause string) (fix string) {
 		sentences := prose.Sentences(a.Text)
 		for i, s := range sentences {
 			words := prose.Plain(s.Text)
-			headed := proposing().MatchString(s.Heading) && (i == 0 || sentences[i-1].Heading != s.Heading)
+			headed := opensProposal(sentences, i)
 			if (headed || fixLabel().MatchString(words)) && s.Text != cause && namesSubject(words) && !strings.HasSuffix(words, ":") {
 				fix = s.Text
 			}

@@ -86,14 +86,12 @@ func (q *Query) Score(term Term, count, length float64) float64 {
 
 // Match scores a document that is not in the index.
 func (q *Query) Match(document []string) (hit Hit) {
+	counts := map[string]float64{}
+	for _, term := range document {
+		counts[term]++
+	}
 	for i, term := range q.Terms {
-		count := 0.0
-		for _, own := range document {
-			if own == term.Text {
-				count++
-			}
-		}
-		if count > 0 {
+		if count := counts[term.Text]; count > 0 {
 			hit.Score += q.Score(term, count, float64(len(document)))
 			hit.Matched |= 1 << i
 		}

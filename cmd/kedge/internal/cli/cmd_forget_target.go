@@ -172,8 +172,7 @@ func (c *forgetCommand) lostTarget(w *workspace.Workspace, view *workspace.View,
 	}
 	at := slices.IndexFunc(damaged, func(d erase.Damaged) bool { return d.ID == id })
 	if at < 0 {
-		finish := func(writer *boundary.Writer) error { return writer.FinishErasing() }
-		return newTarget(w, outcome{id, "was forgotten already"}, finish), nil
+		return newTarget(w, outcome{id, "was forgotten already"}, (*boundary.Writer).FinishErasing), nil
 	}
 	d := damaged[at]
 	header := vault.Header{ID: id}
