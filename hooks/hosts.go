@@ -36,6 +36,16 @@ func FindCaller(meta map[string]any) Caller {
 	return hosts.Default().Caller(meta)
 }
 
+// StartedIn is the folder that a session began in, or "" if no host has its transcript.
+func StartedIn(session string) string {
+	for _, h := range hosts.All {
+		if dir := h.StartedIn(session); dir != "" {
+			return dir
+		}
+	}
+	return ""
+}
+
 // Wake starts a watcher unless one runs, with the variables that locate each host's files.
 func Wake(home vault.Home) error {
 	var variables []string

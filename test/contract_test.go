@@ -18,7 +18,9 @@ import (
 type dialect struct {
 	// prompted and stopped are the host's events for a prompt and for the end of a turn.
 	prompted, stopped string
-	begin             func(b box, s *testbox.Session)
+	// variable is set in an agent's shell, to its session if the host tells that.
+	variable string
+	begin    func(b box, s *testbox.Session)
 	// turn is a prompt, a command that fails with some output, and a reply.
 	turn func(s *testbox.Session, id, prompt, command, output, reply string)
 }
@@ -33,13 +35,13 @@ func appendRecords(s *testbox.Session, records ...fields) {
 
 var dialects = map[string]dialect{
 	"claude": {
-		hooks.UserPromptSubmit, hooks.Stop, func(box, *testbox.Session) {},
+		hooks.UserPromptSubmit, hooks.Stop, "CLAUDE_CODE_SESSION_ID", func(box, *testbox.Session) {},
 		func(s *testbox.Session, _, prompt, command, output, reply string) {
 			sayNow(s, prompt).Bash(command, output, true).Agent(reply)
 		},
 	},
 	"codex": {
-		hooks.UserPromptSubmit, hooks.Stop,
+		hooks.UserPromptSubmit, hooks.Stop, "CODEX_THREAD_ID",
 		func(b box, s *testbox.Session) {
 			s.Path = filepath.Join(b.Home, ".codex/sessions/2026/03/02", "rollout-2026-03-02T10-00-00-"+s.ID+".jsonl")
 			meta := fields{"id": s.ID, "session_id": s.ID, "cwd": b.Dir, "history_mode": "paginated"}
@@ -57,7 +59,7 @@ var dialects = map[string]dialect{
 		},
 	},
 	"gemini": {
-		"BeforeAgent", "AfterAgent",
+		"BeforeAgent", "AfterAgent", "GEMINI_CLI",
 		func(b box, s *testbox.Session) {
 			folder := filepath.Join(b.Home, ".gemini/tmp/shop")
 			b.Write(filepath.Join(folder, ".project_root"), b.Dir)
@@ -112,6 +114,50 @@ func TestEveryHostKeepsTheContract(t *testing.T) {
 			b.filedOnce("When do vouchers lapse", "make vouchers", "output one", "Reply one.", "Reply two.", "Name the queue.")
 			b.Has(b.anchors(), "host: "+name)
 			b.Lacks(b.everyByte(), strings.ToLower(token), "run.sh", "output two", "off the record", "reply three")
+		})
+	}
+}
+
+func TestNoAgentStoresWordsFromAnExcludedFolder(t *testing.T) {
+	for name, d := range dialects {
+		t.Run(name, func(t *testing.T) {
+			b := newBox(t)
+			note := b.Keep("Vouchers lapse at midnight.")
+			inside := box{b.In(b.Path("clients/acme"))}
+			inside.Write("terms.txt", "")
+			b.kedge("config", "set", "capture.exclude_projects", inside.Dir)
+			namesSession := d.variable != "GEMINI_CLI"
+			session := func(began box) {
+				s := began.Session()
+				d.begin(began, s)
+				d.turn(s, "one", "Read the terms.", "make", "Error: none", "Done.")
+				t.Setenv(d.variable, "1")
+				if namesSession {
+					t.Setenv(d.variable, s.ID)
+				}
+			}
+			refusedIn := func(there box) {
+				for _, args := range [][]string{
+					{"mark", "the quokka forms are filed by hand"},
+					{"add"},
+					{"work", "add", "File the quokka forms"},
+					{"concept", "add", "quokka"},
+					{"concept", "link", "quokka", "calls", "billing"},
+					{"reaffirm", note, "--why", "The quokka forms say so."},
+					{"reaffirm", note, "--premise", "The quokka forms say so."},
+				} {
+					got := there.finish(there.command(`{"claim":"The quokka forms are filed by hand."}`, "kedge", args...))
+					b.Has(got.err, "nothing was stored", "exclude_projects")
+				}
+			}
+			session(b)
+			refusedIn(inside)
+			b.kedge("mark", "the other forms are filed by machine")
+			if namesSession {
+				session(inside)
+				refusedIn(b)
+			}
+			b.Lacks(b.everyByte(), "quokka")
 		})
 	}
 }

@@ -10,7 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"kedge/hooks"
+	"kedge/internal/disk"
 	"kedge/vault"
 )
 
@@ -233,18 +236,57 @@ func TestARepositoryCannotControlTheTerminal(t *testing.T) {
 	}
 }
 
-func TestForgettingASessionAgainRemovesANoteThatAKillLeft(t *testing.T) {
-	b := newBox(t)
-	s := b.Session().User("Go on.")
-	b.prompt(s, "Go on.")
-	b.fire(hooks.PostToolUse, s, nil)
-	b.Setenv("CLAUDE_CODE_SESSION_ID", s.ID)
-	b.Setenv("CLAUDECODE", "1")
-	b.kedge("mark", "the quokka forms are filed by hand")
-	path := b.list()[0].Path
-	note := b.Read(path)
-	b.kedge("forget", s.ID)
-	b.Write(path, note)
-	b.kedge("forget", s.ID)
-	b.Lacks(b.everyByte(), "quokka")
+// A forget logs first and then removes, so a kill may leave any of the files.
+func TestForgettingAgainRemovesWhatAKillLeft(t *testing.T) {
+	for name, targetOf := range map[string]func(b box, session string, note *vault.Conclusion) string{
+		"session": func(_ box, session string, _ *vault.Conclusion) string { return session },
+		"anchor":  func(_ box, _ string, note *vault.Conclusion) string { return note.Evidence[0].Anchor },
+		"note":    func(_ box, _ string, note *vault.Conclusion) string { return note.ID },
+		"shared note": func(b box, _ string, note *vault.Conclusion) string {
+			b.kedge("keep", note.ID)
+			b.kedge("share", note.ID)
+			return note.ID
+		},
+		"user's note": func(b box, _ string, note *vault.Conclusion) string {
+			b.kedge("keep", note.ID)
+			b.kedge("move", note.ID, "user")
+			return note.ID
+		},
+		"work item": func(b box, _ string, note *vault.Conclusion) string {
+			b.kedge("forget", note.ID)
+			return strings.TrimSpace(b.kedge("work", "add", "File the quokka forms by hand"))
+		},
+		"concept": func(b box, _ string, note *vault.Conclusion) string {
+			b.kedge("forget", note.ID)
+			b.kedge("concept", "add", "forms", "--definition", "The quokka forms are filed by hand.")
+			return "forms"
+		},
+	} {
+		for _, left := range []string{"every file", "every note"} {
+			t.Run(name+"/"+left, func(t *testing.T) {
+				b := newBox(t)
+				s := b.Session().User("Go on.")
+				b.prompt(s, "Go on.")
+				b.fire(hooks.PostToolUse, s, nil)
+				mark := b.command("", "kedge", "mark", "the quokka forms are filed by hand")
+				mark.Env = append(mark.Environ(), "CLAUDE_CODE_SESSION_ID="+s.ID)
+				b.succeed(mark)
+				target := targetOf(b, s.ID, b.list()[0])
+				paths, err := doublestar.FilepathGlob(b.Home + "/**/*.md")
+				b.Must(err)
+				files := map[string]string{}
+				for _, path := range paths {
+					files[path] = b.Read(path)
+				}
+				b.kedge("forget", target)
+				for path, content := range files {
+					if !disk.Exists(path) && (left == "every file" || !strings.Contains(path, "/anchors/")) {
+						b.Write(path, content)
+					}
+				}
+				b.kedge("forget", target)
+				b.Lacks(b.everyByte()+b.ReadAll(b.Path(".kedge")), "quokka")
+			})
+		}
+	}
 }

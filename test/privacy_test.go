@@ -20,6 +20,8 @@ type planter struct {
 	box
 	random  *rand.Rand
 	markers int
+	// kills is false in some runs, because a command that is always killed can show no leak.
+	kills bool
 }
 
 // marker has no other marker in it.
@@ -28,10 +30,10 @@ func (p *planter) marker() string {
 	return fmt.Sprintf("quokka%dx", p.markers)
 }
 
-// strike runs a command, and half of the time kills it at a random moment.
+// strike runs a command, and may kill it at a random moment.
 func (p *planter) strike(cmd *exec.Cmd) {
 	p.Must(cmd.Start())
-	if p.random.IntN(2) == 0 {
+	if p.kills && p.random.IntN(2) == 0 {
 		delay := time.Duration(p.random.Int64N(int64(40 * time.Millisecond)))
 		defer time.AfterFunc(delay, func() { _ = cmd.Process.Kill() }).Stop()
 	}
@@ -67,15 +69,15 @@ func (p *planter) read() {
 }
 
 func TestNothingWithheldOrForgottenIsStoredOrSent(t *testing.T) {
-	for seed := range uint64(2) {
+	for seed := range uint64(4) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			b := newBox(t)
-			p := &planter{box: b, random: rand.New(rand.NewPCG(seed, 19))}
+			p := &planter{box: b, random: rand.New(rand.NewPCG(seed, 19)), kills: seed > 0}
 			server := b.withServer(concludes())
 			b.Write("clients/acme/README.md", "")
 			b.kedge("config", "set", "capture.exclude_projects", b.Path("clients/acme"))
 			b.kedge("config", "set", "capture.exclude_paths", "payroll/")
-			excluded := &planter{box: box{b.In(b.Path("clients/acme"))}, random: p.random, markers: 1000}
+			excluded := &planter{box: box{b.In(b.Path("clients/acme"))}, random: p.random, markers: 1000, kills: p.kills}
 			var withheld, forgotten []string
 			forget := func(args ...string) {
 				p.strike(b.command("", "kedge", args...))

@@ -54,6 +54,17 @@ func (Host) SessionOf(transcript string, first host.Record) string {
 	return cmp.Or(first.Session, name)
 }
 
+// StartedIn implements host.Files.
+func (h Host) StartedIn(session string) string {
+	for _, name := range disk.Names(HistoriesDir()) {
+		first, _ := host.Sniff(h, filepath.Join(HistoriesDir(), name, ident.Safe(session)+".jsonl"))
+		if filepath.IsAbs(first.Dir) {
+			return first.Dir
+		}
+	}
+	return ""
+}
+
 // workflowJournal lies among the transcripts of a workflow's agents, and is none.
 const workflowJournal = "journal.jsonl"
 

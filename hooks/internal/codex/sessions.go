@@ -130,6 +130,12 @@ func find(paths iter.Seq[string], id string) string {
 	return ""
 }
 
+// StartedIn implements host.Files.
+func (Host) StartedIn(session string) string {
+	latestFirst := func(yield func(string) bool) { walk(filepath.Join(settingsDir(""), sessionsFolder), "", earlier, yield) }
+	return readThread(find(latestFirst, session)).dir
+}
+
 // Owns implements host.Files. It knows a copy by its name or, failing that, its first line.
 func (Host) Owns(transcript string) bool {
 	return isRollout(filepath.Base(transcript)) || readThread(transcript).id != ""

@@ -75,6 +75,9 @@ func subagentDir(transcript string) string {
 	return filepath.Join(filepath.Dir(transcript), session)
 }
 
+// StartedIn implements host.Files. The client tells no command which session runs it, so none is ever asked for.
+func (Host) StartedIn(string) string { return "" }
+
 // Subagent implements host.Files.
 func (Host) Subagent(transcript, agent string) string {
 	return filepath.Join(subagentDir(transcript), agent+".jsonl")

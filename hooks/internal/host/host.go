@@ -53,6 +53,8 @@ type Files interface {
 	Owns(transcript string) bool
 	// SessionOf names the session of a transcript that begins with a record.
 	SessionOf(transcript string, first Record) string
+	// StartedIn is the folder that a session began in, or "" if that is not known.
+	StartedIn(session string) string
 	// Subagent is the transcript of one subagent of a session. It need not exist yet.
 	Subagent(transcript, agent string) string
 	// Subagents lists the transcripts of a session's subagents.

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"kedge/cmd/kedge/internal/workspace"
-	"kedge/hooks"
 	"kedge/internal/disk"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -55,16 +54,13 @@ func newAdd(e *env) *cobra.Command {
 			"kedge add proposals.jsonl",
 		),
 		Args: cobra.MaximumNArgs(1),
-		RunE: withProject(c.run),
+		RunE: withAdmission(c.run),
 	}
 	cmd.Flags().BoolVar(&c.keep, "keep", false, "store them as reviewed")
 	return cmd
 }
 
 func (c *addCommand) run(w *workspace.Workspace, args []string) error {
-	if err := w.Admit(hooks.FindCaller(nil)); err != nil {
-		return err
-	}
 	path := "-"
 	if len(args) > 0 {
 		path = args[0]

@@ -122,7 +122,7 @@ func newWorkAdd(e *env) *cobra.Command {
 		Short:   "Add a work item",
 		Example: examples(`kedge work add --about billing --share "Retry failed invoices"`),
 		Args:    cobra.MinimumNArgs(1),
-		RunE:    withProject(c.run),
+		RunE:    withAdmission(c.run),
 	}
 	cmd.Flags().StringVar(&c.about, "about", "", "the concept that it belongs to")
 	cmd.Flags().BoolVar(&c.share, "share", false, "put it in the repository too")

@@ -13,6 +13,7 @@ import (
 
 	"kedge/cmd/kedge/internal/render"
 	"kedge/cmd/kedge/internal/workspace"
+	"kedge/hooks"
 	"kedge/internal/text"
 )
 
@@ -48,6 +49,16 @@ func withProject(run func(w *workspace.Workspace, args []string) error) runFunc 
 		}
 		return run(w, args)
 	}
+}
+
+// withAdmission is withProject for a command that stores its caller's words. An agent's must pass its session's policy.
+func withAdmission(run func(w *workspace.Workspace, args []string) error) runFunc {
+	return withProject(func(w *workspace.Workspace, args []string) error {
+		if err := w.Admit(hooks.FindCaller(nil)); err != nil {
+			return err
+		}
+		return run(w, args)
+	})
 }
 
 // withView gives a command the conclusions of the current folder's project.

@@ -52,10 +52,23 @@ func (w *Workspace) Admit(caller hooks.Caller) error {
 	if err := w.follow(caller.Session); err != nil {
 		return err
 	}
-	if caller.Dir != "" && w.Policy.Excludes(git.Resolve(caller.Dir)) {
+	if w.isInExcluded(caller) {
 		return errors.New("nothing was stored: the session's folder is under capture.exclude_projects")
 	}
 	return nil
+}
+
+// isInExcluded is true if a caller works in an excluded folder, or began in one. That may be
+// below the project, and an agent's shell is not told where its session began.
+func (w *Workspace) isInExcluded(caller hooks.Caller) bool {
+	if len(w.Policy.ExcludeProjects) == 0 {
+		return false
+	}
+	dirs := []string{".", caller.Dir}
+	if caller.Session != "" {
+		dirs = append(dirs, hooks.StartedIn(caller.Session))
+	}
+	return slices.ContainsFunc(dirs, func(dir string) bool { return dir != "" && w.Policy.Excludes(git.Resolve(dir)) })
 }
 
 // follow takes up the policy of a session, unless that lets nothing be stored.
