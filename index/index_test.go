@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"kedge/index"
@@ -82,6 +83,36 @@ func TestFind(t *testing.T) {
 		if !slices.Equal(got, test.want) || behind {
 			t.Errorf("%q %s: got %q, behind %t; want %q", test.words, test.tag, got, behind, test.want)
 		}
+	}
+}
+
+func TestSearchesSideBySideFindWhatEachFindsAlone(t *testing.T) {
+	b := indexed(t)
+	b.Keep("Webhook secrets rotate monthly.")
+	cat, _ := b.Judge()
+	tags := []string{"", corpus.Concluded, corpus.Said, corpus.AnyPassage}
+	scores := func(reader *index.Reader, tag string) (found []float64) {
+		_, hits := reader.Find("webhook carrier retries", tag, 10)
+		for _, hit := range hits {
+			found = append(found, hit.Score)
+		}
+		return found
+	}
+	alone := index.NewReader(t.Context(), cat)
+	defer alone.Close()
+	for range 20 {
+		shared := index.NewReader(t.Context(), cat)
+		var searches sync.WaitGroup
+		for _, tag := range tags {
+			want := scores(alone, tag)
+			searches.Go(func() {
+				if got := scores(shared, tag); len(got) == 0 || !slices.Equal(got, want) {
+					t.Errorf("tag %q: got %v, want %v", tag, got, want)
+				}
+			})
+		}
+		searches.Wait()
+		shared.Close()
 	}
 }
 

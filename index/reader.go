@@ -1,9 +1,11 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
+	"sync"
 
 	"github.com/blevesearch/bleve/v2"
 	"github.com/blevesearch/bleve/v2/search/query"
@@ -22,7 +24,7 @@ const (
 )
 
 // Reader searches one generation, and the conclusions that are newer. It works
-// without an index too, on conclusions alone.
+// without an index too, on conclusions alone. Searches may run side by side.
 type Reader struct {
 	// Err says why there is no index, or how it failed. A Sync mends it.
 	Err error
@@ -33,9 +35,11 @@ type Reader struct {
 	engine     bleve.Index
 	postings   bleveapi.IndexReader
 	unindexed  []unindexed
-	opened     bool
-	// counts caches count.
-	counts map[[2]string]int
+	opening    sync.Once
+	// failing guards Err while searches run.
+	failing sync.Mutex
+	// counts caches countIn.
+	counts sync.Map
 }
 
 type unindexed struct {
@@ -45,7 +49,7 @@ type unindexed struct {
 
 // NewReader returns a reader that opens the index when it is first searched.
 func NewReader(ctx context.Context, cat *catalog.Catalog) *Reader {
-	return &Reader{ctx: ctx, catalog: cat, counts: map[[2]string]int{}}
+	return &Reader{ctx: ctx, catalog: cat}
 }
 
 // Close lets go of the index.
@@ -64,10 +68,6 @@ func (r *Reader) Close() {
 func (r *Reader) Behind() bool { return r.Err != nil || len(r.unindexed) > 0 }
 
 func (r *Reader) open() {
-	if r.opened {
-		return
-	}
-	r.opened = true
 	// A writer may delete a generation between reading its name and opening it.
 	for range 2 {
 		r.Err = guarded(r.openCurrent)
@@ -136,38 +136,57 @@ func (r *Reader) frequency(term string) int {
 // count is the length of a term's postings in some fields.
 func (r *Reader) count(term string, fields ...string) (total int) {
 	for _, field := range fields {
-		key := [2]string{term, field}
-		if _, known := r.counts[key]; !known {
-			r.consult(func() error {
-				list, err := r.postings.TermFieldReader(r.ctx, []byte(term), field, false, false, false)
-				if err != nil {
-					return err
-				}
-				r.counts[key] = int(list.Count())
-				return list.Close()
-			})
-		}
-		total += r.counts[key]
+		total += r.countIn(term, field)
 	}
 	return total
 }
 
+func (r *Reader) countIn(term, field string) int {
+	key := [2]string{term, field}
+	if known, found := r.counts.Load(key); found {
+		return known.(int)
+	}
+	count := 0
+	r.consult(func() error {
+		list, err := r.postings.TermFieldReader(r.ctx, []byte(term), field, false, false, false)
+		if err != nil {
+			return err
+		}
+		count = int(list.Count())
+		return list.Close()
+	})
+	r.counts.Store(key, count)
+	return count
+}
+
 // consult runs work if there is an index that has not failed.
 func (r *Reader) consult(work func() error) {
-	if r.Err == nil {
-		r.Err = guarded(work)
+	if r.fail(nil) == nil {
+		_ = r.fail(guarded(work))
 	}
+}
+
+// fail keeps the first error, and returns it.
+func (r *Reader) fail(err error) error {
+	r.failing.Lock()
+	defer r.failing.Unlock()
+	r.Err = cmp.Or(r.Err, err)
+	return r.Err
 }
 
 // Find implements corpus.Finder.
 func (r *Reader) Find(words, tag string, limit int) (*corpus.Query, []corpus.Hit) {
-	r.open()
+	r.opening.Do(r.open)
 	documents := r.generation.Documents + len(r.unindexed)
 	length := r.generation.TotalLength
 	for _, u := range r.unindexed {
 		length += len(u.terms)
 	}
-	query := corpus.NewQuery(words, documents, length, r.frequency)
+	query := corpus.NewQuery(words, documents, length, func(term string) int {
+		// Searches that run side by side begin with their own fields, and so share the counting.
+		r.count(term, fieldsOfTag[tag]...)
+		return r.frequency(term)
+	})
 	// Ranking reorders, so more are fetched than are wanted.
 	hits := r.search(r.queryFor(query, words, tag), limit+min(limit, 40))
 	hits = slices.DeleteFunc(hits, func(hit corpus.Hit) bool {
@@ -189,7 +208,7 @@ func (r *Reader) Find(words, tag string, limit int) (*corpus.Query, []corpus.Hit
 
 // Tagged implements corpus.Finder.
 func (r *Reader) Tagged(tag string, limit int) (passages []*corpus.Passage) {
-	r.open()
+	r.opening.Do(r.open)
 	for _, hit := range r.search(phraseQuery([]string{tag}, tagsField, 1), limit) {
 		if hit.Passage != nil {
 			passages = append(passages, hit.Passage)

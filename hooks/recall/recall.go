@@ -129,7 +129,7 @@ func inject(ctx context.Context, call *hooks.Call, at occasion, earlier hooks.Re
 	b := &pack.Builder{
 		Catalog: cat, Judge: check.NewJudge(ctx, p, cat.Get), Finder: finder, Settings: call.Settings,
 		Session: call.Session, Shown: p.InContext(call.Session, call.Agent), Commits: commits,
-		MaxBytes: roomAfter(call, earlier),
+		MaxBytes: roomAfter(call, earlier), Concurrent: true,
 	}
 	var made pack.Pack
 	behind := false

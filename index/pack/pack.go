@@ -98,6 +98,8 @@ type Builder struct {
 	Commits func() []string
 	// MaxBytes, if set, bounds the text in UTF-8 bytes as well, since budgets count characters.
 	MaxBytes int
+	// Concurrent says that Finder may run two searches at once.
+	Concurrent bool
 
 	items []*Item
 	byKey map[string]*Item

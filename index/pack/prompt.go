@@ -3,6 +3,7 @@ package pack
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"kedge/index/corpus"
@@ -52,8 +53,16 @@ func (b *Builder) Prompt(words string, floor Floor, hops int, inContext time.Tim
 	if ask.Direct {
 		floor = min(floor, FirstPrompt)
 	}
-	notes := b.matches(ask, corpus.Concluded, float64(floor))
-	passages := b.matches(ask, corpus.Said, float64(floor)*passageFloor)
+	findPassages := b.search(ask, corpus.Said)
+	if b.Concurrent {
+		go func() {
+			// A panic comes again below, where the hook catches it.
+			defer func() { _ = recover() }()
+			findPassages()
+		}()
+	}
+	notes := b.matches(ask, b.search(ask, corpus.Concluded)(), float64(floor))
+	passages := b.matches(ask, findPassages(), float64(floor)*passageFloor)
 	notes = b.besidePassages(notes, passages)
 	roots := slices.Concat(b.byID(words), b.conceptsAsked(ask, float64(floor)))
 	for _, m := range notes {
@@ -68,17 +77,30 @@ func (b *Builder) Prompt(words string, floor Floor, hops int, inContext time.Tim
 	return b.finish(laterIntro, b.Settings.Recall.PromptBudget, promptNotes)
 }
 
-// matches returns the hits with a tag that pass the gate, in the order of the search.
-func (b *Builder) matches(ask gate.Ask, tag string, floor float64) (passed []match) {
-	query, hits := b.Finder.Find(ask.Words, tag, promptHits)
-	hits = slices.DeleteFunc(hits, b.stillInContext)
-	if tag == corpus.Said {
-		hits = hits[:min(len(hits), promptPassages)]
-	}
+// found is the outcome of a search.
+type found struct {
+	query *corpus.Query
+	hits  []corpus.Hit
+}
+
+// search returns a function that runs a search at most once.
+func (b *Builder) search(ask gate.Ask, tag string) func() found {
+	return sync.OnceValue(func() found {
+		query, hits := b.Finder.Find(ask.Words, tag, promptHits)
+		hits = slices.DeleteFunc(hits, b.stillInContext)
+		if tag == corpus.Said {
+			hits = hits[:min(len(hits), promptPassages)]
+		}
+		return found{query, hits}
+	})
+}
+
+// matches returns the hits that pass the gate, in the order of the search.
+func (b *Builder) matches(ask gate.Ask, among found, floor float64) (passed []match) {
 	best := 0.0
 	var all []match
-	for _, hit := range hits {
-		verdict := ask.Weigh(gate.TextOf(hit), query.Share)
+	for _, hit := range among.hits {
+		verdict := ask.Weigh(gate.TextOf(hit), among.query.Share)
 		all = append(all, match{hit, verdict.Strength, verdict.Explain(floor)})
 		best = max(best, verdict.Strength)
 	}

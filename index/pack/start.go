@@ -82,7 +82,7 @@ func (b *Builder) workAtHand(changed []string) []root {
 	if b.Finder == nil || len(terms.Of(ask.Words)) == 0 {
 		return roots
 	}
-	for _, m := range b.matches(ask, corpus.Concluded, float64(FirstPrompt)) {
+	for _, m := range b.matches(ask, b.search(ask, corpus.Concluded)(), float64(FirstPrompt)) {
 		roots = append(roots, root{m.Conclusion.ID, atHand * min(m.strength, 1.2), "it is about the work at hand: " + m.why})
 	}
 	return roots

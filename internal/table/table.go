@@ -12,12 +12,15 @@ import (
 	"errors"
 	"hash/fnv"
 	"io"
+	"iter"
 	"slices"
 )
 
 const (
 	headerSize = 4
 	slotSize   = 16
+	// slotsPerRead is enough for nearly every lookup, even of a key that is absent.
+	slotsPerRead = 8
 )
 
 // ErrDamaged means that the table is not what Build wrote.
@@ -74,12 +77,8 @@ func Open(source io.ReaderAt, size int64) (*Table, error) {
 
 // Get returns the value of key, or nil when there is none.
 func (t *Table) Get(key string) ([]byte, error) {
-	hash, slot := sum([]byte(key)), make([]byte, slotSize)
-	for probe := range t.slots {
-		at := (hash%t.slots + probe) % t.slots
-		if _, err := t.source.ReadAt(slot, headerSize+int64(at)*slotSize); err != nil {
-			break
-		}
+	hash := sum([]byte(key))
+	for slot := range t.slotsFrom(hash % t.slots) {
 		offset, length := int64(order.Uint32(slot[4:])), int64(order.Uint32(slot[8:]))
 		if offset == 0 {
 			return nil, nil
@@ -99,6 +98,26 @@ func (t *Table) Get(key string) ([]byte, error) {
 		}
 	}
 	return nil, ErrDamaged
+}
+
+// slotsFrom yields each slot once, going round from one. It ends early if a read fails.
+func (t *Table) slotsFrom(at uint32) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for left := t.slots; left > 0; {
+			count := min(slotsPerRead, left, t.slots-at)
+			slots := make([]byte, count*slotSize)
+			if _, err := t.source.ReadAt(slots, headerSize+int64(at)*slotSize); err != nil {
+				return
+			}
+			for slot := range slices.Chunk(slots, slotSize) {
+				if !yield(slot) {
+					return
+				}
+			}
+			left -= count
+			at = (at + count) % t.slots
+		}
+	}
 }
 
 // All calls visit with each key and its value, in no order. Keys must have no NUL in them.

@@ -132,7 +132,9 @@ func find(paths iter.Seq[string], id string) string {
 
 // StartedIn implements host.Files.
 func (Host) StartedIn(session string) string {
-	latestFirst := func(yield func(string) bool) { walk(filepath.Join(settingsDir(""), sessionsFolder), "", earlier, yield) }
+	latestFirst := func(yield func(string) bool) {
+		walk(filepath.Join(settingsDir(""), sessionsFolder), "", earlier, yield)
+	}
 	return readThread(find(latestFirst, session)).dir
 }
 

@@ -28,7 +28,13 @@ type Ask struct {
 	Words string
 	// Direct is true for a short question about a reason or a past choice.
 	Direct bool
-	parts  [][]terms.Word
+	parts  [][]askedWord
+}
+
+// askedWord has its rarity at hand, since it is weighed against every hit.
+type askedWord struct {
+	terms.Word
+	rarity float64
 }
 
 var looksBack = lazy.Regexp(`(?i)^\W*(?:\w+\W+)?(?:why|how come|(?:what|which|where|when|how)(?: \w+){0,2} (?:did|was|were|have we)|did(?:n.t)? we|have we)\b`)
@@ -45,10 +51,13 @@ func Read(prompt string) Ask {
 func Several(texts ...string) Ask {
 	a := Ask{Words: strings.Join(texts, "\n")}
 	for _, part := range texts {
-		var words []terms.Word
+		var words []askedWord
 		for clause := range strings.FieldsFuncSeq(part, func(r rune) bool { return strings.ContainsRune(",;!?\n", r) }) {
+			for _, word := range terms.Words(clause) {
+				words = append(words, askedWord{word, rarityOf(word)})
+			}
 			// A word without a term ends a phrase.
-			words = append(append(words, terms.Words(clause)...), terms.Word{})
+			words = append(words, askedWord{})
 		}
 		a.parts = append(a.parts, words)
 	}

@@ -139,7 +139,7 @@ func (a Ask) Weigh(t Text, share func(term string) float64) (best Verdict) {
 	return best
 }
 
-func weigh(part []terms.Word, t Text, share func(string) float64) (v Verdict) {
+func weigh(part []askedWord, t Text, share func(string) float64) (v Verdict) {
 	named := namedWhole(part, t)
 	var mass, matched, before float64
 	var previous string
@@ -152,7 +152,7 @@ func weigh(part []terms.Word, t Text, share func(string) float64) (v Verdict) {
 			continue
 		}
 		seen[word.Term] = true
-		rarity := rarityOf(word)
+		rarity := word.rarity
 		if t.proper[word.Term] {
 			rarity = everyday.Rarest
 		}
@@ -178,7 +178,7 @@ func weigh(part []terms.Word, t Text, share func(string) float64) (v Verdict) {
 }
 
 // namedWhole returns the terms of those of a text's names that some words have all of.
-func namedWhole(words []terms.Word, t Text) terms.Set {
+func namedWhole(words []askedWord, t Text) terms.Set {
 	asked := terms.Set{}
 	for _, word := range words {
 		asked[word.Term] = true
@@ -192,7 +192,7 @@ func namedWhole(words []terms.Word, t Text) terms.Set {
 	return named
 }
 
-func (t Text) creditFor(word terms.Word, named bool) float64 {
+func (t Text) creditFor(word askedWord, named bool) float64 {
 	credit := t.credit[word.Term]
 	lacks := func(part string) bool { return t.credit[part] == 0 }
 	switch {
@@ -204,7 +204,7 @@ func (t Text) creditFor(word terms.Word, named bool) float64 {
 	return credit
 }
 
-func lastTerm(word terms.Word) string {
+func lastTerm(word askedWord) string {
 	if len(word.Parts) > 0 {
 		return word.Parts[len(word.Parts)-1]
 	}

@@ -42,7 +42,7 @@ func (s *scanner) jsxTag() (change int, valid bool) {
 			s.pos++
 			s.skipPast(string(c))
 		case s.at("//") || s.at("/*"):
-			if !s.apply(s.lang.rules[c]) {
+			if !s.apply() {
 				return 0, false
 			}
 		case isWord(c) || isSpace(c) || oneOf("=.:-$", c):

@@ -1,6 +1,9 @@
 package code
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // maxNesting bounds the recursion into templates and elements.
 const maxNesting = 200
@@ -12,17 +15,19 @@ type rule struct {
 	read func(s *scanner) bool
 }
 
-// language has the rules by their first byte, in the order in which they are tried.
+// language has its rules in the order in which they are tried.
 type language struct {
-	rules [256][]rule
+	rules []rule
+	// opens is true for each byte that a rule begins with.
+	opens [256]bool
 	// begin, if set, reads what comes before the code.
 	begin func(s *scanner)
 }
 
 func newLanguage(rules ...rule) *language {
-	lang := &language{}
+	lang := &language{rules: slices.Clone(rules)}
 	for _, r := range rules {
-		lang.rules[r.open[0]] = append(lang.rules[r.open[0]], r)
+		lang.opens[r.open[0]] = true
 	}
 	return lang
 }
@@ -51,7 +56,7 @@ func (s *scanner) code(opener, closer byte) {
 	depth := 0
 	for s.pos < len(s.src) {
 		c := s.src[s.pos]
-		if s.lang.rules[c] != nil && s.apply(s.lang.rules[c]) {
+		if s.lang.opens[c] && s.apply() {
 			continue
 		}
 		s.pos++
@@ -67,8 +72,8 @@ func (s *scanner) code(opener, closer byte) {
 	}
 }
 
-func (s *scanner) apply(rules []rule) bool {
-	for _, r := range rules {
+func (s *scanner) apply() bool {
+	for _, r := range s.lang.rules {
 		if s.at(r.open) && r.read(s) {
 			return true
 		}
