@@ -34,9 +34,10 @@ func History(events []vault.Event, id string) []vault.Event {
 }
 
 // States folds the part of the log that bears on a subject, and gives the state of each subject in that part.
-func (c *Catalog) States(id string) vault.Ledger { return foldAround(id, c.eventsOf) }
+func (c *Catalog) States(id string) vault.Ledger { return foldAround(id, c.History) }
 
-func (c *Catalog) eventsOf(id string) (events []vault.Event) {
+// History returns the events that name a subject, in order, without reading the log.
+func (c *Catalog) History(id string) (events []vault.Event) {
 	c.get(kindEvents+id, &events)
 	return events
 }

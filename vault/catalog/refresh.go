@@ -205,7 +205,7 @@ func (c *Catalog) Commit(ctx context.Context, paths []string, events []vault.Eve
 	}
 	u := &update{catalog: c, save: true, paths: paths, events: bySubject(events)}
 	for id, added := range u.events {
-		u.events[id] = append(c.eventsOf(id), added...)
+		u.events[id] = append(c.History(id), added...)
 	}
 	if err := u.apply(ctx); err != nil {
 		return err

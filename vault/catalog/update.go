@@ -154,7 +154,7 @@ func (u *update) stateOf(id string) vault.State {
 		if events, changed := u.events[id]; changed {
 			return events
 		}
-		return u.catalog.eventsOf(id)
+		return u.catalog.History(id)
 	})
 	if len(ledger) > 1 {
 		maps.Copy(u.states, ledger)

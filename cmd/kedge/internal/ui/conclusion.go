@@ -57,7 +57,7 @@ func (v *visit) argument(c *vault.Conclusion) argument {
 		Conclusion: c,
 		Steps:      v.workspace.Project.Trace(c.ID),
 		Drifts:     v.drifts(c.Outdated...),
-		History:    catalog.History(v.events(), c.ID),
+		History:    v.history(c.ID),
 		Opponents:  v.lookup(c.Contests),
 		Successors: v.lookup(c.SupersededBy),
 		Dependents: first(resting, dependentsShown),
@@ -75,6 +75,16 @@ func (v *visit) argument(c *vault.Conclusion) argument {
 		a.Quotes = append(a.Quotes, v.place(evidence, c.Session))
 	}
 	return a
+}
+
+// history is empty if the catalog cannot be read, since the rest of the page is good without it.
+func (v *visit) history(id string) []vault.Event {
+	cat, err := catalog.Latest(v.ctx, v.workspace.Project)
+	if err != nil {
+		return nil
+	}
+	defer cat.Close()
+	return cat.History(id)
 }
 
 func (v *visit) place(evidence vault.Evidence, session string) quote {

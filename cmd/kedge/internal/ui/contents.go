@@ -5,6 +5,7 @@ import (
 	"maps"
 	"sync"
 
+	"kedge/internal/graph"
 	"kedge/vault"
 	"kedge/vault/catalog"
 )
@@ -22,7 +23,6 @@ type contents struct {
 	checked []string
 
 	searchable func() map[string]string
-	events     func() []vault.Event
 	workItems  func() []*vault.WorkItem
 }
 
@@ -81,11 +81,37 @@ func readContents(ctx context.Context, p *vault.Project, last *contents, thoroug
 	}
 	c.checked = vault.Distinct(append(c.checked, citedFiles(c.unjudged)...))
 	c.searchable = sync.OnceValue(func() map[string]string { return searchableTexts(c.unjudged) })
-	c.events = sync.OnceValue(func() []vault.Event {
-		events, _ := catalog.Events(p)
-		return events
-	})
 	// Work reads the project's files and not the table, which is closed by then.
 	c.workItems = sync.OnceValue(func() []*vault.WorkItem { return cat.Work(c.unjudged) })
 	return c, nil
+}
+
+// reachedSince has the conclusions that differ from those of last, and those whose verdict may follow from one that does.
+func (c *contents) reachedSince(last *contents) map[string]bool {
+	var changed []string
+	for id := range last.notes {
+		if c.notes[id].conclusion == nil {
+			changed = append(changed, id)
+		}
+	}
+	followers := map[string][]string{}
+	for _, conclusion := range c.unjudged {
+		if last.notes[conclusion.ID].conclusion != conclusion {
+			changed = append(changed, conclusion.ID)
+		}
+		for _, premise := range conclusion.AllPremises() {
+			if ground := premise.RestsOn(); ground != "" {
+				followers[ground] = append(followers[ground], conclusion.ID)
+			}
+		}
+		// A successor may stand in as the ground.
+		for _, successor := range conclusion.SupersededBy {
+			followers[successor] = append(followers[successor], conclusion.ID)
+		}
+	}
+	reached := map[string]bool{}
+	for step := range graph.Walk(func(id string) []string { return followers[id] }, changed...) {
+		reached[step.Node] = true
+	}
+	return reached
 }

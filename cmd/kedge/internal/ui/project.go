@@ -74,7 +74,6 @@ func openProject(ctx context.Context, background *sync.WaitGroup, w *workspace.W
 func (p *project) warm() {
 	if now, err := p.current(viewTTL); err == nil {
 		now.network()
-		now.events()
 		now.searchable()
 		now.workItems()
 		p.outlines.all(p.workspace.Project)

@@ -40,11 +40,12 @@ func judge(ctx context.Context, w *workspace.Workspace, from *contents, standing
 	j.Exclude(w.Config.Capture)
 	count := len(from.unjudged)
 	s := &snapshot{contents: from, byID: make(map[string]*vault.Conclusion, count), digests: make(map[string]uint64, count)}
+	reached := from.reachedSince(standing.contents)
 	var found uint64
 	for _, unjudged := range from.unjudged {
 		c := standing.byID[unjudged.ID]
 		digest := standing.digests[unjudged.ID]
-		if standing.notes[unjudged.ID].conclusion != unjudged || dependsOnOthers(unjudged) {
+		if reached[unjudged.ID] {
 			c = j.Apply(copyToJudge(*unjudged))
 			redactor.All(&c.Outdated)
 			digest = digestOf(c)
@@ -60,10 +61,6 @@ func judge(ctx context.Context, w *workspace.Workspace, from *contents, standing
 	s.version = fmt.Sprint(from.stamp, from.summary.Listing, found)
 	s.network = sync.OnceValue(func() *network { return newNetwork(s.all, s.concepts) })
 	return s, nil
-}
-
-func dependsOnOthers(c *vault.Conclusion) bool {
-	return slices.ContainsFunc(c.AllPremises(), func(p *vault.Premise) bool { return p.RestsOn() != "" })
 }
 
 func digestOf(c *vault.Conclusion) uint64 {
