@@ -2,11 +2,8 @@ package check
 
 import (
 	"fmt"
-	"iter"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"kedge/internal/diff"
@@ -35,48 +32,39 @@ type extent struct {
 	Head string `json:"h,omitempty"`
 	// Sentence is empty unless they have changed a great deal.
 	Sentence string `json:"c,omitempty"`
+	// Gone is true if a file is no longer where the note says. Git may yet show another place for it.
+	Gone bool `json:"m,omitempty"`
 }
 
-// extentsPath names the cache. Hooks have their own, with only the great changes.
-func (j *Judge) extentsPath(forHooks bool) string {
-	return j.cachePath("extents", fmt.Sprint(forHooks))
-}
+// notable is false if only a write to the note or to a file that it names can give it a sentence.
+func (e extent) notable() bool { return e.Head != "" || e.Gone }
 
 // changed says so if a note's files have changed a great deal. A hook goes by the
 // cache alone. Anything else measures a few notes one by one, and then all at once.
 func (j *Judge) changed(c *vault.Conclusion) string {
 	v := &j.verification
-	if !v.measured && j.comparable(c) && !j.knowsExtent(c) {
-		if j.hurried() || j.history.Head == "" || j.untouched(c) {
-			return ""
-		}
-		v.measuredAlone++
-		if v.measuredAlone <= fewNotes {
-			extents, _, _ := j.extentsOf(slices.Values([]*vault.Conclusion{c}))
-			return extents[c.ID].Sentence
-		}
-		cat, err := catalog.Latest(j.ctx, j.project)
-		if err != nil {
-			return ""
-		}
-		defer cat.Close()
-		j.measureExtents(cat)
+	e, known := j.cachedExtent(c)
+	if known || j.hurried() || v.measured || j.untouched(c) {
+		return e.Sentence
 	}
-	return v.extents[c.ID].Sentence
+	v.measuredAlone++
+	if v.measuredAlone <= fewNotes {
+		extents, _ := newMeasurer(j).measureAll([]*vault.Conclusion{c})
+		return extents[c.ID].Sentence
+	}
+	cat, err := catalog.Latest(j.ctx, j.project)
+	if err != nil {
+		return ""
+	}
+	defer cat.Close()
+	j.measureExtents(cat)
+	e, _ = j.cachedExtent(c)
+	return e.Sentence
 }
 
-func (j *Judge) cachedExtents() map[string]extent {
-	v := &j.verification
-	if v.extents == nil && (!disk.ReadJSON(j.extentsPath(j.hurried()), &v.extents) || v.extents == nil) {
-		v.extents = map[string]extent{}
-	}
-	return v.extents
-}
-
-func (j *Judge) knowsExtent(c *vault.Conclusion) bool {
-	e, cached := j.cachedExtents()[c.ID]
+func (j *Judge) stillGood(e extent, c *vault.Conclusion) bool {
 	sameHead := e.Head == "" || e.Head == j.history.Head || j.hurried()
-	return cached && sameHead && e.Stamp == j.extentStamp(c, e.Files)
+	return sameHead && e.Stamp == j.extentStamp(c, e.Files)
 }
 
 func (j *Judge) extentStamp(c *vault.Conclusion, files []string) string {
@@ -105,57 +93,6 @@ func (j *Judge) untouched(c *vault.Conclusion) bool {
 	return true
 }
 
-// measureExtents brings the cache up to date, with two runs of git for all the
-// files that it has to read. It does nothing in a hook.
-func (j *Judge) measureExtents(cat *catalog.Catalog) {
-	if j.hurried() || j.verification.measured || j.history.Head == "" {
-		return
-	}
-	last := j.cachedExtents()
-	next, measured, err := j.extentsOf(cat.Each())
-	j.verification.extents = next
-	j.verification.measured = true
-	if err != nil || j.ctx.Err() != nil || measured == 0 && len(next) == len(last) {
-		return
-	}
-	great := maps.Clone(next)
-	maps.DeleteFunc(great, func(_ string, e extent) bool { return e.Sentence == "" })
-	j.writeCache(j.extentsPath(true), great)
-	j.writeCache(j.extentsPath(false), next)
-}
-
-// extentsOf returns the extents of those of some notes that have any, and how many of them were not cached.
-func (j *Judge) extentsOf(notes iter.Seq[*vault.Conclusion]) (next map[string]extent, measured int, err error) {
-	last := j.cachedExtents()
-	next = map[string]extent{}
-	bases := map[string]baseline{}
-	var stale []*vault.Conclusion
-	var objects []string
-	for c := range notes {
-		switch {
-		case !j.comparable(c):
-		case j.knowsExtent(c):
-			next[c.ID] = last[c.ID]
-		case !j.untouched(c):
-			stale = append(stale, c)
-			base := j.baselineOf(c)
-			bases[c.ID] = base
-			for _, name := range j.namedFiles(c) {
-				objects = append(objects, base.record.Blobs[name], base.commit+":"+name)
-			}
-		}
-	}
-	old, err := j.project.Checkout.ReadAll(j.ctx, objects, verified.MaxFile)
-	if err != nil {
-		return next, 0, err
-	}
-	m := &measurer{judge: j, old: old, places: map[string]string{}, compared: map[[2]string]*diff.File{}}
-	for _, c := range stale {
-		next[c.ID] = m.measure(c, bases[c.ID])
-	}
-	return next, len(stale), nil
-}
-
 // measurer compares the files of many notes, each version only once.
 type measurer struct {
 	judge *Judge
@@ -165,6 +102,33 @@ type measurer struct {
 	places map[string]string
 	// compared is by a file's name and a hash of its old version.
 	compared map[[2]string]*diff.File
+}
+
+func newMeasurer(j *Judge) *measurer { return &measurer{judge: j, places: map[string]string{}} }
+
+// measureAll returns the notable extents of some notes, by id. It runs git twice for all their files.
+func (m *measurer) measureAll(notes []*vault.Conclusion) (notable map[string]extent, err error) {
+	j := m.judge
+	bases := make([]baseline, len(notes))
+	var objects []string
+	for i, c := range notes {
+		bases[i] = j.baselineOf(c)
+		for _, name := range j.namedFiles(c) {
+			objects = append(objects, bases[i].record.Blobs[name], bases[i].commit+":"+name)
+		}
+	}
+	m.compared = map[[2]string]*diff.File{}
+	m.old, err = j.project.Checkout.ReadAll(j.ctx, objects, verified.MaxFile)
+	if err != nil {
+		return nil, err
+	}
+	notable = map[string]extent{}
+	for i, c := range notes {
+		if e := m.measure(c, bases[i]); e.notable() {
+			notable[c.ID] = e
+		}
+	}
+	return notable, nil
 }
 
 func (m *measurer) measure(c *vault.Conclusion, base baseline) extent {
@@ -177,6 +141,7 @@ func (m *measurer) measure(c *vault.Conclusion, base baseline) extent {
 			continue
 		}
 		e.Files = vault.Distinct(append(e.Files, file.Name))
+		e.Gone = e.Gone || file.Name != name
 		changed, total := file.Accept(base.accepted).Extent()
 		if changed < greatLines || 100*changed < greatPercent*total || changed <= most {
 			continue

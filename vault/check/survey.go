@@ -54,10 +54,16 @@ func (j *Judge) cachePath(kind, name string) string {
 	return j.project.Path("cache", kind+"-"+ident.Of(surveyVersion, j.project.Checkout.Root, name))
 }
 
-// writeCache does nothing for a project that is not in the vault. Checking goes
-// on without a cache when the disk is full or read-only.
 func (j *Judge) writeCache(path string, value any) {
-	if data, err := json.Marshal(value); err == nil && disk.Exists(j.project.Path()) {
+	if data, err := json.Marshal(value); err == nil {
+		j.writeCacheData(path, data)
+	}
+}
+
+// writeCacheData does nothing for a project that is not in the vault. Checking goes
+// on without a cache when the disk is full or read-only.
+func (j *Judge) writeCacheData(path string, data []byte) {
+	if disk.Exists(j.project.Path()) {
 		_ = disk.WriteCache(path, data)
 	}
 }

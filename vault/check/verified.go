@@ -16,8 +16,8 @@ type verification struct {
 	listed       bool
 	// added has the commit that added each shared note, by the name of its file.
 	added map[string]string
-	// extents is the cache of how far each note's files have changed, by id.
-	extents map[string]extent
+	// extents is the cache of how far each note's files have changed, once it has been read.
+	extents *extentsCache
 	// measured is true once extents has been brought up to date.
 	measured bool
 	// measuredAlone counts the notes that were measured one by one.

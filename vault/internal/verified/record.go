@@ -4,6 +4,7 @@ package verified
 
 import (
 	"strings"
+	"time"
 
 	"kedge/internal/diff"
 	"kedge/internal/disk"
@@ -58,6 +59,16 @@ func Words(c *vault.Conclusion) string { return ident.Of(c.Claim, c.Why) }
 
 // RecordPath is the file of a note's record.
 func RecordPath(p *vault.Project, id string) string { return p.Path(folder, id+extension) }
+
+// RecordedSince lists the notes whose records were written after a time.
+func RecordedSince(p *vault.Project, t time.Time) (ids []string) {
+	for _, info := range disk.Infos(p.Path(folder)) {
+		if id, isRecord := strings.CutSuffix(info.Name(), extension); isRecord && info.ModTime().After(t) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
 
 // FindingsPath is the file of a note's findings.
 func FindingsPath(p *vault.Project, id string) string { return p.Path(folder, findings, id+extension) }
