@@ -68,6 +68,15 @@ func (b box) stock(count int) (claims []string) {
 	return claims
 }
 
+// outgrowNotes commits a great change to 60 of the 200 files that notes rest on. Their checks still hold.
+func (b box) outgrowNotes() {
+	for n := range 60 {
+		file := fmt.Sprintf("src/f%d.go", n)
+		b.Write(file, b.Read(file)+strings.Repeat("var _ = Limit\n", 30))
+	}
+	b.Commit()
+}
+
 // watcherPass measures a watcher as a hook starts it. Its time includes the second or two that it takes to go idle.
 func (b box) watcherPass() cost {
 	b.fire(hooks.SessionEnd, b.Session().User("Hello."), nil)
@@ -92,6 +101,8 @@ func BenchmarkScale(b *testing.B) {
 				costs[name] = append(costs[name], c)
 				return printed
 			}
+			w.outgrowNotes()
+			costs["commit-pass"] = []cost{w.watcherPass()}
 			w.kedge("mark", "chose one queue over two because order matters")
 			costs["next-pass"] = []cost{w.watcherPass()}
 

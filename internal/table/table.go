@@ -13,6 +13,7 @@ import (
 	"hash/fnv"
 	"io"
 	"iter"
+	"os"
 	"slices"
 )
 
@@ -98,6 +99,24 @@ func (t *Table) Get(key string) ([]byte, error) {
 		}
 	}
 	return nil, ErrDamaged
+}
+
+// GetFrom is Get for one key of the table in a file.
+func GetFrom(path, key string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	t, err := Open(file, info.Size())
+	if err != nil {
+		return nil, err
+	}
+	return t.Get(key)
 }
 
 // slotsFrom yields each slot once, going round from one. It ends early if a read fails.

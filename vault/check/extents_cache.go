@@ -76,18 +76,28 @@ func (cache *extentsCache) extents() (map[string]extent, error) {
 	return all, err
 }
 
+func (j *Judge) extentsPath() string { return j.cachePath("extents", "") }
+
 func (j *Judge) cachedExtents() *extentsCache {
 	if j.verification.extents == nil {
-		data, _ := os.ReadFile(j.cachePath("extents", ""))
+		data, _ := os.ReadFile(j.extentsPath())
 		j.verification.extents = openExtents(data)
 	}
 	return j.verification.extents
 }
 
+// encodedExtent is nil if the cache has none. A hook wants only a few, and does not read the rest.
+func (j *Judge) encodedExtent(id string) []byte {
+	if !j.hurried() {
+		return j.cachedExtents().get(keyExtent + id)
+	}
+	value, _ := table.GetFrom(j.extentsPath(), keyExtent+id)
+	return value
+}
+
 // cachedExtent returns a note's extent if the cache has it, or shows that it is not notable.
 func (j *Judge) cachedExtent(c *vault.Conclusion) (e extent, known bool) {
-	cache := j.cachedExtents()
-	if json.Unmarshal(cache.get(keyExtent+c.ID), &e) == nil {
+	if json.Unmarshal(j.encodedExtent(c.ID), &e) == nil {
 		if !j.stillGood(e, c) {
 			return extent{}, false
 		}
@@ -97,6 +107,7 @@ func (j *Judge) cachedExtent(c *vault.Conclusion) (e extent, known bool) {
 		// Nothing more would be measured, so the files need no look.
 		return e, true
 	}
+	cache := j.cachedExtents()
 	writtenSince := func(path string) bool {
 		info, err := os.Stat(path)
 		return err == nil && info.ModTime().After(cache.Time)
@@ -146,7 +157,7 @@ func (j *Judge) measureExtents(cat *catalog.Catalog) {
 	}
 	data := table.Build(values)
 	j.verification.extents = openExtents(data)
-	j.writeCacheData(j.cachePath("extents", ""), data)
+	j.writeCacheData(j.extentsPath(), data)
 }
 
 // carryOver takes extents from an earlier commit to this one, and lists those that need a look.
