@@ -18,7 +18,7 @@ import (
 	"kedge/vault/internal/verified"
 )
 
-// The cache of extents is a table, so that a hook decodes only those of the notes that it shows.
+// The cache of extents is a table, so that a reader decodes only those of the notes that it shows.
 // It has the stamp of each file that a note names, and the extents that are notable. Any other
 // note's files had changed little, which stays true until one of them or the note is written.
 const (
@@ -30,6 +30,8 @@ const (
 const (
 	// measuredAtOnce bounds the notes, and so the old versions of files, that are in memory.
 	measuredAtOnce = 500
+	// After fewLookups it is quicker to read the whole cache.
+	fewLookups = 200
 	// clockTick is how far a file's time may lag the clock.
 	clockTick = 10 * time.Millisecond
 )
@@ -43,31 +45,50 @@ type measuring struct {
 }
 
 type extentsCache struct {
-	measuring
-	table *table.Table
+	path string
+	// table is nil until the whole file is wanted. Until then each lookup opens the file.
+	table   *table.Table
+	lookups int
 }
 
-// openExtents gives an empty cache for data that is none.
-func openExtents(data []byte) *extentsCache {
-	t, err := table.Open(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return openExtents(table.Build(nil))
+// whole reads the file. One that is missing, or is no table, counts as empty.
+func (cache *extentsCache) whole() *table.Table {
+	if cache.table == nil {
+		data, _ := os.ReadFile(cache.path)
+		if cache.use(data) != nil {
+			cache.clear()
+		}
 	}
-	cache := &extentsCache{table: t}
-	_ = json.Unmarshal(cache.get(keyMeasuring), &cache.measuring)
-	return cache
+	return cache.table
 }
+
+func (cache *extentsCache) use(data []byte) (err error) {
+	cache.table, err = table.Open(bytes.NewReader(data), int64(len(data)))
+	return err
+}
+
+func (cache *extentsCache) clear() { _ = cache.use(table.Build(nil)) }
 
 // get takes a damaged value for a missing one. The next measuring finds the damage.
-func (cache *extentsCache) get(key string) []byte {
-	value, _ := cache.table.Get(key)
+func (cache *extentsCache) get(key string) (value []byte) {
+	cache.lookups++
+	if cache.table == nil && cache.lookups <= fewLookups {
+		value, _ = table.GetFrom(cache.path, key)
+	} else {
+		value, _ = cache.whole().Get(key)
+	}
 	return value
+}
+
+func (cache *extentsCache) measuring() (m measuring) {
+	_ = json.Unmarshal(cache.get(keyMeasuring), &m)
+	return m
 }
 
 // extents returns them all, by id.
 func (cache *extentsCache) extents() (map[string]extent, error) {
 	all := map[string]extent{}
-	err := cache.table.All(func(key string, value []byte) {
+	err := cache.whole().All(func(key string, value []byte) {
 		var e extent
 		if id, isExtent := strings.CutPrefix(key, keyExtent); isExtent && json.Unmarshal(value, &e) == nil {
 			all[id] = e
@@ -76,28 +97,17 @@ func (cache *extentsCache) extents() (map[string]extent, error) {
 	return all, err
 }
 
-func (j *Judge) extentsPath() string { return j.cachePath("extents", "") }
-
 func (j *Judge) cachedExtents() *extentsCache {
 	if j.verification.extents == nil {
-		data, _ := os.ReadFile(j.extentsPath())
-		j.verification.extents = openExtents(data)
+		j.verification.extents = &extentsCache{path: j.cachePath("extents", "")}
 	}
 	return j.verification.extents
 }
 
-// encodedExtent is nil if the cache has none. A hook wants only a few, and does not read the rest.
-func (j *Judge) encodedExtent(id string) []byte {
-	if !j.hurried() {
-		return j.cachedExtents().get(keyExtent + id)
-	}
-	value, _ := table.GetFrom(j.extentsPath(), keyExtent+id)
-	return value
-}
-
 // cachedExtent returns a note's extent if the cache has it, or shows that it is not notable.
 func (j *Judge) cachedExtent(c *vault.Conclusion) (e extent, known bool) {
-	if json.Unmarshal(j.encodedExtent(c.ID), &e) == nil {
+	cache := j.cachedExtents()
+	if json.Unmarshal(cache.get(keyExtent+c.ID), &e) == nil {
 		if !j.stillGood(e, c) {
 			return extent{}, false
 		}
@@ -107,10 +117,10 @@ func (j *Judge) cachedExtent(c *vault.Conclusion) (e extent, known bool) {
 		// Nothing more would be measured, so the files need no look.
 		return e, true
 	}
-	cache := j.cachedExtents()
+	measured := cache.measuring().Time
 	writtenSince := func(path string) bool {
 		info, err := os.Stat(path)
-		return err == nil && info.ModTime().After(cache.Time)
+		return err == nil && info.ModTime().After(measured)
 	}
 	differs := func(name string) bool { return !bytes.Equal(cache.get(keyFile+name), j.fileStamp(name)) }
 	return e, !writtenSince(c.Path) && !writtenSince(verified.RecordPath(j.project, c.ID)) &&
@@ -128,17 +138,18 @@ func (j *Judge) measureExtents(cat *catalog.Catalog) {
 		return
 	}
 	j.verification.measured = true
-	last := j.cachedExtents()
-	extents, err := last.extents()
+	cache := j.cachedExtents()
+	extents, err := cache.extents()
 	if err != nil {
-		last = openExtents(nil)
+		cache.clear()
 	}
+	last := cache.measuring()
 	// Times and stamps come first: a write meanwhile must leave its notes due.
 	now := measuring{Head: j.history.Head, Made: cat.Made(), Time: time.Now().Add(-clockTick)}
 	values := map[string][]byte{}
 	due := cat.OnPaths(func(name string) bool {
 		values[keyFile+name] = j.fileStamp(name)
-		return !bytes.Equal(values[keyFile+name], last.get(keyFile+name))
+		return !bytes.Equal(values[keyFile+name], cache.get(keyFile+name))
 	})
 	for id := range cat.Revisions(last.Made) {
 		due = append(due, id)
@@ -156,8 +167,9 @@ func (j *Judge) measureExtents(cat *catalog.Catalog) {
 		values[keyExtent+id], _ = json.Marshal(e)
 	}
 	data := table.Build(values)
-	j.verification.extents = openExtents(data)
-	j.writeCacheData(j.extentsPath(), data)
+	if cache.use(data) == nil {
+		j.writeCacheData(cache.path, data)
+	}
 }
 
 // carryOver takes extents from an earlier commit to this one, and lists those that need a look.
