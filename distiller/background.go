@@ -70,13 +70,25 @@ func (j *job) fit(sections []section, room int) string {
 	return out.String()
 }
 
+// commitMessages leaves out those that were written during a pause, or are about an excluded file.
 func (j *job) commitMessages(b batch) (items []string) {
 	from := b[0].anchor.Time.Time
 	until := b[len(b)-1].anchor.Time.Add(time.Hour)
-	for _, message := range j.project.Checkout.Messages(j.ctx, from, until) {
-		items = append(items, "- "+text.Clip(text.Line(message), 400))
+	for _, m := range j.project.Checkout.Messages(j.ctx, from, until) {
+		// Git keeps whole seconds.
+		if !j.policy.WithholdsAny(m.Written, m.Written.Add(time.Second)) && !j.touchesExcluded(m.Commit) {
+			items = append(items, "- "+text.Clip(text.Line(m.Text), 400))
+		}
 	}
 	return items
+}
+
+func (j *job) touchesExcluded(commit string) bool {
+	if !j.policy.ExcludesAny() {
+		return false
+	}
+	files, err := j.project.Checkout.ChangedBy(j.ctx, commit)
+	return err != nil || slices.ContainsFunc(files, j.policy.ExcludesFile)
 }
 
 // filesOf returns the text of the files that a batch names something in, or touched, if they may be shown.
@@ -120,7 +132,7 @@ func (j *job) candidates(talk glimpse.Talk, said string, files map[string]string
 	})
 	for _, c := range slices.Concat(checks, j.judge.Runtimes(runtimes), talk.Quoted(files)) {
 		pair := fmt.Sprintf("%s: %s", c.Key, c.Value)
-		if j.config.Capture.ExcludesPath(c.File) || strings.Contains(j.redactor.Text(pair), redact.Masked) {
+		if c.File != "" && j.policy.ExcludesFile(c.File) || strings.Contains(j.redactor.Text(pair), redact.Masked) {
 			continue
 		}
 		// A check is made of strings, so it cannot fail to encode.
@@ -134,9 +146,8 @@ func (j *job) candidates(talk glimpse.Talk, said string, files map[string]string
 // only where excerpts of the code are. The person's files for all projects are never shown.
 func (j *job) instructionTexts() (texts []string) {
 	for _, file := range j.instructionFiles() {
-		name := instruction.NameOf(j.project.Checkout, file.Path)
 		private := slices.Contains([]string{"local", "memory"}, file.Kind)
-		if file.Kind == instruction.UserKind || private && !j.config.Distiller.Excerpts || j.config.Capture.ExcludesPath(name) {
+		if file.Kind == instruction.UserKind || private && !j.config.Distiller.Excerpts || j.policy.ExcludesFile(file.Path) {
 			continue
 		}
 		// A file that cannot be read is reported by the check of instructions.

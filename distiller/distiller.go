@@ -59,6 +59,7 @@ type job struct {
 	ctx      context.Context
 	project  *vault.Project
 	config   config.Config
+	policy   policy.Policy
 	redactor *redact.Redactor
 	session  string
 	// instructionFiles looks for them on first use.
@@ -100,6 +101,7 @@ func (d Distiller) newJob(ctx context.Context, session string, ids []string) (*j
 	if err != nil {
 		return nil, err
 	}
+	j.policy = rules
 	j.config.Capture = rules.Capture
 	// What was said before a pause is distilled, but the files may have changed during it.
 	j.config.Distiller.Excerpts = d.Config.Distiller.Excerpts && !rules.Paused && !rules.Excluded

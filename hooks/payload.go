@@ -57,6 +57,9 @@ type Payload struct {
 	Raw string
 	// Host names the host that sent it. Empty means the default.
 	Host string
+
+	// started is the folder that the session began in, if the host says.
+	started string
 }
 
 // Get returns a field of the payload.
@@ -115,6 +118,7 @@ func parsePayload(h hosts.Row, raw string) (*Payload, error) {
 		Dir:        dir,
 		Raw:        raw,
 		Host:       h.Profile().Name,
+		started:    decoded.ProjectDir,
 	}, nil
 }
 

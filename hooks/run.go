@@ -174,6 +174,10 @@ func (c *Call) readPolicy() (rules policy.Policy, err error) {
 	if err != nil {
 		return rules, err
 	}
+	if c.started != "" && c.Settings.Capture.Excludes(c.started) {
+		// Such a session stays excluded wherever it goes.
+		c.Dir = c.started
+	}
 	rules, err = policy.For(c.Home, c.Settings.Capture, c.Dir)
 	if err != nil {
 		// An exclusion or a pause of the user's holds whatever else is wrong.

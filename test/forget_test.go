@@ -236,6 +236,26 @@ func TestARepositoryCannotControlTheTerminal(t *testing.T) {
 	}
 }
 
+func TestForgettingReachesABranchsNameAnAgentsWorkAndLaterSummaries(t *testing.T) {
+	b := newBox(t)
+	b.Git("switch", "-qc", "quokka")
+	s := b.Session().User("Draft the letter.")
+	b.end(s.Tool("TodoWrite", todo("Post the letter today", "in_progress"), "ok", false).Agent("Next I will post it."))
+	add := b.command("", "kedge", "work", "add", "Phone the wibble office")
+	add.Env = append(add.Environ(), "CLAUDE_CODE_SESSION_ID="+s.ID)
+	b.succeed(add)
+	b.Has(b.ReadAll(b.Project().Path("handovers")), "quokka")
+	b.kedge("forget", s.ID)
+	b.Lacks(b.ReadAll(b.Project().Path("handovers"))+b.ReadAll(b.Project().Path("work")), "quokka", "wibble")
+
+	s = b.Session().User("The door code is zorblax.")
+	b.fire(hooks.Stop, s, nil)
+	b.kedge("forget", b.Project().AnchorIDs(s.ID)[0])
+	b.end(s.Compact("The door code is zorblax.").User("Go on."))
+	b.Has(b.anchors(), "Go on.")
+	b.Lacks(b.everyByte(), "zorblax")
+}
+
 // A forget logs first and then removes, so a kill may leave any of the files.
 func TestForgettingAgainRemovesWhatAKillLeft(t *testing.T) {
 	for name, targetOf := range map[string]func(b box, session string, note *vault.Conclusion) string{

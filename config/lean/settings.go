@@ -13,7 +13,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"kedge/internal/git"
 	"kedge/internal/redact"
 )
 
@@ -95,45 +94,6 @@ func (e *Invalid) Error() string { return e.Key + ": " + e.Cause }
 
 // Redactor applies the built-in rules and the user's patterns.
 func (c Capture) Redactor() (*redact.Redactor, error) { return redact.New(c.Redact) }
-
-// Excludes reports whether kedge is to leave the project at root alone, in any of its worktrees.
-func (c Capture) Excludes(root string) bool {
-	if len(c.ExcludeProjects) == 0 {
-		return false
-	}
-	main := git.Find(root).Main()
-	for _, pattern := range c.ExcludeProjects {
-		if rest, ok := strings.CutPrefix(pattern, "~"); ok {
-			home, _ := os.UserHomeDir()
-			pattern = home + rest
-		}
-		if filepath.IsAbs(pattern) {
-			pattern = git.Resolve(pattern)
-		}
-		pattern = filepath.ToSlash(pattern)
-		if matches(pattern, root) || matches(pattern, main) {
-			return true
-		}
-	}
-	return false
-}
-
-// ExcludesPath reports whether tool calls on a file are kept out of anchors.
-func (c Capture) ExcludesPath(path string) bool {
-	for _, pattern := range c.ExcludePaths {
-		if matches(pattern, path) {
-			return true
-		}
-	}
-	return false
-}
-
-// matches is true when pattern names path or a folder above it, at any depth.
-func matches(pattern, path string) bool {
-	pattern = "**/" + strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
-	path = strings.TrimPrefix(filepath.ToSlash(path), "/")
-	return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
-}
 
 // File is the path of the user's settings.
 func File() string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kedge/hooks/internal/host"
+	"kedge/internal/git"
 	"kedge/internal/ident"
 	"kedge/internal/redact"
 	"kedge/internal/shell"
@@ -42,20 +43,13 @@ func (f *filer) relative(file string) (string, bool) {
 	return strings.CutPrefix(file, f.record.Dir+"/")
 }
 
-// innerWorktree returns the path, with a slash, of the worktree inside the checkout that the record
-// was written in, or "". It may be gone, so it is known by the name of the folder that holds it.
+// innerWorktree is git.InnerWorktree for the folder that the record was written in.
 func (f *filer) innerWorktree() string {
 	if !strings.Contains(f.record.Dir, "worktrees") {
 		return ""
 	}
 	dir, _ := f.project.Checkout.Relative(f.record.Dir)
-	steps := strings.Split(dir, "/")
-	for i, step := range steps[:len(steps)-1] {
-		if step == ".worktrees" || step == "worktrees" && (i == 0 || strings.HasPrefix(steps[i-1], ".")) {
-			return strings.Join(steps[:i+2], "/") + "/"
-		}
-	}
-	return ""
+	return git.InnerWorktree(dir)
 }
 
 func (f *filer) call(part host.Part) {
@@ -190,10 +184,11 @@ func (f *filer) errorLines(failed call, output string) string {
 		_, end, _ := strings.Cut(output[len(output)-outputSpan/2:], "\n")
 		output = text.Head(output, outputSpan/2) + "\n" + end
 	}
-	lines := f.host.ErrorLines(f.redactor.Text(output))
-	if slices.ContainsFunc(lines, f.policy.ExcludesText) {
+	// The line that quotes a file's data is seldom the one that names it.
+	if f.policy.ExcludesText(output) {
 		return ""
 	}
+	lines := f.host.ErrorLines(f.redactor.Text(output))
 	for i, line := range lines {
 		lines[i] = text.Clip(text.Line(line), maxDetail)
 	}

@@ -36,6 +36,8 @@ type cursor struct {
 	Clock time.Time `json:"clock"`
 	// Muted is true from a pause until the first prompt after it.
 	Muted bool `json:"muted,omitempty"`
+	// Mutes are the latest spans in which it was. The last has no end while it is.
+	Mutes []span `json:"mutes,omitempty"`
 	// Gap is true once words have been passed over, which a summary may retell.
 	Gap bool `json:"gap,omitempty"`
 	// Compaction is the record of the latest one.

@@ -43,6 +43,9 @@ type filer struct {
 	touched []string
 	barred  bool
 
+	// parentMutes are those of the session, in a subagent's transcript.
+	parentMutes []span
+
 	forgotten        func(id string) bool
 	releaseForgotten func()
 	sessionForgotten bool
@@ -125,7 +128,7 @@ func (f *filer) take(record host.Record) {
 		}
 		return
 	}
-	withheld := f.barred || f.policy.Withholds(record.Time)
+	withheld := f.barred || f.policy.Withholds(record.Time) || inAny(f.parentMutes, record.Time)
 	// A queue record is judged when its prompt is filed; until then it only moves the queue.
 	if first := record.Parts[0]; record.Conversation || first.Kind == host.Interjected || first.Kind == host.Report {
 		isNew, by := f.seen.first(f.cursor.Session, record.ID, first.CallID, first.Text)
@@ -139,7 +142,7 @@ func (f *filer) take(record host.Record) {
 		}
 	}
 	for _, part := range record.Parts {
-		f.cursor.Muted = withheld || f.mutes(part)
+		f.cursor.mute(withheld || f.mutes(part), cmp.Or(record.Time, f.cursor.Latest))
 		if f.cursor.Muted {
 			f.open = nil
 			f.cursor.Queued = nil

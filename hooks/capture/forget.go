@@ -26,9 +26,12 @@ func DropForgotten(p *vault.Project) error {
 		c.Tasks = slices.DeleteFunc(c.Tasks, func(t task) bool { return forgotten(vault.TaskID(c.Session, t.Title)) })
 		c.Calls = slices.DeleteFunc(c.Calls, func(k call) bool { return forgotten(k.Anchor) || forgotten(k.Record) })
 		c.Queued = slices.DeleteFunc(c.Queued, func(q queued) bool { return forgotten(q.Record) })
-		if len(c.Tasks)+len(c.Calls)+len(c.Queued) == before {
+		// A later summary may retell a forgotten anchor.
+		newGap := !c.Gap && slices.ContainsFunc(c.Turns, func(t turn) bool { return slices.ContainsFunc(t.Anchors, forgotten) })
+		if !newGap && len(c.Tasks)+len(c.Calls)+len(c.Queued) == before {
 			continue
 		}
+		c.Gap = c.Gap || newGap
 		if err := disk.WriteJSON(path, c); err != nil {
 			return err
 		}

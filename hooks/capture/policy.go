@@ -46,7 +46,7 @@ func (f *filer) adopt(p policy.Policy) (err error) {
 func (f *filer) excludes(action host.Action, part host.Part) bool {
 	p := f.policy
 	switch {
-	case len(p.ExcludePaths) == 0:
+	case !p.ExcludesAny():
 		return false
 	case len(action.Files) > 0:
 		return slices.ContainsFunc(action.Files, p.ExcludesFile)

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,6 +46,9 @@ func (t Target) WithSubagents() []Target {
 	}
 	return all
 }
+
+// Parent is the transcript of the session that a subagent's belongs to, or "" for any other.
+func (t Target) Parent() string { return hosts.OfTranscript(t.Transcript).Parent(t.Transcript) }
 
 // Reader files what is new in a project's transcripts.
 type Reader struct {
@@ -112,6 +116,9 @@ func (r Reader) Read(ctx context.Context, t Target) (stats Stats, err error) {
 
 func (r Reader) policy(t Target) (policy.Policy, error) {
 	rules, err := policy.ForSession(r.Project.Home, r.Settings, r.Project.Checkout.Root, t.Session)
+	if len(rules.ExcludeProjects) > 0 {
+		rules = rules.Begun(Target{Transcript: cmp.Or(t.Parent(), t.Transcript)}.Dir())
+	}
 	return rules.ForTranscript(t.Transcript), err
 }
 
@@ -172,10 +179,15 @@ func (r Reader) step(ctx context.Context, t Target, f *os.File, size int64) (fil
 	if err != nil {
 		return nil, false, err
 	}
+	mutes, err := r.parentMutes(ctx, t)
+	if err != nil {
+		return nil, false, err
+	}
 	filed, err = newFiler(r.Project, rules, c)
 	if err != nil {
 		return nil, false, err
 	}
+	filed.parentMutes = mutes
 	filed.followBase()
 	more, err = r.consume(ctx, filed, io.NewSectionReader(f, c.Offset, size-c.Offset))
 	if err == nil && r.Final && !more && !rules.Paused {

@@ -94,6 +94,18 @@ func (c Checkout) Main() string {
 	return c.Root
 }
 
+// InnerWorktree returns the start, with a slash, of a path from a checkout's root that leads into a worktree
+// inside it, or "". That may be gone, so it is known by the name of the folder that holds it.
+func InnerWorktree(rel string) string {
+	steps := strings.Split(rel, "/")
+	for i, step := range steps[:len(steps)-1] {
+		if step == ".worktrees" || step == "worktrees" && (i == 0 || strings.HasPrefix(steps[i-1], ".")) {
+			return strings.Join(steps[:i+2], "/") + "/"
+		}
+	}
+	return ""
+}
+
 // Shallow reports whether the clone lacks its older commits.
 func (c Checkout) Shallow() bool {
 	return c.Common != "" && disk.Exists(filepath.Join(c.Common, "shallow"))

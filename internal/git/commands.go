@@ -145,20 +145,32 @@ func (c Checkout) Changed(ctx context.Context) []string {
 	return c.fields(ctx, "diff-index", "--name-only", "-z", "--ignore-submodules", base, "--", ":(exclude).kedge")
 }
 
+// Message is a commit's.
+type Message struct {
+	Commit, Text string
+	Written      time.Time
+}
+
 // Messages returns the messages of the commits that were written between two times.
-func (c Checkout) Messages(ctx context.Context, since, until time.Time) (messages []string) {
+func (c Checkout) Messages(ctx context.Context, since, until time.Time) (messages []Message) {
 	// Git selects by the time of committing, which a rebase moves on.
 	const rebasedWithin = 14 * 24 * time.Hour
-	commits := c.fields(ctx, "log", "--max-count=500", "-z", "--no-merges", "--format=%aI %B",
+	commits := c.fields(ctx, "log", "--max-count=500", "-z", "--no-merges", "--format=%H %aI %B",
 		"--since="+since.Format(time.RFC3339), "--until="+until.Add(rebasedWithin).Format(time.RFC3339))
 	for _, commit := range commits {
-		date, message, _ := strings.Cut(commit, " ")
+		hash, rest, _ := strings.Cut(commit, " ")
+		date, message, _ := strings.Cut(rest, " ")
 		written, err := time.Parse(time.RFC3339, date)
 		if err == nil && !written.Before(since.Truncate(time.Second)) && !written.After(until) {
-			messages = append(messages, message)
+			messages = append(messages, Message{hash, message, written})
 		}
 	}
 	return messages
+}
+
+// ChangedBy lists the files that a commit adds, changes or removes.
+func (c Checkout) ChangedBy(ctx context.Context, commit string) ([]string, error) {
+	return c.list(ctx, "diff-tree", "-r", "-z", "--root", "--name-only", "--no-commit-id", commit)
 }
 
 // Subjects returns the first lines of the latest commits that the branch has and the trunk has not.

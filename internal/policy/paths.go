@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kedge/config/lean"
+	"kedge/internal/disk"
 	"kedge/internal/git"
 	"kedge/internal/shell"
 	"kedge/vault"
@@ -29,10 +30,13 @@ const (
 // folderWords come before the folder that the rest of a command works in.
 var folderWords = []string{"cd", "pushd", "-C", "--cwd", "--chdir", "--directory", "chdir"}
 
+// ExcludesAny is false if no file is excluded.
+func (p Policy) ExcludesAny() bool { return len(p.ExcludePaths)+len(p.ExcludeProjects) > 0 }
+
 // ExcludesFile reports whether a file, or the folder that a call runs in, is under
-// exclude_paths. A relative name starts from the policy's folder.
+// exclude_paths or exclude_projects. A relative name starts from the policy's folder.
 func (p Policy) ExcludesFile(name string) bool {
-	if len(p.ExcludePaths) == 0 {
+	if !p.ExcludesAny() {
 		return false
 	}
 	path := from(p.dir, name)
@@ -42,7 +46,7 @@ func (p Policy) ExcludesFile(name string) bool {
 // ExcludesText reports whether a command, code or a query names an excluded path.
 // It does not parse them: any run of characters that could be a path is taken for one.
 func (p Policy) ExcludesText(text string) bool {
-	if len(p.ExcludePaths) == 0 {
+	if !p.ExcludesAny() {
 		return false
 	}
 	if len(text) > maxCallText {
@@ -96,6 +100,10 @@ func namesIn(text string) []string {
 	}
 	for i, name := range names {
 		names[i] = strings.ReplaceAll(name, escapedSpace, " ")
+		if len(name) > len("-C") && name[0] == '-' && name[1] != '-' {
+			// A flag of one letter may have its value joined to it.
+			names = append(names, names[i][len("-C"):])
+		}
 	}
 	return vault.Distinct(names)
 }
@@ -120,6 +128,10 @@ func (p Policy) excludesOnDisk(path string) bool {
 
 // excludesAbsolute leaves the folders above the checkout out of the match, unless a pattern starts there.
 func (p Policy) excludesAbsolute(path string) bool {
+	// A word may only look like the name of an excluded folder.
+	if excluded := p.inExcludedFolder(); excluded(path) && (excluded(filepath.Dir(path)) || disk.Exists(path)) {
+		return true
+	}
 	rel, err := filepath.Rel(p.checkout.Root, path)
 	inside := err == nil && filepath.IsLocal(rel)
 	if inside && rel != "." && p.ExcludesPath(rel) {

@@ -34,6 +34,8 @@ type Policy struct {
 	// project looks up the id of the folder's project, which few calls need.
 	project func() string
 	hold    *Hold
+	// inExcludedFolder is made on first use.
+	inExcludedFolder func() func(path string) bool
 }
 
 // For narrows the user's settings for a folder.
@@ -85,6 +87,7 @@ func (p Policy) In(dir string) (Policy, error) {
 func (p Policy) at(dir string) Policy {
 	p.dir = git.Resolve(dir)
 	p.checkout = git.Find(p.dir)
+	p.inExcludedFolder = sync.OnceValue(func() func(string) bool { return p.InExcludedFolder(p.checkout.Root) })
 	p.project = sync.OnceValue(func() string {
 		project, _ := p.home.Find(dir)
 		return project.ID
@@ -117,10 +120,24 @@ func (p Policy) ForTranscript(path string) Policy {
 	return p
 }
 
+// Begun returns the policy of a session that began in a folder, which may be "".
+func (p Policy) Begun(dir string) Policy {
+	p.Excluded = p.Excluded || dir != "" && p.Excludes(git.Resolve(dir))
+	return p
+}
+
 // Withholds reports whether what was said at a time is kept out. The time may be zero.
 func (p Policy) Withholds(said time.Time) bool {
 	covers := func(pause Pause) bool { return pause.covers(said) && p.within(pause) }
 	return p.Paused || p.Excluded || slices.ContainsFunc(p.pauses, covers)
+}
+
+// WithholdsAny is Withholds for words that were said at some time in a span.
+func (p Policy) WithholdsAny(from, until time.Time) bool {
+	beginsWithin := func(pause Pause) bool {
+		return pause.From.After(from) && pause.From.Before(until) && p.Withholds(pause.From)
+	}
+	return p.Withholds(from) || slices.ContainsFunc(p.pauses, beginsWithin)
 }
 
 // Refusal says why nothing may be stored now, or is nil.

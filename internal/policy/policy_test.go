@@ -40,6 +40,7 @@ func TestAnExcludedPathIsFoundHoweverItIsNamed(t *testing.T) {
 		{".", `node -e "read('HR files/a')"`, true},
 		{".", "cat data/pay*/a.csv", true},
 		{".", "cat link/a.csv", true},
+		{".", "tar -Cdata/payroll -cf a.tar .", true},
 		{".", "cat vault/x", true},
 		{".", "cat ~/taxes/2026", true},
 		{".", "cat $PWD/data/payroll/a.csv", true},
@@ -54,6 +55,25 @@ func TestAnExcludedPathIsFoundHoweverItIsNamed(t *testing.T) {
 	} {
 		if got := excluding(b, row.dir, patterns...).ExcludesText(row.text); got != row.want {
 			t.Errorf("in %s, %.80q: got %v", row.dir, row.text, got)
+		}
+	}
+}
+
+func TestAnExcludedFolderIsAnExcludedPathToo(t *testing.T) {
+	b := testbox.New(t)
+	b.Write("clients/acme/terms.txt", "")
+	p, err := policy.For(b.Vault, lean.Capture{ExcludeProjects: []string{b.Path("clients/acme"), "~/taxes", "api"}}, b.Dir)
+	b.Must(err)
+	for text, want := range map[string]bool{
+		"cat clients/acme/terms.txt": true,
+		"cd clients && ls acme":      true,
+		"cat ~/taxes/2026":           true,
+		"touch api/new.go":           true,
+		"gh api repos":               false,
+		"ls clients":                 false,
+	} {
+		if got := p.ExcludesText(text); got != want {
+			t.Errorf("%q: got %v", text, got)
 		}
 	}
 }

@@ -120,7 +120,7 @@ func (j *Judge) about(c *vault.Conclusion, all []git.Difference, settings lean.C
 		}
 		untracked := d.Name == "" && j.files.Stat(d.Was) == nil
 		switch {
-		case hidden(d.Was, settings) || hidden(d.Name, settings) || untracked:
+		case j.hidden(d.Was, settings) || j.hidden(d.Name, settings) || untracked:
 		case isNamed:
 			named = append(named, d)
 		default:

@@ -67,7 +67,7 @@ func (j *Judge) remark(words string) {
 // Remarks say what kept the search for citations from being complete.
 func (j *Judge) Remarks() []string { return j.trees.remarks }
 
-// Exclude keeps what is in the files under exclude_paths out of the citations that are found from now on.
+// Exclude keeps what is in excluded files out of the citations that are found from now on.
 func (j *Judge) Exclude(settings lean.Capture) { j.trees.settings = settings }
 
 func (j *Judge) citationsIn(tree *cite.Tree, c *vault.Conclusion) []vault.Citation {
@@ -79,7 +79,7 @@ func (j *Judge) citationsIn(tree *cite.Tree, c *vault.Conclusion) []vault.Citati
 		}
 	}
 	citations := slices.DeleteFunc(tree.Cite(passage), func(c vault.Citation) bool {
-		return c.File != "" && j.trees.settings.ExcludesPath(c.File)
+		return c.File != "" && j.excluded(c.File, j.trees.settings)
 	})
 	if c.Kind == vault.DeadEnd {
 		// What was tried is expected to go. The values and versions that ruled it out are not.

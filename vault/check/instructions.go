@@ -28,8 +28,11 @@ func (j *Judge) Instructions(files []instruction.File, settings lean.Capture, op
 		excluded: settings.Excludes(j.project.Checkout.Root),
 		seen:     loadSeenLines(j.project),
 	}
+	inExcludedFolder := settings.InExcludedFolder(j.project.Checkout.Root)
 	for _, file := range files {
-		pass.checkFile(file)
+		if !inExcludedFolder(file.Path) {
+			pass.checkFile(file)
+		}
 	}
 	events, _ := catalog.Events(j.project)
 	ledger := vault.Fold(events)

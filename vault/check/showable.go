@@ -22,7 +22,7 @@ func (j *Judge) Showable(files []string, settings lean.Capture) map[string]strin
 	tracked, _ := j.project.Checkout.Tracked(j.ctx)
 	shown := map[string]string{}
 	for _, file := range files {
-		if !slices.Contains(tracked, file) || hidden(file, settings) {
+		if !slices.Contains(tracked, file) || j.hidden(file, settings) {
 			continue
 		}
 		info, err := os.Lstat(filepath.Join(j.project.Checkout.Root, file))
@@ -36,8 +36,12 @@ func (j *Judge) Showable(files []string, settings lean.Capture) map[string]strin
 	return shown
 }
 
-func hidden(file string, settings lean.Capture) bool {
-	return file != "" && (settings.ExcludesPath(file) || !verified.Eligible(file))
+func (j *Judge) hidden(file string, settings lean.Capture) bool {
+	return file != "" && (j.excluded(file, settings) || !verified.Eligible(file))
+}
+
+func (j *Judge) excluded(file string, settings lean.Capture) bool {
+	return settings.ExcludesPath(file) || settings.InExcludedFolder(j.project.Checkout.Root)(file)
 }
 
 // Runtimes returns a check for the series of each language or image that is pinned and among some words.

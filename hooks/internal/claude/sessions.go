@@ -89,6 +89,18 @@ func (Host) Subagent(transcript, agent string) string {
 	return filepath.Join(SubagentDir(transcript), name)
 }
 
+// Parent implements host.Files.
+func (Host) Parent(transcript string) string {
+	dir := filepath.Dir(transcript)
+	if filepath.Base(filepath.Dir(dir)) == "workflows" {
+		dir = filepath.Dir(filepath.Dir(dir))
+	}
+	if parent := filepath.Dir(dir) + ".jsonl"; SubagentDir(parent) == dir {
+		return parent
+	}
+	return ""
+}
+
 // Subagents implements host.Files.
 func (Host) Subagents(transcript string) (paths []string) {
 	for _, dir := range agentDirs(transcript) {

@@ -184,6 +184,9 @@ func TestFilesOfASessionAreFoundAcrossDays(t *testing.T) {
 	if got := h.Subagents(paths[0]); !slices.Equal(got, paths[1:2]) {
 		t.Errorf("the subagents are %v", got)
 	}
+	if h.Parent(paths[1]) != paths[0] || h.Parent(paths[0]) != "" {
+		t.Errorf("the parents are %q and %q", h.Parent(paths[1]), h.Parent(paths[0]))
+	}
 	raw, _ := json.Marshal(testbox.Fields{
 		"hook_event_name": "PostToolUse", "session_id": thread + "a", "agent_id": thread + "b",
 		"transcript_path": paths[1],

@@ -154,6 +154,14 @@ func (Host) Subagent(transcript, agent string) string {
 	return find(rollouts(transcript, later), agent)
 }
 
+// Parent implements host.Files.
+func (Host) Parent(transcript string) string {
+	if own := readThread(transcript); own.session != own.id {
+		return rolloutBefore(transcript, own.session)
+	}
+	return ""
+}
+
 // Subagents implements host.Files.
 func (Host) Subagents(transcript string) (paths []string) {
 	own := readThread(transcript)

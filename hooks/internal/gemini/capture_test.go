@@ -45,6 +45,9 @@ func (b box) file(path, content string, final bool) {
 	parent, err := capture.TargetOf(path)
 	b.Must(err)
 	for _, target := range parent.WithSubagents() {
+		if isSubagent := target != parent; isSubagent != (target.Parent() == path) {
+			b.Fatalf("the parent of %s is %q", target.Transcript, target.Parent())
+		}
 		stats, err := capture.Reader{Project: b.Project(), Final: final, Patience: time.Second}.Read(b.Context(), target)
 		b.Must(err)
 		if stats.Skipped > 0 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -81,6 +82,21 @@ func (Host) StartedIn(string) string { return "" }
 // Subagent implements host.Files.
 func (Host) Subagent(transcript, agent string) string {
 	return filepath.Join(subagentDir(transcript), agent+".jsonl")
+}
+
+// Parent implements host.Files.
+func (Host) Parent(transcript string) string {
+	if header(transcript, "kind") != "subagent" {
+		return ""
+	}
+	dir := filepath.Dir(transcript)
+	for _, name := range slices.Backward(disk.Names(filepath.Dir(dir))) {
+		path := filepath.Join(filepath.Dir(dir), name)
+		if strings.HasSuffix(name, ".jsonl") && subagentDir(path) == dir {
+			return path
+		}
+	}
+	return ""
 }
 
 // Subagents implements host.Files.

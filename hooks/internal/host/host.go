@@ -57,6 +57,8 @@ type Files interface {
 	StartedIn(session string) string
 	// Subagent is the transcript of one subagent of a session. It need not exist yet.
 	Subagent(transcript, agent string) string
+	// Parent is the transcript of the session that a subagent's belongs to, or "" for any other.
+	Parent(transcript string) string
 	// Subagents lists the transcripts of a session's subagents.
 	Subagents(transcript string) []string
 	// Histories lists all past sessions, also of folders that are gone. Where a host

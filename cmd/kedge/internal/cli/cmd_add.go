@@ -54,7 +54,7 @@ func newAdd(e *env) *cobra.Command {
 			"kedge add proposals.jsonl",
 		),
 		Args: cobra.MaximumNArgs(1),
-		RunE: withAdmission(c.run),
+		RunE: e.withAdmission(c.run),
 	}
 	cmd.Flags().BoolVar(&c.keep, "keep", false, "store them as reviewed")
 	return cmd

@@ -61,7 +61,7 @@ func newConceptAdd(e *env) *cobra.Command {
 		Short:   "Define a concept, or change one",
 		Example: examples("kedge concept add orders --type table --medallion silver --status live"),
 		Args:    cobra.ExactArgs(1),
-		RunE:    withAdmission(c.run),
+		RunE:    e.withAdmission(c.run),
 	}
 	cmd.Flags().StringVar(&c.concept.Type, "type", "", strings.Join(vault.ConceptTypes, ", "))
 	cmd.Flags().StringVar(&c.concept.Definition, "definition", "", "what it is")
@@ -87,7 +87,7 @@ func newConceptLink(e *env) *cobra.Command {
 		Short:   "Link two concepts: depends_on, calls, reads, writes, feeds, owns or part_of",
 		Example: examples(`kedge concept link nightly-import writes orders --note "at 02:00"`),
 		Args:    cobra.ExactArgs(3),
-		RunE:    withAdmission(c.run),
+		RunE:    e.withAdmission(c.run),
 	}
 	cmd.Flags().StringVar(&c.link.Note, "note", "", "a remark on the link")
 	cmd.Flags().StringVar(&c.link.Source, "source", "", "how you know")

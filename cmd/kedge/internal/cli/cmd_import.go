@@ -193,6 +193,19 @@ func (c *importCommand) confirmCost(w *workspace.Workspace, transcripts []captur
 	return nil
 }
 
+// subagentsLast spares each subagent a reading of its session, to learn which turns were kept out.
+func subagentsLast(transcripts []capture.Target) (ordered []capture.Target) {
+	var subagents []capture.Target
+	for _, target := range transcripts {
+		if target.Parent() == "" {
+			ordered = append(ordered, target)
+		} else {
+			subagents = append(subagents, target)
+		}
+	}
+	return append(ordered, subagents...)
+}
+
 func (c *importCommand) fileTranscripts(w *workspace.Workspace, transcripts []capture.Target, size int64) error {
 	// Parsing makes much garbage and keeps little, so collecting less often is faster at little cost in memory.
 	gcPercent := debug.SetGCPercent(300)
@@ -206,7 +219,7 @@ func (c *importCommand) fileTranscripts(w *workspace.Workspace, transcripts []ca
 		reader.Advance = func(bytes int64) { _ = bar.Add64(bytes) }
 		defer func() { _ = bar.Clear() }()
 	}
-	for _, target := range transcripts {
+	for _, target := range subagentsLast(transcripts) {
 		stats, err := reader.Read(c.ctx, target)
 		c.total.Anchors += stats.Anchors
 		if c.ctx.Err() != nil {

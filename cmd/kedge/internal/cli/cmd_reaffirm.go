@@ -39,7 +39,7 @@ func newReaffirm(e *env) *cobra.Command {
 		),
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeIDs(e),
-		RunE:              withAdmission(c.run),
+		RunE:              e.withAdmission(c.run),
 	}
 	cmd.Flags().StringVar(&c.premise, "premise", "", "the new premise, in words")
 	cmd.Flags().StringVar(&c.check, "check", "", "its check, as JSON")

@@ -7,6 +7,7 @@ import (
 
 	"kedge/cmd/kedge/internal/render"
 	"kedge/cmd/kedge/internal/workspace"
+	"kedge/hooks"
 	"kedge/internal/ident"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -122,7 +123,7 @@ func newWorkAdd(e *env) *cobra.Command {
 		Short:   "Add a work item",
 		Example: examples(`kedge work add --about billing --share "Retry failed invoices"`),
 		Args:    cobra.MinimumNArgs(1),
-		RunE:    withAdmission(c.run),
+		RunE:    e.withAdmission(c.run),
 	}
 	cmd.Flags().StringVar(&c.about, "about", "", "the concept that it belongs to")
 	cmd.Flags().BoolVar(&c.share, "share", false, "put it in the repository too")
@@ -131,6 +132,8 @@ func newWorkAdd(e *env) *cobra.Command {
 
 func (c *workAddCommand) run(w *workspace.Workspace, args []string) error {
 	wanted := vault.WorkItem{Title: strings.Join(args, " "), About: c.about, Source: vault.WorkByHand}
+	// Forgetting an agent's session takes its items along.
+	wanted.Session = hooks.FindCaller(nil).Session
 	var item *vault.WorkItem
 	err := w.Write(c.ctx, func(writer *boundary.Writer) (err error) {
 		item, err = writer.AddWork(wanted)

@@ -52,9 +52,9 @@ func withProject(run func(w *workspace.Workspace, args []string) error) runFunc 
 }
 
 // withAdmission is withProject for a command that stores its caller's words. An agent's must pass its session's policy.
-func withAdmission(run func(w *workspace.Workspace, args []string) error) runFunc {
+func (e *env) withAdmission(run func(w *workspace.Workspace, args []string) error) runFunc {
 	return withProject(func(w *workspace.Workspace, args []string) error {
-		if err := w.Admit(hooks.FindCaller(nil)); err != nil {
+		if err := w.Admit(e.ctx, hooks.FindCaller(nil)); err != nil {
 			return err
 		}
 		return run(w, args)

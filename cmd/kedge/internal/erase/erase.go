@@ -68,7 +68,10 @@ func (j Job) Run(ctx context.Context) (done []Change, err error) {
 func (j Job) Rewrite(ctx context.Context) (done []Change, err error) {
 	var problems []error
 	for _, p := range j.projects() {
-		problems = append(problems, locked(ctx, p, func() error { return capture.DropForgotten(p) }))
+		problems = append(problems, locked(ctx, p, func() error {
+			dropEmptyBranches(p)
+			return capture.DropForgotten(p)
+		}))
 	}
 	for _, planned := range j.Plan() {
 		owner := planned.file.project
@@ -89,6 +92,16 @@ func (j Job) Rewrite(ctx context.Context) (done []Change, err error) {
 		}))
 	}
 	return done, errors.Join(problems...)
+}
+
+// dropEmptyBranches removes the folders that have no handover left, since each is named for a branch.
+func dropEmptyBranches(p *vault.Project) {
+	for _, branch := range disk.Infos(p.Path("handovers")) {
+		if branch.IsDir() {
+			// This fails, as it should, unless the folder is empty.
+			_ = os.Remove(p.Path("handovers", branch.Name()))
+		}
+	}
 }
 
 func (j Job) projects() []*vault.Project {

@@ -230,7 +230,7 @@ func (c *call) write(id string, change func(*boundary.Writer, boundary.Source) e
 	there, err := c.ForTurn(c.caller, from)
 	if err == nil && id != "" {
 		there = c.ForID(c.ctx, id)
-		err = there.Admit(c.caller)
+		err = there.Admit(c.ctx, c.caller)
 	}
 	if err != nil {
 		return err

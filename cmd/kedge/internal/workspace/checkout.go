@@ -61,7 +61,7 @@ func findCall(signals []*queue.Signal, caller hooks.Caller) (session, dir string
 			targets = append(targets, target)
 		}
 	}
-	for poll := 0; caller.CallID != "" && poll < callPolls; poll++ {
+	for poll := 0; caller.CallID != "" && len(targets) > 0 && poll < callPolls; poll++ {
 		for _, target := range targets {
 			if dir, found := target.FindCall(caller.CallID); found {
 				return target.Session, dir

@@ -3,8 +3,6 @@ package workspace
 import (
 	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -13,7 +11,6 @@ import (
 	"kedge/hooks/capture"
 	"kedge/hooks/transcript"
 	"kedge/internal/git"
-	"kedge/internal/policy"
 	"kedge/vault"
 	"kedge/vault/boundary"
 	"kedge/vault/queue"
@@ -23,7 +20,7 @@ import (
 // an agent's proposals. Without a session that can be found, it has no anchors.
 func (w *Workspace) Source(ctx context.Context, caller hooks.Caller) (boundary.Source, error) {
 	from := boundary.Source{Origin: vault.ByAgent}
-	if err := w.Admit(caller); err != nil {
+	if err := w.Admit(ctx, caller); err != nil {
 		return from, err
 	}
 	if err := w.Register(ctx); err != nil {
@@ -36,53 +33,11 @@ func (w *Workspace) Source(ctx context.Context, caller hooks.Caller) (boundary.S
 	if err := w.follow(target.Session); err != nil {
 		return from, err
 	}
-	_, err := capture.Reader{Project: w.Project, Settings: w.Config.Capture, Patience: 2 * time.Second}.Read(ctx, target)
+	_, err := capture.Reader{Project: w.Project, Settings: w.Config.Capture, Patience: readingPatience}.Read(ctx, target)
 	w.Project.Home.Report("kedge", err)
 	from.Session = target.Session
 	from.Anchors, _ = w.Project.Anchors(target.Session)
 	return from, nil
-}
-
-// Admit refuses an agent's words while its session is paused or its folder excluded, and
-// otherwise narrows the settings to that session's. A person may always write.
-func (w *Workspace) Admit(caller hooks.Caller) error {
-	if !caller.Agent && caller.CallID == "" {
-		return nil
-	}
-	if err := w.follow(caller.Session); err != nil {
-		return err
-	}
-	if w.isInExcluded(caller) {
-		return errors.New("nothing was stored: the session's folder is under capture.exclude_projects")
-	}
-	return nil
-}
-
-// isInExcluded is true if a caller works in an excluded folder, or began in one. That may be
-// below the project, and an agent's shell is not told where its session began.
-func (w *Workspace) isInExcluded(caller hooks.Caller) bool {
-	if len(w.Policy.ExcludeProjects) == 0 {
-		return false
-	}
-	dirs := []string{".", caller.Dir}
-	if caller.Session != "" {
-		dirs = append(dirs, hooks.StartedIn(caller.Session))
-	}
-	return slices.ContainsFunc(dirs, func(dir string) bool { return dir != "" && w.Policy.Excludes(git.Resolve(dir)) })
-}
-
-// follow takes up the policy of a session, unless that lets nothing be stored.
-func (w *Workspace) follow(session string) error {
-	rules, err := policy.ForSession(w.Project.Home, w.Config.Capture, w.Project.Checkout.Root, session)
-	if err == nil {
-		err = rules.Refusal()
-	}
-	if err != nil {
-		return fmt.Errorf("nothing was stored: %w", err)
-	}
-	w.Policy = rules
-	w.Config.Capture = rules.Capture
-	return nil
 }
 
 // liveTranscript picks among the project's sessions that hooks have signalled.
