@@ -30,6 +30,7 @@ func FindCaller(meta map[string]any) Caller {
 	for _, h := range hosts.All {
 		caller := h.Caller(meta)
 		if caller.Agent || caller.CallID != "" {
+			caller.Host = h.Profile().Name
 			return caller
 		}
 	}

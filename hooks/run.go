@@ -174,11 +174,12 @@ func (c *Call) readPolicy() (rules policy.Policy, err error) {
 	if err != nil {
 		return rules, err
 	}
-	if c.started != "" && c.Settings.Capture.Excludes(c.started) {
+	rules, err = policy.For(c.Home, c.Settings.Capture, c.Dir)
+	if c.started != "" && (rules.Excludes(c.started) || c.Settings.Capture.Excludes(c.started)) {
 		// Such a session stays excluded wherever it goes.
 		c.Dir = c.started
+		rules.Excluded = true
 	}
-	rules, err = policy.For(c.Home, c.Settings.Capture, c.Dir)
 	if err != nil {
 		// An exclusion or a pause of the user's holds whatever else is wrong.
 		rules.Excluded = c.Settings.Capture.Excludes(git.Resolve(c.Dir))

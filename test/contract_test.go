@@ -25,6 +25,16 @@ type dialect struct {
 	turn func(s *testbox.Session, id, prompt, command, output, reply string)
 }
 
+func (d dialect) namesSession() bool { return d.variable != "GEMINI_CLI" }
+
+// enterShell has later commands run as an agent's.
+func (d dialect) enterShell(s *testbox.Session) {
+	s.Box.Setenv(d.variable, "1")
+	if d.namesSession() {
+		s.Box.Setenv(d.variable, s.ID)
+	}
+}
+
 func appendRecords(s *testbox.Session, records ...fields) {
 	for _, record := range records {
 		record["timestamp"] = time.Now().UTC().Format(time.RFC3339Nano)
@@ -118,6 +128,27 @@ func TestEveryHostKeepsTheContract(t *testing.T) {
 	}
 }
 
+func TestNoAgentMarksInTheRestOfAPausedTurn(t *testing.T) {
+	for name, d := range dialects {
+		t.Run(name, func(t *testing.T) {
+			b := newBox(t)
+			s := b.Session()
+			d.begin(b, s)
+			d.enterShell(s)
+			turn := func(id string) {
+				b.succeed(b.command(b.payload(d.prompted, s, fields{"prompt": "Go on."}), hooks.RecallBinary, "--host", name))
+				d.turn(s, id, "Go on.", "make", "Error: none", "Done.")
+			}
+			b.kedge("pause")
+			turn("one")
+			b.kedge("resume")
+			b.Has(b.try("mark", "the quokka forms are filed by hand").err, "nothing was stored")
+			turn("two")
+			b.kedge("mark", "the other forms are filed by machine")
+		})
+	}
+}
+
 func TestNoAgentStoresWordsFromAnExcludedFolder(t *testing.T) {
 	for name, d := range dialects {
 		t.Run(name, func(t *testing.T) {
@@ -126,15 +157,11 @@ func TestNoAgentStoresWordsFromAnExcludedFolder(t *testing.T) {
 			inside := box{b.In(b.Path("clients/acme"))}
 			inside.Write("terms.txt", "")
 			b.kedge("config", "set", "capture.exclude_projects", inside.Dir)
-			namesSession := d.variable != "GEMINI_CLI"
 			session := func(began box) {
 				s := began.Session()
 				d.begin(began, s)
 				d.turn(s, "one", "Read the terms.", "make", "Error: none", "Done.")
-				t.Setenv(d.variable, "1")
-				if namesSession {
-					t.Setenv(d.variable, s.ID)
-				}
+				d.enterShell(s)
 			}
 			refusedIn := func(there box) {
 				for _, args := range [][]string{
@@ -153,7 +180,7 @@ func TestNoAgentStoresWordsFromAnExcludedFolder(t *testing.T) {
 			session(b)
 			refusedIn(inside)
 			b.kedge("mark", "the other forms are filed by machine")
-			if namesSession {
+			if d.namesSession() {
 				session(inside)
 				refusedIn(b)
 			}

@@ -198,6 +198,10 @@ func TestASessionsOwnPolicyHoldsForVerifying(t *testing.T) {
 				want = 1
 			}
 			b.wantRequests(s, judges("still true", ""), want)
+			if variable == "EXCLUDE_PATHS" {
+				b.kedge("verify")
+				b.wantRequests(s, judges("still true", ""), 0)
+			}
 		})
 	}
 }

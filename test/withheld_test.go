@@ -70,13 +70,18 @@ func (l *live) tell(word string) {
 
 	l.Setenv("CLAUDE_CODE_SESSION_ID", l.session.ID)
 	l.try("work", "add", "Bind the "+word+"-work ledger")
+	l.markBy(box{l.In(l.started)}.mcpClient(), word)
+	l.Setenv("CLAUDE_CODE_SESSION_ID", "")
+}
+
+func (l *live) markBy(client *sdk.ClientSession, word string) (answer string) {
 	call := "call-" + word
 	l.session.Record(testbox.Message("assistant", []fields{{"type": "tool_use", "id": call, "name": "mcp__kedge__mark"}}))
-	_, err := box{l.In(l.started)}.mcpClient().CallTool(l.Context(), &sdk.CallToolParams{
+	result, err := client.CallTool(l.Context(), &sdk.CallToolParams{
 		Meta: sdk.Meta{"claudecode/toolUseId": call}, Name: "mark", Arguments: fields{"decided": word + "-mark ledgers are bound yearly"},
 	})
 	l.Must(err)
-	l.Setenv("CLAUDE_CODE_SESSION_ID", "")
+	return result.Content[0].(*sdk.TextContent).Text
 }
 
 func TestAWithheldTurnIsKeptOutOfSubagentsAndAnAgentsWrites(t *testing.T) {
@@ -119,6 +124,70 @@ func TestAWithheldTurnIsKeptOutOfSubagentsAndAnAgentsWrites(t *testing.T) {
 			b.Has(b.everyByte(), "wombat ledger", "wombat-brief", "wombat-work", "wombat-mark")
 			b.Lacks(b.everyByte(), "quokka-", "quokka ledger")
 		})
+	}
+}
+
+func TestAnAgentMayWriteAgainOnceAPauseIsBehindIt(t *testing.T) {
+	for name, next := range map[string]func(l *live){
+		"a bare command is the next prompt": func(l *live) {
+			l.hear(hooks.UserPromptSubmit, fields{"prompt": "/mark"})
+			sayNow(l.session, "<command-message>mark</command-message>\n<command-name>/mark</command-name>")
+		},
+		"the context is cleared": func(l *live) {
+			l.session = l.Session()
+			l.ask("Start again.")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newBox(t).liveIn(".")
+			// The server keeps the id that its first session had.
+			l.Setenv("CLAUDE_CODE_SESSION_ID", l.session.ID)
+			client := l.mcpClient()
+			l.Write(".kedge/config.yaml", "capture: {paused: true}")
+			l.ask("Meanwhile.")
+			l.hear(hooks.Stop, nil)
+			l.Write(".kedge/config.yaml", "")
+			l.Has(l.markBy(client, "quokka"), "nothing was stored")
+			next(l)
+			l.Has(l.markBy(client, "wombat"), "Marked")
+		})
+	}
+}
+
+func TestAReportOnAWithheldBriefIsLeftOut(t *testing.T) {
+	l := newBox(t).liveIn(".")
+	l.kedge("pause")
+	l.ask("Have a subagent look for the ledger.")
+	l.kedge("resume")
+	l.ask("Go on.")
+	sayNow(l.session, "<task-notification><result>The quokka ledger is in the attic.</result></task-notification>")
+	l.end(l.session)
+	l.Has(l.anchors(), "Go on.")
+	l.Lacks(l.everyByte(), "quokka")
+}
+
+func TestASessionsListsAddToTheSavedOnesForEveryReader(t *testing.T) {
+	for _, key := range []string{"exclude_projects", "exclude_paths", "redact"} {
+		for _, reader := range []string{"a hook", "the watcher"} {
+			t.Run(key+"/"+reader, func(t *testing.T) {
+				b := newBox(t)
+				variable := "KEDGE_CAPTURE_" + strings.ToUpper(key)
+				b.kedge("config", "set", "capture."+key, "quokka")
+				t.Setenv(variable, "wibble")
+				l := b.liveIn(".")
+				l.ask("Start.")
+				for _, folder := range []string{"quokka", "wibble", "wombat"} {
+					l.session.Open(folder + "/notes.txt")
+				}
+				if reader == "a hook" {
+					l.hear(hooks.Stop, nil)
+				}
+				t.Setenv(variable, "")
+				b.kedge("watch", "--once")
+				b.Has(b.anchors(), "wombat")
+				b.Lacks(b.anchors(), "quokka", "wibble")
+			})
+		}
 	}
 }
 

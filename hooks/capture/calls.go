@@ -167,7 +167,7 @@ func (f *filer) result(part host.Part) {
 	outcome := f.host.Outcome(answered.Tool, answered.Target, part)
 	f.conclude(answered, outcome.Status, f.errorLines(answered, outcome.Output))
 	f.say(vault.RoleUser, outcome.Said)
-	f.sayOnce(vault.RoleReport, outcome.Report)
+	f.relay(outcome.Report)
 	at := slices.IndexFunc(c.Tasks, func(t task) bool { return t.Title == answered.Task })
 	if at >= 0 && outcome.Task != "" {
 		c.Tasks[at].ID = ident.Safe(outcome.Task)
@@ -184,11 +184,11 @@ func (f *filer) errorLines(failed call, output string) string {
 		_, end, _ := strings.Cut(output[len(output)-outputSpan/2:], "\n")
 		output = text.Head(output, outputSpan/2) + "\n" + end
 	}
+	lines := f.host.ErrorLines(f.redactor.Text(output))
 	// The line that quotes a file's data is seldom the one that names it.
-	if f.policy.ExcludesText(output) {
+	if slices.ContainsFunc(lines, f.policy.ExcludesText) || f.policy.ExcludesOutput(output) {
 		return ""
 	}
-	lines := f.host.ErrorLines(f.redactor.Text(output))
 	for i, line := range lines {
 		lines[i] = text.Clip(text.Line(line), maxDetail)
 	}

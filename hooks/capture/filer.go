@@ -119,6 +119,11 @@ func (f *filer) take(record host.Record) {
 		f.open = nil
 		f.cursor.Turns = slices.DeleteFunc(f.cursor.Turns, func(t turn) bool { return t.Parent == host.NoParent })
 	}
+	withheld := f.barred || f.policy.Withholds(record.Time) || inAny(f.parentMutes, record.Time)
+	// The time shows that it is not an old record in a file that is being read again.
+	if record.StartsTurn && record.Time.After(f.cursor.Latest) {
+		f.cursor.mute(withheld || f.sessionForgotten, record.Time)
+	}
 	if detour := &f.cursor.Detour; len(record.Parts) == 0 {
 		if record.ID != "" && !record.Sidechain {
 			if record.Parent != detour[1] {
@@ -128,7 +133,6 @@ func (f *filer) take(record host.Record) {
 		}
 		return
 	}
-	withheld := f.barred || f.policy.Withholds(record.Time) || inAny(f.parentMutes, record.Time)
 	// A queue record is judged when its prompt is filed; until then it only moves the queue.
 	if first := record.Parts[0]; record.Conversation || first.Kind == host.Interjected || first.Kind == host.Report {
 		isNew, by := f.seen.first(f.cursor.Session, record.ID, first.CallID, first.Text)

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -53,9 +52,9 @@ func (f *filer) fileQueued(q queued) {
 // report files another agent's words. If they came through the queue without a
 // frame, they were taken for the user's until this record said whose they are.
 func (f *filer) report(part host.Part) {
-	role := cmp.Or(part.From, vault.RoleReport)
-	if part.From == "" {
-		f.sayOnce(role, part.Text)
+	role := part.From
+	if role == "" {
+		f.relay(part.Text)
 		return
 	}
 	words := f.redact(part.Text)
@@ -68,6 +67,14 @@ func (f *filer) report(part host.Part) {
 	}
 	if !f.echoed(words) || !f.reassign(words, role) {
 		f.sayOnce(role, words)
+	}
+}
+
+// relay files a subagent's report as its parent got it, unless that may answer a brief
+// that was passed over. The subagent's own transcript has the report too.
+func (f *filer) relay(report string) {
+	if !f.cursor.Gap {
+		f.sayOnce(vault.RoleReport, report)
 	}
 }
 

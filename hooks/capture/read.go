@@ -47,6 +47,9 @@ func (t Target) WithSubagents() []Target {
 	return all
 }
 
+// Host names the host that wrote the transcript.
+func (t Target) Host() string { return hosts.OfTranscript(t.Transcript).Profile().Name }
+
 // Parent is the transcript of the session that a subagent's belongs to, or "" for any other.
 func (t Target) Parent() string { return hosts.OfTranscript(t.Transcript).Parent(t.Transcript) }
 

@@ -2,7 +2,9 @@ package policy
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
+	"time"
 
 	"kedge/internal/disk"
 	"kedge/internal/ident"
@@ -55,6 +57,15 @@ func Holds(home vault.Home) (holds []*Hold) {
 		}
 	}
 	return holds
+}
+
+// Seen is when a hook last saw the session paused, or `kedge resume` ended that.
+func (h *Hold) Seen() time.Time {
+	info, err := os.Stat(h.path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // Resume narrows a hold to the session's subagents.

@@ -70,6 +70,16 @@ func (p Policy) ExcludesText(text string) bool {
 	return false
 }
 
+// ExcludesOutput reports whether what a program printed has an excluded path in it. Most
+// of its words are prose, so only those with a slash are taken for paths.
+func (p Policy) ExcludesOutput(output string) bool {
+	if !p.ExcludesAny() {
+		return false
+	}
+	isProse := func(word string) bool { return !strings.ContainsAny(word, `/\`) }
+	return p.ExcludesText(strings.Join(slices.DeleteFunc(split(output, punctuation), isProse), " "))
+}
+
 // foldersOf lists the folders that a command's relative paths may start from.
 func (p Policy) foldersOf(text string) []string {
 	folders := []string{p.dir}

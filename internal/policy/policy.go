@@ -44,7 +44,21 @@ func For(home vault.Home, user lean.Capture, dir string) (Policy, error) {
 	if err != nil {
 		return Policy{}, err
 	}
-	return Policy{Capture: user, home: home, pauses: pauses}.In(dir)
+	p := Policy{Capture: user, home: home, pauses: pauses}
+	if hasLists(fromEnvironment()) {
+		// A variable takes the place of a saved list, but must let nothing in that the list keeps out.
+		saved, err := lean.Saved()
+		if err != nil {
+			return Policy{}, err
+		}
+		saved.Capture.Paused = false
+		p.narrow(saved.Capture)
+	}
+	return p.In(dir)
+}
+
+func hasLists(c lean.Capture) bool {
+	return len(c.ExcludeProjects)+len(c.ExcludePaths)+len(c.Redact) > 0
 }
 
 // ForSession is For, narrowed by what a session's hooks have recorded.
@@ -60,6 +74,7 @@ func ForSession(home vault.Home, user lean.Capture, dir, session string) (Policy
 	for _, r := range recorded {
 		p.narrow(r.capture())
 	}
+	p.Excluded = p.Excluded || len(recorded) > 0 && p.Excludes(p.dir)
 	p.hold, err = HoldOn(home, session)
 	if p.hold != nil && !p.hold.Resumed {
 		p.Paused = true
@@ -87,12 +102,18 @@ func (p Policy) In(dir string) (Policy, error) {
 func (p Policy) at(dir string) Policy {
 	p.dir = git.Resolve(dir)
 	p.checkout = git.Find(p.dir)
-	p.inExcludedFolder = sync.OnceValue(func() func(string) bool { return p.InExcludedFolder(p.checkout.Root) })
+	p.prepareFolders()
 	p.project = sync.OnceValue(func() string {
 		project, _ := p.home.Find(dir)
 		return project.ID
 	})
 	return p
+}
+
+// prepareFolders follows a change of the checkout, or of exclude_projects.
+func (p *Policy) prepareFolders() {
+	settings, root := p.Capture, p.checkout.Root
+	p.inExcludedFolder = sync.OnceValue(func() func(string) bool { return settings.InExcludedFolder(root) })
 }
 
 // Root is that of the checkout.
@@ -101,7 +122,9 @@ func (p Policy) Root() string { return p.checkout.Root }
 func (p *Policy) narrow(by lean.Capture) {
 	p.Paused = p.Paused || by.Paused
 	p.Redact = union(p.Redact, by.Redact)
+	p.ExcludeProjects = union(p.ExcludeProjects, by.ExcludeProjects)
 	p.ExcludePaths = union(p.ExcludePaths, by.ExcludePaths)
+	p.prepareFolders()
 }
 
 func union(a, b []string) []string {

@@ -1,6 +1,7 @@
 package policy_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -74,6 +75,26 @@ func TestAnExcludedFolderIsAnExcludedPathToo(t *testing.T) {
 	} {
 		if got := p.ExcludesText(text); got != want {
 			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}
+
+func TestOutputIsExcludedByItsPathsAndNotByItsProse(t *testing.T) {
+	b := testbox.New(t)
+	b.Write("payroll/run.py", "")
+	p := excluding(b, ".", "payroll/")
+	var makes strings.Builder
+	for n := range 40 {
+		fmt.Fprintf(&makes, "make -C pkg%d\n", n)
+	}
+	for output, want := range map[string]bool{
+		`  File "payroll/run.py", line 3`:            true,
+		"at " + b.Path("payroll/run.py") + ":3:1":    true,
+		"using the payroll resolver for src/main.go": false,
+		makes.String(): false,
+	} {
+		if got := p.ExcludesOutput(output); got != want {
+			t.Errorf("%.60q: got %v", output, got)
 		}
 	}
 }

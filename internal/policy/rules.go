@@ -19,15 +19,16 @@ const rulesDir = "rules"
 // The watcher lacks the first, and the second may be gone when it reads. Each set is
 // a file named by its hash, so that hooks that run at once need no lock.
 type rules struct {
-	Dir          string   `json:"dir"`
-	ExcludePaths []string `json:"exclude_paths,omitempty"`
+	Dir             string   `json:"dir"`
+	ExcludeProjects []string `json:"exclude_projects,omitempty"`
+	ExcludePaths    []string `json:"exclude_paths,omitempty"`
 	// Redact is stored in Base64, since a pattern may match itself, and masking
 	// what is stored must not change it.
 	Redact [][]byte `json:"redact,omitempty"`
 }
 
 func (r rules) capture() lean.Capture {
-	c := lean.Capture{ExcludePaths: r.ExcludePaths}
+	c := lean.Capture{ExcludeProjects: r.ExcludeProjects, ExcludePaths: r.ExcludePaths}
 	for _, pattern := range r.Redact {
 		c.Redact = append(c.Redact, string(pattern))
 	}
@@ -35,14 +36,14 @@ func (r rules) capture() lean.Capture {
 }
 
 func saveRules(home vault.Home, s Session, own lean.Capture) error {
-	if len(own.ExcludePaths)+len(own.Redact) == 0 {
+	if !hasLists(own) {
 		return nil
 	}
-	r := rules{Dir: s.Dir, ExcludePaths: own.ExcludePaths}
+	r := rules{Dir: s.Dir, ExcludeProjects: own.ExcludeProjects, ExcludePaths: own.ExcludePaths}
 	for _, pattern := range own.Redact {
 		r.Redact = append(r.Redact, []byte(pattern))
 	}
-	name := ident.Of(slices.Concat([]string{s.Dir}, own.ExcludePaths, []string{""}, own.Redact)...)
+	name := ident.Of(slices.Concat([]string{s.Dir}, own.ExcludePaths, []string{""}, own.Redact, []string{""}, own.ExcludeProjects)...)
 	return save(places(home, rulesDir, ident.Safe(s.ID), name+".json"), r)
 }
 

@@ -71,6 +71,8 @@ func parseRecord(raw string) (host.Record, error) {
 		}
 		r.Conversation = true
 		r.Parts = f.messageParts()
+		// The echo of a command that the client carries out by itself opens with its name.
+		r.StartsTurn = f.kind == "user" && len(r.Parts) == 0 && strings.HasPrefix(plainText(f.message.Get("content")), "<command-message>")
 	case "system":
 		r.Boundary = f.subtype == "compact_boundary"
 	case "queue-operation":

@@ -20,6 +20,7 @@ import (
 	"kedge/hooks/internal/codex"
 	"kedge/hooks/internal/host"
 	"kedge/internal/testbox"
+	"kedge/vault"
 )
 
 // thread is the id of a fixture's thread without its last letter.
@@ -166,6 +167,25 @@ func TestARewindThatIsReadFirstStillAbandons(t *testing.T) {
 	slices.Reverse(paths)
 	read(b, lean.Capture{}, paths...)
 	wantFiled(b, "today")
+}
+
+func TestASummaryAfterARewindIsLeftOutOnceAnEarlierAnchorIsForgotten(t *testing.T) {
+	for _, forget := range []bool{false, true} {
+		b := testbox.New(t)
+		paths := place(b, "today")
+		read(b, lean.Capture{}, paths...)
+		if p := b.Project(); forget {
+			anchors, _ := p.Anchors(thread + "a")
+			b.Must(p.Shelf(vault.InProject).Append(vault.Event{ID: "event", Op: vault.OpForgotten, Subject: anchors[0].ID}))
+			b.Must(capture.DropForgotten(p))
+		}
+		summary := `{"timestamp":"2026-03-02T10:09:00Z","type":"compacted","payload":{"message":"Another language model started:\nThe quokka code."}}`
+		b.Write(paths[2], b.Read(paths[2])+summary+"\n")
+		read(b, lean.Capture{}, paths[2])
+		if filed := strings.Contains(strings.Join(entries(b), "\n"), "quokka"); filed == forget {
+			t.Errorf("forgotten %t, and the summary filed %t", forget, filed)
+		}
+	}
 }
 
 func TestExclusionsHoldForEachFileOfAPatch(t *testing.T) {

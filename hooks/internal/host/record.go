@@ -32,6 +32,8 @@ type Record struct {
 	Conversation bool
 	// Boundary is true where the context was compacted.
 	Boundary bool
+	// StartsTurn is true for a prompt without words, such as a bare command that the model is to carry out.
+	StartsTurn bool
 	// RewoundTo is the id of a prompt that was taken back, with all after it.
 	RewoundTo string
 	Parts     []Part

@@ -11,6 +11,7 @@ import (
 	"kedge/distiller"
 	"kedge/distiller/model"
 	"kedge/internal/ident"
+	"kedge/internal/policy"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/check"
@@ -47,6 +48,12 @@ func (c *verifyCommand) run(w *workspace.Workspace, ids []string) error {
 	if w.Config.Capture.Excludes(w.Project.Checkout.Root) {
 		return errors.New("this project is under capture.exclude_projects, so nothing of it is sent: take it out of that setting first")
 	}
+	// The changes may be those of a session that is running, so what it keeps out stays out.
+	rules, err := policy.ForProject(w.Project, w.Config.Capture)
+	if err != nil {
+		return err
+	}
+	w.Config.Capture = rules.Capture
 	verifier := distiller.Distiller{Project: w.Project, Config: w.Config, Insist: true}
 	if c.dryRun {
 		return c.reportPlan(w, verifier, ids)

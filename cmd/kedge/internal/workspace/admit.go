@@ -29,10 +29,13 @@ func (w *Workspace) Admit(ctx context.Context, caller hooks.Caller) error {
 	if !caller.Agent && caller.CallID == "" {
 		return nil
 	}
+	running, calledIn := w.runningSession(caller)
+	if running != nil {
+		caller.Session = running.Session
+	}
 	if err := w.follow(caller.Session); err != nil {
 		return err
 	}
-	running, calledIn := w.runningSession(caller)
 	if w.isInExcluded(caller, calledIn) {
 		return errExcluded
 	}
@@ -54,18 +57,22 @@ func (w *Workspace) Admit(ctx context.Context, caller hooks.Caller) error {
 }
 
 // runningSession returns the caller's session or nil, and the folder of the call if a transcript shows it.
-// For a host that names no session, it is the latest in this checkout.
+// For a host that names no session, it is that host's latest in this checkout.
 func (w *Workspace) runningSession(caller hooks.Caller) (running *queue.Signal, calledIn string) {
 	signals := queue.OfKind(w.Project.Home, queue.Active)
 	// A session sends no signal while it is paused.
 	for _, hold := range policy.Holds(w.Project.Home) {
-		if caller.Session != "" && hold.Transcript != "" {
-			signals = append(signals, &queue.Signal{Dir: hold.Dir, Session: hold.ID, Transcript: hold.Transcript})
+		if hold.Transcript != "" {
+			signals = append(signals, &queue.Signal{Dir: hold.Dir, Session: hold.ID, Transcript: hold.Transcript, Sent: hold.Seen()})
 		}
 	}
+	slices.SortStableFunc(signals, func(a, b *queue.Signal) int { return b.Sent.Compare(a.Sent) })
 	session, calledIn := findCall(signals, caller)
 	at := slices.IndexFunc(signals, func(s *queue.Signal) bool {
-		return s.Session == session || session == "" && git.Find(s.Dir).Root == w.Project.Checkout.Root
+		if session != "" {
+			return s.Session == session
+		}
+		return git.Find(s.Dir).Root == w.Project.Checkout.Root && capture.Target{Transcript: s.Transcript}.Host() == caller.Host
 	})
 	if at < 0 {
 		return nil, ""

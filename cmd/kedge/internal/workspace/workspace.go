@@ -58,7 +58,13 @@ func Of(project *vault.Project, settings config.Config) (w *Workspace, err error
 		return w, err
 	}
 	w.Policy, err = policy.For(project.Home, settings.Capture, project.Checkout.Root)
-	return w, err
+	if err != nil {
+		return w, err
+	}
+	paused := w.Config.Capture.Paused
+	w.Config.Capture = w.Policy.Capture
+	w.Config.Capture.Paused = paused
+	return w, nil
 }
 
 // Known reports whether the project is in the vault.
