@@ -61,6 +61,7 @@ func Of(project *vault.Project, settings config.Config) (w *Workspace, err error
 	if err != nil {
 		return w, err
 	}
+	// The policy has the strictest lists. Its Paused stands for a pause of any kind, and not only for the setting.
 	paused := w.Config.Capture.Paused
 	w.Config.Capture = w.Policy.Capture
 	w.Config.Capture.Paused = paused
