@@ -30,11 +30,20 @@ func FindCaller(meta map[string]any) Caller {
 	for _, h := range hosts.All {
 		caller := h.Caller(meta)
 		if caller.Agent || caller.CallID != "" {
-			caller.Host = h.Profile().Name
 			return caller
 		}
 	}
 	return hosts.Default().Caller(meta)
+}
+
+// CallingHost names the host whose agent started this process, or is "".
+func CallingHost() string {
+	for _, h := range hosts.All {
+		if h.Caller(nil).Agent {
+			return h.Profile().Name
+		}
+	}
+	return ""
 }
 
 // StartedIn is the folder that a session began in, or "" if no host has its transcript.

@@ -106,8 +106,6 @@ type Profile struct {
 type Caller struct {
 	// Agent is true when an agent, and not a person, started this process.
 	Agent bool
-	// Host names the agent's host.
-	Host string
 	// Session may be stale after the user clears the context.
 	Session string
 	// CallID is the id of the tool call, which will appear in the right transcript.

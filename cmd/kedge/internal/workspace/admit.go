@@ -72,7 +72,7 @@ func (w *Workspace) runningSession(caller hooks.Caller) (running *queue.Signal, 
 		if session != "" {
 			return s.Session == session
 		}
-		return git.Find(s.Dir).Root == w.Project.Checkout.Root && capture.Target{Transcript: s.Transcript}.Host() == caller.Host
+		return git.Find(s.Dir).Root == w.Project.Checkout.Root && capture.Target{Transcript: s.Transcript}.Host() == hooks.CallingHost()
 	})
 	if at < 0 {
 		return nil, ""
