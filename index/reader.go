@@ -161,17 +161,19 @@ func (r *Reader) countIn(term, field string) int {
 
 // consult runs work if there is an index that has not failed.
 func (r *Reader) consult(work func() error) {
-	if r.fail(nil) == nil {
-		_ = r.fail(guarded(work))
+	if r.failed() {
+		return
 	}
-}
-
-// fail keeps the first error, and returns it.
-func (r *Reader) fail(err error) error {
+	err := guarded(work)
 	r.failing.Lock()
 	defer r.failing.Unlock()
 	r.Err = cmp.Or(r.Err, err)
-	return r.Err
+}
+
+func (r *Reader) failed() bool {
+	r.failing.Lock()
+	defer r.failing.Unlock()
+	return r.Err != nil
 }
 
 // Find implements corpus.Finder.

@@ -5,8 +5,6 @@ import (
 
 	"kedge/hooks/internal/host"
 	"kedge/hooks/internal/hosts"
-	"kedge/internal/disk"
-	"kedge/internal/git"
 	"kedge/vault"
 )
 
@@ -55,8 +53,7 @@ func (f *filer) followBase() {
 	if base == nil {
 		return
 	}
-	var before cursor
-	disk.ReadJSON(cursorPath(f.project, Target{git.Resolve(base.Transcript), base.Session}), &before)
+	before := savedCursor(f.project, Target{base.Transcript, base.Session})
 	// A summary here may retell what was passed over there.
 	c.Gap = c.Gap || before.Gap
 	if base.Session != c.Session {

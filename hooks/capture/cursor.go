@@ -121,11 +121,16 @@ func cursorPath(p *vault.Project, t Target) string {
 	return filepath.Join(p.CursorDir(), ident.Safe(t.Session)+"."+ident.Of(t.Transcript)+".json")
 }
 
-// ForkOf returns the session whose history a transcript began with, if any, and where it left that.
-func ForkOf(p *vault.Project, t Target) (session string, at time.Time) {
-	var c cursor
+// savedCursor is empty for a transcript that has not been read.
+func savedCursor(p *vault.Project, t Target) (c cursor) {
 	t.Transcript = git.Resolve(t.Transcript)
 	disk.ReadJSON(cursorPath(p, t), &c)
+	return c
+}
+
+// ForkOf returns the session whose history a transcript began with, if any, and where it left that.
+func ForkOf(p *vault.Project, t Target) (session string, at time.Time) {
+	c := savedCursor(p, t)
 	return c.ForkOf, c.ForkedAt
 }
 

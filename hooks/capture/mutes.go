@@ -10,7 +10,6 @@ import (
 
 	"kedge/hooks/internal/jsonl"
 	"kedge/internal/disk"
-	"kedge/internal/git"
 	"kedge/vault"
 )
 
@@ -39,10 +38,7 @@ func (c *cursor) mute(muted bool, at time.Time) {
 
 // Muted reports whether the turn that a transcript has been read into is being passed over.
 func Muted(p *vault.Project, t Target) bool {
-	var c cursor
-	t.Transcript = git.Resolve(t.Transcript)
-	disk.ReadJSON(cursorPath(p, t), &c)
-	return c.Muted
+	return savedCursor(p, t).Muted
 }
 
 // parentMutes returns the spans in which a subagent's session was passed over, since a brief retells its turn.

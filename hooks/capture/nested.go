@@ -8,7 +8,6 @@ import (
 	"kedge/hooks/internal/host"
 	"kedge/hooks/internal/hosts"
 	"kedge/internal/disk"
-	"kedge/internal/git"
 	"kedge/internal/nested"
 	"kedge/internal/policy"
 	"kedge/vault"
@@ -110,10 +109,7 @@ func (f *filer) visit(record host.Record) error {
 
 // Subject returns the repositories below a project that a session worked in last, whether or not that was filed.
 func Subject(p *vault.Project, t Target) []string {
-	var c cursor
-	t.Transcript = git.Resolve(t.Transcript)
-	disk.ReadJSON(cursorPath(p, t), &c)
-	return c.Subject
+	return savedCursor(p, t).Subject
 }
 
 // Nested returns a tool call as it is seen from each repository below the project that it works in.

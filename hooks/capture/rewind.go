@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"kedge/internal/disk"
-	"kedge/internal/git"
 	"kedge/vault"
 )
 
@@ -24,8 +22,6 @@ func (f *filer) rewindTo(prompt string) {
 
 // Rewound returns the span of time that a transcript's last rewind took out of the context.
 func Rewound(p *vault.Project, t Target) (after, until time.Time) {
-	var c cursor
-	t.Transcript = git.Resolve(t.Transcript)
-	disk.ReadJSON(cursorPath(p, t), &c)
+	c := savedCursor(p, t)
 	return c.Rewound[0], c.Rewound[1]
 }

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -60,13 +59,7 @@ func Holds(home vault.Home) (holds []*Hold) {
 }
 
 // Seen is when a hook last saw the session paused, or `kedge resume` ended that.
-func (h *Hold) Seen() time.Time {
-	info, err := os.Stat(h.path)
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
-}
+func (h *Hold) Seen() time.Time { return touched(h.path) }
 
 // Resume narrows a hold to the session's subagents.
 func (h *Hold) Resume() error {

@@ -68,7 +68,13 @@ func absent(err error) bool {
 	return errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-func touchedSince(path string, t time.Time) bool {
+// touched is zero for a file that is missing.
+func touched(path string) time.Time {
 	info, err := os.Stat(path)
-	return err == nil && info.ModTime().After(t)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
+
+func touchedSince(path string, t time.Time) bool { return touched(path).After(t) }
