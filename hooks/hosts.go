@@ -46,9 +46,13 @@ func CallingHost() string {
 	return ""
 }
 
-// StartedIn is the folder that a session began in, or "" if no host has its transcript.
+// StartedIn is the folder that the calling session began in, or "" if no host has its
+// transcript. session is "" if the host tells a command none.
 func StartedIn(session string) string {
 	for _, h := range hosts.All {
+		if session == "" && !h.Caller(nil).Agent {
+			continue
+		}
 		if dir := h.StartedIn(session); dir != "" {
 			return dir
 		}

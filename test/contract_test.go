@@ -25,12 +25,10 @@ type dialect struct {
 	turn func(s *testbox.Session, id, prompt, command, output, reply string)
 }
 
-func (d dialect) namesSession() bool { return d.variable != "GEMINI_CLI" }
-
 // enterShell has later commands run as an agent's.
 func (d dialect) enterShell(s *testbox.Session) {
 	s.Box.Setenv(d.variable, "1")
-	if d.namesSession() {
+	if d.variable != "GEMINI_CLI" {
 		s.Box.Setenv(d.variable, s.ID)
 	}
 }
@@ -71,7 +69,7 @@ var dialects = map[string]dialect{
 	"gemini": {
 		"BeforeAgent", "AfterAgent", "GEMINI_CLI",
 		func(b box, s *testbox.Session) {
-			folder := filepath.Join(b.Home, ".gemini/tmp/shop")
+			folder := filepath.Join(b.Home, ".gemini/tmp", filepath.Base(b.Dir))
 			b.Write(filepath.Join(folder, ".project_root"), b.Dir)
 			s.Path = filepath.Join(folder, "chats", "session-2026-03-02T10-00-"+s.ID[:8]+".jsonl")
 			s.Raw(fmt.Sprintf(`{"sessionId":%q,"projectHash":"0","startTime":"2026-03-02T10:00:00Z","kind":"main"}`+"\n", s.ID))
@@ -167,6 +165,7 @@ func TestNoAgentStoresWordsFromAnExcludedFolder(t *testing.T) {
 				for _, args := range [][]string{
 					{"mark", "the quokka forms are filed by hand"},
 					{"add"},
+					{"import", "-"},
 					{"work", "add", "File the quokka forms"},
 					{"concept", "add", "quokka"},
 					{"concept", "link", "quokka", "calls", "billing"},
@@ -180,10 +179,8 @@ func TestNoAgentStoresWordsFromAnExcludedFolder(t *testing.T) {
 			session(b)
 			refusedIn(inside)
 			b.kedge("mark", "the other forms are filed by machine")
-			if d.namesSession() {
-				session(inside)
-				refusedIn(b)
-			}
+			session(inside)
+			refusedIn(b)
 			b.Lacks(b.everyByte(), "quokka")
 		})
 	}

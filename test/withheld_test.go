@@ -3,6 +3,7 @@
 package test
 
 import (
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -103,6 +104,14 @@ func TestAWithheldTurnIsKeptOutOfSubagentsAndAnAgentsWrites(t *testing.T) {
 			l.reply("Meanwhile.")
 			l.kedge("resume")
 		},
+		"it goes quiet": func(l *live) {
+			l.cd(l.Path(excludedFolder))
+			l.cd(l.started)
+			l.kedge("watch", "--once")
+			l.Setenv("CLAUDE_CODE_SESSION_ID", l.session.ID)
+			l.Has(l.try("mark", "quokka-quiet ledgers are bound yearly").err, "nothing was stored")
+			l.Has(l.markBy(l.mcpClient(), "quokka"), "nothing was stored")
+		},
 		"it begins in a pause": func(l *live) {
 			l.kedge("pause")
 			l.ask("Meanwhile.")
@@ -152,6 +161,54 @@ func TestAnAgentMayWriteAgainOnceAPauseIsBehindIt(t *testing.T) {
 			l.Has(l.markBy(client, "wombat"), "Marked")
 		})
 	}
+}
+
+func TestASubagentThatOutlivesAWithheldTurnCannotWrite(t *testing.T) {
+	for name, stop := range map[string]func(sub *live, main *live){
+		"it stops": func(sub, main *live) {
+			main.hear(hooks.SubagentStop, fields{"agent_id": "seeker", "agent_transcript_path": sub.session.Path})
+			sub.reply("Found.")
+		},
+		"it is interrupted": func(sub, _ *live) {
+			longAgo := time.Now().Add(-time.Hour)
+			sub.Must(os.Chtimes(sub.session.Path, longAgo, longAgo))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newBox(t).liveIn(".")
+			l.Setenv("CLAUDE_CODE_SESSION_ID", l.session.ID)
+			client := l.mcpClient()
+			l.kedge("pause")
+			l.ask("Have a subagent look for the ledger.")
+			sub := &live{l.box, l.subagentOf(l.session, "seeker"), l.started}
+			sayNow(sub.session, "Look for the quokka ledger.")
+			l.kedge("resume")
+			l.ask("Go on.")
+			sub.reply("Still looking.")
+
+			l.Has(sub.markBy(client, "quokka"), "nothing was stored")
+			l.Has(l.markBy(client, "wombat"), "Marked")
+			// Nothing says whose command this is.
+			l.Has(l.try("mark", "quokka ledgers are bound yearly").err, "nothing was stored", "subagent")
+			stop(sub, l)
+			l.kedge("mark", "numbat files are kept in the cellar")
+			l.Lacks(l.everyByte(), "quokka")
+		})
+	}
+}
+
+func TestAMarkFromAnotherProjectTakesNoSessionOfThisOne(t *testing.T) {
+	b := newBox(t)
+	here := b.liveIn(".")
+	here.ask("Start here.")
+	other := box{b.In(b.Home + "/other")}
+	other.Write("README.md", "")
+	other.Git("init", "-q")
+	visitor := other.liveIn(".")
+	visitor.ask("Start there.")
+	b.Setenv("CLAUDE_CODE_SESSION_ID", visitor.session.ID)
+	id := strings.TrimSpace(b.kedge("mark", "ledgers are bound yearly"))
+	b.Lacks(b.kedge("show", id, "--json"), here.session.ID)
 }
 
 func TestAReportOnAWithheldBriefIsLeftOut(t *testing.T) {

@@ -128,6 +128,21 @@ func savedCursor(p *vault.Project, t Target) (c cursor) {
 	return c
 }
 
+// TranscriptOf returns the latest main transcript that a project has read of a session, or "".
+func TranscriptOf(p *vault.Project, session string) (transcript string) {
+	for _, name := range disk.Names(p.CursorDir()) {
+		var c cursor
+		if !strings.HasPrefix(name, ident.Safe(session)+".") || !disk.ReadJSON(filepath.Join(p.CursorDir(), name), &c) {
+			continue
+		}
+		isMain := Target{Transcript: c.Transcript}.Parent() == ""
+		if isMain && disk.Modified(c.Transcript).After(disk.Modified(transcript)) {
+			transcript = c.Transcript
+		}
+	}
+	return transcript
+}
+
 // ForkOf returns the session whose history a transcript began with, if any, and where it left that.
 func ForkOf(p *vault.Project, t Target) (session string, at time.Time) {
 	c := savedCursor(p, t)

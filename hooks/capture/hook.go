@@ -86,12 +86,16 @@ func CatchUp(ctx context.Context, call *hooks.Call) error {
 		// No watcher comes after: what was said during a pause must be passed over now.
 		reader.Backlog = 0
 	}
+	own := Target{call.OwnTranscript(), call.Session}
 	opening, cancel := context.WithTimeout(ctx, reader.Patience)
 	defer cancel()
 	var err error
 	reader.Project, err = call.Home.Open(opening, call.Dir)
 	if err == nil {
-		_, err = reader.Read(ctx, Target{call.OwnTranscript(), call.Session})
+		_, err = reader.Read(ctx, own)
+	}
+	if err == nil && call.Event == hooks.SubagentStop {
+		err = noteStop(reader.Project, own)
 	}
 	if errors.Is(err, disk.ErrBusy) || errors.Is(err, context.DeadlineExceeded) {
 		return nil

@@ -10,7 +10,6 @@ import (
 
 	"kedge/hooks/internal/jsonl"
 	"kedge/internal/disk"
-	"kedge/vault"
 )
 
 // span is a stretch of time. Until is zero if it has not ended.
@@ -34,11 +33,6 @@ func (c *cursor) mute(muted bool, at time.Time) {
 	case !muted && running:
 		c.Mutes[last].Until = at
 	}
-}
-
-// Muted reports whether the turn that a transcript has been read into is being passed over.
-func Muted(p *vault.Project, t Target) bool {
-	return savedCursor(p, t).Muted
 }
 
 // parentMutes returns the spans in which a subagent's session was passed over, since a brief retells its turn.

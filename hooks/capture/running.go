@@ -3,13 +3,13 @@ package capture
 import (
 	"bytes"
 	"io"
-	"os"
 	"slices"
 	"time"
 
 	"kedge/hooks/internal/host"
 	"kedge/hooks/internal/hosts"
 	"kedge/hooks/internal/jsonl"
+	"kedge/internal/disk"
 )
 
 // A call that is still running is near the end of a file that was written lately.
@@ -18,9 +18,15 @@ const (
 	runningAge  = time.Hour
 )
 
+// RunningCall is the transcript that shows a tool call, and the folder in which the call was made.
+type RunningCall struct {
+	Target
+	Dir string
+}
+
 // FindCall looks for a running tool call of the session or one of its
-// subagents, and returns the folder in which it was made.
-func (t Target) FindCall(id string) (dir string, found bool) {
+// subagents. It returns nil if no transcript shows it.
+func (t Target) FindCall(id string) *RunningCall {
 	h := hosts.OfTranscript(t.Transcript)
 	isCall := func(part host.Part) bool { return part.Kind == host.Call && part.CallID == id }
 	for _, target := range t.WithSubagents() {
@@ -31,17 +37,16 @@ func (t Target) FindCall(id string) (dir string, found bool) {
 			records, _ := h.Parse(string(line), host.State{})
 			for _, record := range records {
 				if slices.ContainsFunc(record.Parts, isCall) {
-					return record.Dir, true
+					return &RunningCall{target, record.Dir}
 				}
 			}
 		}
 	}
-	return "", false
+	return nil
 }
 
 func recentTail(path string) []byte {
-	info, err := os.Stat(path)
-	if err != nil || time.Since(info.ModTime()) > runningAge {
+	if time.Since(disk.Modified(path)) > runningAge {
 		return nil
 	}
 	f, size, err := jsonl.Open(path)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"kedge/internal/ident"
 )
@@ -91,6 +92,15 @@ func Infos(dir string) []fs.FileInfo {
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// Modified is when a file was last written, or zero if it is missing.
+func Modified(path string) time.Time {
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // Stamp is a file's size and time, or empty when it is missing.

@@ -59,7 +59,7 @@ func Holds(home vault.Home) (holds []*Hold) {
 }
 
 // Seen is when a hook last saw the session paused, or `kedge resume` ended that.
-func (h *Hold) Seen() time.Time { return touched(h.path) }
+func (h *Hold) Seen() time.Time { return disk.Modified(h.path) }
 
 // Resume narrows a hold to the session's subagents.
 func (h *Hold) Resume() error {

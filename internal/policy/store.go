@@ -68,13 +68,4 @@ func absent(err error) bool {
 	return errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// touched is zero for a file that is missing.
-func touched(path string) time.Time {
-	info, err := os.Stat(path)
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
-}
-
-func touchedSince(path string, t time.Time) bool { return touched(path).After(t) }
+func touchedSince(path string, t time.Time) bool { return disk.Modified(path).After(t) }

@@ -219,7 +219,7 @@ func (w *Writer) forgetQuotesFrom(anchors map[string]bool) (spared []*vault.Conc
 func (w *Writer) forgetSession(session string) error {
 	w.tx.record(vault.OpForgotten, ident.Safe(session), "", vault.InProject)
 	for _, name := range disk.Names(w.project.CursorDir()) {
-		if strings.HasPrefix(name, ident.Safe(session)+".") && filepath.Ext(name) == ".json" {
+		if strings.HasPrefix(name, ident.Safe(session)+".") && filepath.Ext(name) != ".lock" {
 			w.tx.remove(filepath.Join(w.project.CursorDir(), name))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -76,8 +77,23 @@ func subagentDir(transcript string) string {
 	return filepath.Join(filepath.Dir(transcript), session)
 }
 
-// StartedIn implements host.Files. The client tells no command which session runs it, so none is ever asked for.
-func (Host) StartedIn(string) string { return "" }
+// StartedIn implements host.Files. The client tells no command which session runs it,
+// but writes each call down before it runs, so that is taken to be the one written last.
+func (h Host) StartedIn(session string) (dir string) {
+	if session != "" {
+		return ""
+	}
+	var latest time.Time
+	for _, history := range h.Histories("") {
+		for _, name := range disk.Names(history.Path) {
+			if written := disk.Modified(filepath.Join(history.Path, name)); written.After(latest) {
+				latest = written
+				dir = history.Dir
+			}
+		}
+	}
+	return dir
+}
 
 // Subagent implements host.Files.
 func (Host) Subagent(transcript, agent string) string {

@@ -54,6 +54,7 @@ type Files interface {
 	// SessionOf names the session of a transcript that begins with a record.
 	SessionOf(transcript string, first Record) string
 	// StartedIn is the folder that a session began in, or "" if that is not known.
+	// A host that tells a command no session is asked with "".
 	StartedIn(session string) string
 	// Subagent is the transcript of one subagent of a session. It need not exist yet.
 	Subagent(transcript, agent string) string

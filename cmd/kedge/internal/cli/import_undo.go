@@ -11,6 +11,7 @@ import (
 
 	"kedge/cmd/kedge/internal/imports"
 	"kedge/cmd/kedge/internal/workspace"
+	"kedge/hooks"
 	"kedge/internal/ident"
 	"kedge/internal/text"
 	"kedge/vault"
@@ -32,6 +33,12 @@ func withExportsAndUndo(e *env, cmd *cobra.Command) *cobra.Command {
 		c.yes, _ = cmd.Flags().GetBool("yes")
 		c.dryRun, _ = cmd.Flags().GetBool("dry-run")
 		undoes := cmd.Flags().Changed("undo")
+		if len(paths) > 0 && !c.dryRun {
+			// An agent may have written the files.
+			if err := w.Admit(e.ctx, hooks.FindCaller(nil)); err != nil {
+				return err
+			}
+		}
 		switch {
 		case (undoes || history) && len(paths) > 0:
 			return usage("--undo and --history take no paths")

@@ -227,7 +227,7 @@ func (c *call) write(id string, change func(*boundary.Writer, boundary.Source) e
 	if err != nil {
 		return err
 	}
-	there, err := c.ForTurn(c.caller, from)
+	there, err := c.ForTurn(from)
 	if err == nil && id != "" {
 		there = c.ForID(c.ctx, id)
 		err = there.Admit(c.ctx, c.caller)

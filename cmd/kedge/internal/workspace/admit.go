@@ -11,7 +11,8 @@ import (
 	"kedge/hooks/capture"
 	"kedge/internal/git"
 	"kedge/internal/policy"
-	"kedge/vault/queue"
+	"kedge/vault"
+	"kedge/vault/boundary"
 )
 
 // readingPatience is how long an agent's write waits to catch up on its session.
@@ -19,8 +20,8 @@ const readingPatience = 2 * time.Second
 
 var (
 	errExcluded = errors.New("nothing was stored: the session's folder is under capture.exclude_projects")
-	errMuted    = errors.New("nothing was stored: this turn is kept out by a pause, an excluded folder or `kedge forget`; " +
-		"after the first two, capture starts again with the next prompt")
+	errWithheld = errors.New("nothing was stored: this turn, or that of a subagent which is still running, is kept out by " +
+		"a pause, an excluded folder or `kedge forget`; after the first two, capture starts again with the next prompt")
 )
 
 // Admit refuses an agent's words if capture would pass over the turn that they come from, and
@@ -29,14 +30,38 @@ func (w *Workspace) Admit(ctx context.Context, caller hooks.Caller) error {
 	if !caller.Agent && caller.CallID == "" {
 		return nil
 	}
-	running, calledIn := w.runningSession(caller)
+	return w.admitAgent(ctx, caller)
+}
+
+// Source catches up on the caller's session, and returns it as the source of an agent's
+// proposals. Without a session of this project that can be found, it has no anchors.
+func (w *Workspace) Source(ctx context.Context, caller hooks.Caller) (boundary.Source, error) {
+	from := boundary.Source{Origin: vault.ByAgent}
+	if err := w.admitAgent(ctx, caller); err != nil {
+		return from, err
+	}
+	if err := w.Register(ctx); err != nil {
+		return from, err
+	}
+	if w.session.Session != "" {
+		from.Session = w.session.Session
+		from.Anchors, _ = w.Project.Anchors(from.Session)
+	}
+	return from, nil
+}
+
+func (w *Workspace) admitAgent(ctx context.Context, caller hooks.Caller) error {
+	running, call := w.runningSession(caller)
+	sessions := []string{call.Session}
 	if running != nil {
-		caller.Session = running.Session
+		sessions = append(sessions, running.Session)
 	}
-	if err := w.follow(caller.Session); err != nil {
-		return err
+	for _, session := range vault.Distinct(sessions) {
+		if err := w.follow(session); err != nil {
+			return err
+		}
 	}
-	if w.isInExcluded(caller, calledIn) {
+	if w.isInExcluded(caller, call) {
 		return errExcluded
 	}
 	if running == nil {
@@ -47,49 +72,26 @@ func (w *Workspace) Admit(ctx context.Context, caller hooks.Caller) error {
 	if err != nil {
 		return err
 	}
-	target := capture.Target{Transcript: running.Transcript, Session: running.Session}
-	_, err = capture.Reader{Project: p, Settings: w.user.Capture, Patience: readingPatience}.Read(ctx, target)
+	session := capture.Target{Transcript: running.Transcript, Session: running.Session}
+	reader := capture.Reader{Project: p, Settings: w.user.Capture, Patience: readingPatience}
+	withheld, err := reader.Withheld(ctx, session, call.Transcript)
 	w.Project.Home.Report("kedge", err)
-	if capture.Muted(p, target) {
-		return errMuted
+	if withheld {
+		return errWithheld
+	}
+	if p.ID == w.Project.ID {
+		w.session = session
 	}
 	return nil
 }
 
-// runningSession returns the caller's session or nil, and the folder of the call if a transcript shows it.
-// For a host that names no session, it is that host's latest in this checkout.
-func (w *Workspace) runningSession(caller hooks.Caller) (running *queue.Signal, calledIn string) {
-	signals := queue.OfKind(w.Project.Home, queue.Active)
-	// A session sends no signal while it is paused.
-	for _, hold := range policy.Holds(w.Project.Home) {
-		if hold.Transcript != "" {
-			signals = append(signals, &queue.Signal{Dir: hold.Dir, Session: hold.ID, Transcript: hold.Transcript, Sent: hold.Seen()})
-		}
-	}
-	slices.SortStableFunc(signals, func(a, b *queue.Signal) int { return b.Sent.Compare(a.Sent) })
-	session, calledIn := findCall(signals, caller)
-	at := slices.IndexFunc(signals, func(s *queue.Signal) bool {
-		if session != "" {
-			return s.Session == session
-		}
-		return git.Find(s.Dir).Root == w.Project.Checkout.Root && capture.Target{Transcript: s.Transcript}.Host() == hooks.CallingHost()
-	})
-	if at < 0 {
-		return nil, ""
-	}
-	return signals[at], calledIn
-}
-
 // isInExcluded is true if a caller works in an excluded folder, or began in one. That may be
 // below the project, and an agent's shell is not told where its session began.
-func (w *Workspace) isInExcluded(caller hooks.Caller, calledIn string) bool {
+func (w *Workspace) isInExcluded(caller hooks.Caller, call capture.RunningCall) bool {
 	if len(w.Policy.ExcludeProjects) == 0 {
 		return false
 	}
-	dirs := []string{".", caller.Dir, calledIn}
-	if caller.Session != "" {
-		dirs = append(dirs, hooks.StartedIn(caller.Session))
-	}
+	dirs := []string{".", caller.Dir, call.Dir, hooks.StartedIn(call.Session)}
 	return slices.ContainsFunc(dirs, func(dir string) bool { return dir != "" && w.Policy.Excludes(git.Resolve(dir)) })
 }
 

@@ -40,20 +40,20 @@ func CallerDir(dir string, caller hooks.Caller) string {
 	}
 	// The call's own record is the best witness: the caller's session id is stale
 	// after a clear, and a subagent in its own worktree signals as its parent.
-	session, calledIn := findCall(signals, caller)
-	if calledIn != "" && git.Find(calledIn).Common == started.Common {
-		return git.Find(calledIn).Root
+	call := findCall(signals, caller)
+	if call.Dir != "" && git.Find(call.Dir).Common == started.Common {
+		return git.Find(call.Dir).Root
 	}
-	latest := slices.IndexFunc(signals, func(s *queue.Signal) bool { return s.Session == session })
+	latest := indexOfSession(signals, call.Session)
 	if latest < 0 {
 		return dir
 	}
 	return signals[latest].Dir
 }
 
-// findCall returns the session that made a call, and the folder that it was in.
-// If no transcript shows the call, it returns the session that the caller names.
-func findCall(signals []*queue.Signal, caller hooks.Caller) (session, dir string) {
+// findCall looks for a call in the transcripts of some sessions. If none shows
+// it, the result has only the session that the caller names.
+func findCall(signals []*queue.Signal, caller hooks.Caller) capture.RunningCall {
 	var targets []capture.Target
 	for _, s := range signals {
 		target := capture.Target{Transcript: s.Transcript, Session: s.Session}
@@ -63,11 +63,11 @@ func findCall(signals []*queue.Signal, caller hooks.Caller) (session, dir string
 	}
 	for poll := 0; caller.CallID != "" && len(targets) > 0 && poll < callPolls; poll++ {
 		for _, target := range targets {
-			if dir, found := target.FindCall(caller.CallID); found {
-				return target.Session, dir
+			if call := target.FindCall(caller.CallID); call != nil {
+				return *call
 			}
 		}
 		time.Sleep(callPollInterval)
 	}
-	return caller.Session, ""
+	return capture.RunningCall{Target: capture.Target{Session: caller.Session}}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"kedge/hooks"
 	"kedge/hooks/capture"
 	"kedge/internal/concern"
 	"kedge/internal/nested"
@@ -54,12 +53,11 @@ func (w *Workspace) has(ctx context.Context, id string) bool {
 
 // ForTurn returns the repository below the project that the caller's latest turn concerns, or else
 // the project itself. It refuses while the session works in one that lets nothing be stored.
-func (w *Workspace) ForTurn(caller hooks.Caller, from boundary.Source) (*Workspace, error) {
+func (w *Workspace) ForTurn(from boundary.Source) (*Workspace, error) {
 	if w.Project.Checkout.Common != "" {
 		return w, nil
 	}
-	target, _ := w.liveTranscript(caller)
-	for _, root := range capture.Subject(w.Project, target) {
+	for _, root := range capture.Subject(w.Project, w.session) {
 		there, err := w.admitted(root, from.Session)
 		if err != nil {
 			return nil, err

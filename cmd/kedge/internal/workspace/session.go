@@ -1,72 +1,67 @@
 package workspace
 
 import (
-	"bytes"
-	"context"
-	"io"
 	"slices"
-	"time"
 
 	"kedge/hooks"
 	"kedge/hooks/capture"
-	"kedge/hooks/transcript"
 	"kedge/internal/git"
-	"kedge/vault"
-	"kedge/vault/boundary"
+	"kedge/internal/policy"
 	"kedge/vault/queue"
 )
 
-// Source catches up on the caller's session, and returns it as the source of
-// an agent's proposals. Without a session that can be found, it has no anchors.
-func (w *Workspace) Source(ctx context.Context, caller hooks.Caller) (boundary.Source, error) {
-	from := boundary.Source{Origin: vault.ByAgent}
-	if err := w.Admit(ctx, caller); err != nil {
-		return from, err
+// runningSession returns the caller's session or nil, and what is known of its call.
+// If that session cannot be told, it is the latest of the caller's host in this checkout.
+func (w *Workspace) runningSession(caller hooks.Caller) (*queue.Signal, capture.RunningCall) {
+	active := queue.OfKind(w.Project.Home, queue.Active)
+	all := slices.Concat(active, w.pausedSessions())
+	slices.SortStableFunc(all, func(a, b *queue.Signal) int { return b.Sent.Compare(a.Sent) })
+	known := w.withQuiet(all, caller.Session)
+	call := findCall(known, caller)
+	if caller.CallID != "" && call.Transcript == "" {
+		// The name may be that of a session which was cleared.
+		known = all
 	}
-	if err := w.Register(ctx); err != nil {
-		return from, err
+	if at := indexOfSession(known, call.Session); at >= 0 {
+		return known[at], call
 	}
-	target, found := w.liveTranscript(caller)
-	if !found {
-		return from, nil
+	host := hooks.CallingHost()
+	// A paused session may have ended long ago. Only a host that names none has a reason to be one.
+	candidates := active
+	if host != "" && call.Session == "" {
+		candidates = all
 	}
-	if err := w.follow(target.Session); err != nil {
-		return from, err
-	}
-	_, err := capture.Reader{Project: w.Project, Settings: w.Config.Capture, Patience: readingPatience}.Read(ctx, target)
-	w.Project.Home.Report("kedge", err)
-	from.Session = target.Session
-	from.Anchors, _ = w.Project.Anchors(target.Session)
-	return from, nil
-}
-
-// liveTranscript picks among the project's sessions that hooks have signalled.
-func (w *Workspace) liveTranscript(caller hooks.Caller) (target capture.Target, found bool) {
-	var live []capture.Target
-	for _, s := range queue.List(w.Project.Home) {
-		if s.Kind == queue.Active && git.Find(s.Dir).Root == w.Project.Checkout.Root {
-			live = append(live, capture.Target{Transcript: s.Transcript, Session: s.Session})
+	for _, s := range candidates {
+		ofHost := host == "" || capture.Target{Transcript: s.Transcript}.Host() == host
+		if ofHost && git.Find(s.Dir).Root == w.Project.Checkout.Root {
+			return s, call
 		}
 	}
-	if len(live) == 0 {
-		return target, false
-	}
-	// The call reaches the file about 100 ms after it is made, and the words before it with it.
-	for wait := 0; caller.CallID != "" && wait < 10; wait++ {
-		if at := slices.IndexFunc(live, func(t capture.Target) bool { return endsWith(t.Transcript, caller.CallID) }); at >= 0 {
-			return live[at], true
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	return live[max(0, slices.IndexFunc(live, func(t capture.Target) bool { return t.Session == caller.Session }))], true
+	return nil, call
 }
 
-func endsWith(path, id string) bool {
-	f, size, err := transcript.Open(path)
-	if err != nil {
-		return false
+// withQuiet adds a signal for a session whose own the watcher has taken, as it does during a long wait for approval.
+func (w *Workspace) withQuiet(signals []*queue.Signal, session string) []*queue.Signal {
+	if session == "" || indexOfSession(signals, session) >= 0 {
+		return signals
 	}
-	defer f.Close()
-	tail, _ := io.ReadAll(io.NewSectionReader(f, max(0, size-1<<20), 1<<20))
-	return bytes.Contains(tail, []byte(id))
+	transcript := capture.TranscriptOf(w.Project, session)
+	if transcript == "" {
+		return signals
+	}
+	return append(signals, &queue.Signal{Dir: w.Project.Checkout.Root, Session: session, Transcript: transcript})
+}
+
+func indexOfSession(signals []*queue.Signal, session string) int {
+	return slices.IndexFunc(signals, func(s *queue.Signal) bool { return s.Session == session })
+}
+
+// pausedSessions stands in for the signals that a session does not send while it is paused.
+func (w *Workspace) pausedSessions() (signals []*queue.Signal) {
+	for _, hold := range policy.Holds(w.Project.Home) {
+		if hold.Transcript != "" {
+			signals = append(signals, &queue.Signal{Dir: hold.Dir, Session: hold.ID, Transcript: hold.Transcript, Sent: hold.Seen()})
+		}
+	}
+	return signals
 }

@@ -12,6 +12,7 @@ import (
 
 	"kedge/config"
 	"kedge/hooks"
+	"kedge/hooks/capture"
 	"kedge/internal/disk"
 	"kedge/internal/policy"
 	"kedge/internal/redact"
@@ -33,6 +34,8 @@ type Workspace struct {
 
 	// user has the settings before any repository narrowed them.
 	user *config.Config
+	// session is that of the agent who was admitted, if it runs in this project.
+	session capture.Target
 }
 
 // Open finds the project of a folder. It writes nothing; the first write adds
