@@ -143,6 +143,21 @@ func TestNoAgentMarksInTheRestOfAPausedTurn(t *testing.T) {
 			b.Has(b.try("mark", "the quokka forms are filed by hand").err, "nothing was stored")
 			turn("two")
 			b.kedge("mark", "the other forms are filed by machine")
+
+			// Once the watcher has taken its signal, a session is still not mistaken for a paused one.
+			b.kedge("pause")
+			turn("three")
+			b.kedge("resume")
+			s = b.Session()
+			d.begin(b, s)
+			d.enterShell(s)
+			turn("four")
+			b.kedge("watch", "--once")
+			b.kedge("mark", "ledgers are bound yearly")
+			b.kedge("forget", s.ID)
+			turn("five")
+			b.kedge("watch", "--once")
+			b.Has(b.try("mark", "the quokka forms are filed by hand").err, "nothing was stored")
 		})
 	}
 }

@@ -50,9 +50,7 @@ func (l *live) ask(words string) (recalled string) {
 }
 
 func (l *live) reply(words string) {
-	record := testbox.Message("assistant", []fields{say(words)})
-	record["timestamp"] = time.Now().Format(time.RFC3339Nano)
-	l.session.Record(record)
+	l.record(testbox.Message("assistant", []fields{say(words)}))
 }
 
 func (l *live) cd(dir string) {

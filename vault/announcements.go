@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"kedge/internal/disk"
+	"kedge/internal/ident"
 )
 
 // Announcement says which sessions have been told of a finding, and where.
 type Announcement struct {
 	Sessions []string `json:"sessions"`
-	// Where is the checkout and branch in which it was seen.
+	// Where is a hash of the checkout and branch in which it was seen.
 	Where string    `json:"where"`
 	Seen  time.Time `json:"seen"`
 }
@@ -58,7 +59,7 @@ func (p *Project) Told(session string, led []string) error {
 
 func (p *Project) where() string {
 	branch, _ := p.Checkout.Head()
-	return p.Checkout.Root + " " + branch
+	return ident.Of(p.Checkout.Root, branch)
 }
 
 func (p *Project) announce(told Announcements, changed bool, session string, led []string) error {

@@ -135,6 +135,9 @@ func (p *Project) Pending() map[string][]string {
 // CountPending is the number of anchors that wait for the distiller.
 func (p *Project) CountPending() int { return len(disk.Names(p.Path("state", "pending"))) }
 
+// GapID is logged as forgotten with any anchor of a session, whose later summaries may retell that.
+func GapID(session string) string { return ident.Of("gap", ident.Safe(session)) }
+
 // CursorDir holds how far each transcript has been read. Its files' names start
 // with their session and a dot.
 func (p *Project) CursorDir() string { return p.Path("state", "cursors") }

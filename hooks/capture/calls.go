@@ -73,7 +73,7 @@ func (f *filer) call(part host.Part) {
 			detail = f.excerpt(action.Old, action.New)
 		}
 	}
-	f.sayOnce(vault.RolePlan, action.Plan)
+	f.sayPlan(action.Plan, f.sayOnce)
 	f.say(vault.RoleAssistant, action.Asked)
 	if waiting.Target != "" {
 		f.addCall(waiting, vault.NoResult, detail)
@@ -139,7 +139,8 @@ func (f *filer) tasks(changes []host.Task) (title string) {
 	c := f.cursor
 	for _, change := range changes {
 		title = f.line(change.Title, maxDetail)
-		if f.forgotten(vault.TaskID(c.Session, title)) {
+		isKnown := slices.ContainsFunc(c.Tasks, func(t task) bool { return t.Title == title })
+		if f.forgotten(vault.TaskID(c.Session, title)) || !isKnown && f.hasGap() && f.wasPassedOver(change.Title) {
 			// The agent sends its whole list again with each change.
 			title = ""
 			continue

@@ -17,6 +17,7 @@ import (
 	"kedge/internal/disk"
 	"kedge/internal/git"
 	"kedge/internal/ident"
+	"kedge/internal/text"
 	"kedge/vault"
 )
 
@@ -55,6 +56,8 @@ type cursor struct {
 
 	Calls  []call   `json:"calls,omitempty"`
 	Queued []queued `json:"queued,omitempty"`
+	// Withheld has the hashes of the prompts that were typed during a pause, and still wait.
+	Withheld []string `json:"withheld,omitempty"`
 	// Echoes are prompts filed from the queue, whose own records may yet come.
 	Echoes []string `json:"echoes,omitempty"`
 	Turns  []turn   `json:"turns,omitempty"`
@@ -128,19 +131,21 @@ func savedCursor(p *vault.Project, t Target) (c cursor) {
 	return c
 }
 
-// TranscriptOf returns the latest main transcript that a project has read of a session, or "".
-func TranscriptOf(p *vault.Project, session string) (transcript string) {
+// Transcripts lists the main transcripts that a project has read of a session, or with
+// "" of those in the last day.
+func Transcripts(p *vault.Project, session string) (found []Target) {
 	for _, name := range disk.Names(p.CursorDir()) {
-		var c cursor
-		if !strings.HasPrefix(name, ident.Safe(session)+".") || !disk.ReadJSON(filepath.Join(p.CursorDir(), name), &c) {
-			continue
+		path := filepath.Join(p.CursorDir(), name)
+		wanted := strings.HasPrefix(name, ident.Safe(session)+".")
+		if session == "" {
+			wanted = time.Since(disk.Modified(path)) < text.Day
 		}
-		isMain := Target{Transcript: c.Transcript}.Parent() == ""
-		if isMain && disk.Modified(c.Transcript).After(disk.Modified(transcript)) {
-			transcript = c.Transcript
+		var c cursor
+		if wanted && disk.ReadJSON(path, &c) && (Target{Transcript: c.Transcript}).Parent() == "" {
+			found = append(found, Target{c.Transcript, c.Session})
 		}
 	}
-	return transcript
+	return found
 }
 
 // ForkOf returns the session whose history a transcript began with, if any, and where it left that.

@@ -137,20 +137,20 @@ func (f *filer) take(record host.Record) {
 	if first := record.Parts[0]; record.Conversation || first.Kind == host.Interjected || first.Kind == host.Report {
 		isNew, by := f.seen.first(f.cursor.Session, record.ID, first.CallID, first.Text)
 		if !isNew && by != sessionHash(f.cursor.Session) {
-			f.inherited = by
-			f.cursor.ForkedAt = record.Time
-			f.cursor.Gap = f.cursor.Gap || withheld
+			f.inherit(by, withheld)
 		}
 		if !isNew || f.forgotten(record.ID) {
 			return
 		}
 	}
 	for _, part := range record.Parts {
+		withheld = f.deliversWithheld(part) || withheld
 		f.cursor.mute(withheld || f.mutes(part), cmp.Or(record.Time, f.cursor.Latest))
 		if f.cursor.Muted {
 			f.open = nil
 			f.cursor.Queued = nil
 			f.cursor.Gap = f.cursor.Gap || withheld
+			f.passOver(part)
 		} else {
 			f.takePart(part)
 		}
@@ -199,7 +199,7 @@ func (f *filer) takePart(part host.Part) {
 // summary gets an anchor of its own. It is left out if it may retell words that were passed over.
 func (f *filer) summary(words string) {
 	f.open = nil
-	if f.cursor.Gap {
+	if f.hasGap() {
 		return
 	}
 	f.say(vault.RoleSummary, words)
@@ -229,7 +229,7 @@ func (f *filer) prompt(part host.Part) {
 	redacted := f.redact(words)
 	c.Queued = slices.DeleteFunc(c.Queued, func(q queued) bool { return q.Text == redacted })
 	if part.StartsPlan {
-		f.say(vault.RolePlan, part.Plan)
+		f.sayPlan(part.Plan, f.say)
 	} else if !f.echoed(redacted) {
 		f.say(vault.RoleUser, words)
 	}

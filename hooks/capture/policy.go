@@ -56,6 +56,9 @@ func (f *filer) excludes(action host.Action, part host.Part) bool {
 		// Any argument of a tool that kedge does not know may be a path.
 		texts = append(texts, stringsIn(part.Input)...)
 	}
+	if action.Searched != "" && slices.ContainsFunc(texts, p.From(action.Searched).ExcludesText) {
+		return true
+	}
 	return p.ExcludesFile(".") || p.ExcludesFile(action.Searched) || slices.ContainsFunc(texts, p.ExcludesText)
 }
 

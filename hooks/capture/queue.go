@@ -17,6 +17,9 @@ func (f *filer) moveQueue(part host.Part) {
 	at := max(0, slices.IndexFunc(c.Queued, func(q queued) bool { return q.Text == words }))
 	switch {
 	case part.Kind == host.Enqueued:
+		if f.mayRetell(part.From) {
+			words = ""
+		}
 		c.Queued = latest(append(c.Queued, queued{Record: f.record.ID, Text: words, From: part.From}))
 	case part.Kind == host.Withdrawn:
 		c.Queued = nil
@@ -65,15 +68,18 @@ func (f *filer) report(part host.Part) {
 			break
 		}
 	}
-	if !f.echoed(words) || !f.reassign(words, role) {
+	reassigned := f.echoed(words) && f.reassign(words, role)
+	if !reassigned && !f.mayRetell(role) {
 		f.sayOnce(role, words)
 	}
 }
 
-// relay files a subagent's report as its parent got it, unless that may answer a brief
-// that was passed over. The subagent's own transcript has the report too.
+// mayRetell is true for a subagent's words, if they may answer a brief that was passed over.
+func (f *filer) mayRetell(from vault.Role) bool { return from == vault.RoleReport && f.hasGap() }
+
+// relay files a subagent's report as its parent got it. The subagent's own transcript has it too.
 func (f *filer) relay(report string) {
-	if !f.cursor.Gap {
+	if report != "" && !f.mayRetell(vault.RoleReport) {
 		f.sayOnce(vault.RoleReport, report)
 	}
 }
@@ -87,6 +93,9 @@ func (f *filer) reassign(words string, role vault.Role) bool {
 	for i, e := range slices.Backward(f.open.Entries) {
 		if e.Role == vault.RoleUser && e.Text == strings.TrimSpace(words) {
 			f.open.Entries[i].Role = role
+			if f.mayRetell(role) {
+				f.open.Entries[i].Text = excluded
+			}
 			f.changed[f.open.ID] = f.open
 			return true
 		}

@@ -196,6 +196,7 @@ func (r Reader) step(ctx context.Context, t Target, f *os.File, size int64) (fil
 	if err == nil && r.Final && !more && !rules.Paused {
 		filed.flushQueue()
 	}
+	filed.noteGap()
 	// The journal may replace files that the filer has open.
 	filed.close()
 	if err != nil {

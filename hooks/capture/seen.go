@@ -47,20 +47,31 @@ func dayOf(t time.Time) int64 { return t.Unix() / secondsPerDay }
 // the session that it was seen in.
 func (s *seen) first(session string, key ...string) (isNew bool, by uint32) {
 	hash := ident.Hash(key...)
-	if by, known := s.fresh[hash]; known {
+	if by, known := s.find(hash); known {
 		return false, by
-	}
-	shard := hash % shards
-	if s.readers[shard] == nil {
-		s.readers[shard] = seenShard(s.project, shard).Open()
-	}
-	if value, known := s.readers[shard].Get(hash); known {
-		return false, uint32(value)
 	}
 	by = sessionHash(session)
 	s.fresh[hash] = by
 	s.added = hashfile.Encode(s.added, hashfile.Entry{Key: hash, Value: uint64(dayOf(time.Now()))<<32 | uint64(by)})
 	return true, by
+}
+
+// has reports whether a key has been noted.
+func (s *seen) has(key ...string) bool {
+	_, known := s.find(ident.Hash(key...))
+	return known
+}
+
+func (s *seen) find(hash uint64) (by uint32, known bool) {
+	if by, known := s.fresh[hash]; known {
+		return by, true
+	}
+	shard := hash % shards
+	if s.readers[shard] == nil {
+		s.readers[shard] = seenShard(s.project, shard).Open()
+	}
+	value, known := s.readers[shard].Get(hash)
+	return uint32(value), known
 }
 
 // storeSightings adds to the set on disk. Storing the same ones twice does no harm.

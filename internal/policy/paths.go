@@ -33,6 +33,12 @@ var folderWords = []string{"cd", "pushd", "-C", "--cwd", "--chdir", "--directory
 // ExcludesAny is false if no file is excluded.
 func (p Policy) ExcludesAny() bool { return len(p.ExcludePaths)+len(p.ExcludeProjects) > 0 }
 
+// From returns the policy with relative names starting from another folder.
+func (p Policy) From(folder string) Policy {
+	p.dir = from(p.dir, folder)
+	return p
+}
+
 // ExcludesFile reports whether a file, or the folder that a call runs in, is under
 // exclude_paths or exclude_projects. A relative name starts from the policy's folder.
 func (p Policy) ExcludesFile(name string) bool {

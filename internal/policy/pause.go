@@ -63,6 +63,13 @@ func (p Policy) running() (pauses []Pause) {
 	return pauses
 }
 
+// PausedAt reports whether a `kedge pause` held here at a time.
+func (p Policy) PausedAt(t time.Time) bool {
+	return slices.ContainsFunc(p.pauses, func(pause Pause) bool {
+		return pause.covers(t) && p.within(pause) || pause.IsSetting() && p.Paused && t.After(pause.From)
+	})
+}
+
 // Commanded is true if a pause holds here that `kedge resume` can end, besides the setting.
 func (p Policy) Commanded() bool { return len(p.running()) > 0 }
 

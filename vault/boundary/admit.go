@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"kedge/internal/git"
 	"kedge/internal/graph"
 	"kedge/internal/lazy"
 	"kedge/internal/redact"
@@ -125,10 +126,16 @@ func (w *Writer) resolveLinks(c *vault.Conclusion, from Source) error {
 	return nil
 }
 
+// head is the checkout's place as it may be stored. A branch is often named for a ticket or a customer.
+func (w *Writer) head() (branch, commit string) {
+	branch, commit = w.judge.Head()
+	return git.Alias(branch, w.redactor.Text), commit
+}
+
 // ground runs each check against the project, and notes the commit where it held
 // and whether its value stood in code or in a comment.
 func (w *Writer) ground(c *vault.Conclusion, anchor *vault.Anchor, from Source) error {
-	c.Branch, c.Commit = w.judge.Head()
+	c.Branch, c.Commit = w.head()
 	if anchor == nil {
 		anchor = &vault.Anchor{}
 	}

@@ -45,7 +45,7 @@ func (w *Writer) citeRevised(old, revised *vault.Conclusion, confirmed bool) {
 		}
 	}
 	if len(revised.Citations) > 0 && (confirmed || len(judged.Outdated) == 0) && !slices.Equal(revised.Citations, old.Citations) {
-		revised.Branch, revised.Commit = w.judge.Head()
+		revised.Branch, revised.Commit = w.head()
 	}
 }
 

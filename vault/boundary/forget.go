@@ -153,6 +153,9 @@ func (w *Writer) ForgetAnchors(session string, anchors []*vault.Anchor, whole bo
 			return nil, err
 		}
 	}
+	if len(anchors) > 0 {
+		w.tx.record(vault.OpForgotten, vault.GapID(session), "", vault.InProject)
+	}
 	w.tx.purge(w.project.HandoverPaths(session))
 	w.tx.purge(disk.Unfinished(w.project.Path()))
 	w.forgetRefusals(w.project)

@@ -128,7 +128,7 @@ func (w *Writer) markAnchor(m Mark, from Source) *vault.Anchor {
 		a.Host = cmp.Or(a.Host, earlier.Host)
 	}
 	a.ID = ident.Of(a.Session, words)
-	a.Branch, a.Commit = w.judge.Head()
+	a.Branch, a.Commit = w.head()
 	a.Entries = []vault.Entry{{Role: vault.RoleMark, Record: a.ID, Text: words}}
 	attachExchange(a, from.Anchors)
 	return a

@@ -195,7 +195,7 @@ func (w *Writer) groundChanges(old, revised *vault.Conclusion) error {
 		}
 	}
 	if len(added.Premises) > 0 {
-		revised.Branch, revised.Commit = w.judge.Head()
+		revised.Branch, revised.Commit = w.head()
 	}
 	return w.ground(added, nil, Source{})
 }

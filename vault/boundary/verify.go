@@ -9,6 +9,7 @@ import (
 
 	"kedge/internal/diff"
 	"kedge/internal/disk"
+	"kedge/internal/git"
 	"kedge/internal/text"
 	"kedge/vault"
 	"kedge/vault/check"
@@ -68,7 +69,8 @@ func (w *Writer) Outdate(change check.Change, quote, reason string) (found strin
 	found = text.Line(w.redactor.Text(found))
 
 	findings := verified.ReadFindings(w.project, c)
-	finding := verified.Finding{File: quoted.File.Path(), Mark: mark, Found: found, Branch: change.Branch, Commit: change.Commit}
+	finding := verified.Finding{File: quoted.File.Path(), Mark: mark, Found: found, Commit: change.Commit}
+	finding.Branch = git.Alias(change.Branch, w.redactor.Text)
 	others := slices.DeleteFunc(findings.List, func(f verified.Finding) bool { return f.File == finding.File && f.Mark == mark })
 	findings.List = slices.Concat(others[max(0, len(others)-maxFindings+1):], []verified.Finding{finding})
 	return found, w.logVerified(c, verified.FindingsPath(w.project, c.ID), findings)
@@ -130,7 +132,7 @@ func (w *Writer) resetBaseline(c *vault.Conclusion) error {
 		return nil
 	}
 	record.Format = vault.Format
-	record.Branch, record.Commit = w.judge.Head()
+	record.Branch, record.Commit = w.head()
 	return w.putJSON(verified.RecordPath(w.project, c.ID), record)
 }
 

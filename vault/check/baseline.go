@@ -61,7 +61,7 @@ func (j *Judge) hasWorkOf(branch, commit string) bool {
 		return true
 	case h.Behind(commit):
 		return false
-	case branch == h.Branch:
+	case h.IsOn(branch):
 		// It was amended or rebased.
 		return branch != ""
 	}

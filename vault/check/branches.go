@@ -45,7 +45,7 @@ func (j *Judge) Ignored(file string) bool { return j.history.Ignored(file) }
 
 // writtenElsewhere is true for a conclusion whose work only git can show to be here.
 func (j *Judge) writtenElsewhere(c *vault.Conclusion) bool {
-	return !j.past && c.Commit != "" && c.Scope != vault.Shared && (c.Commit != j.history.Head || c.Branch != j.history.Branch)
+	return !j.past && c.Commit != "" && c.Scope != vault.Shared && (c.Commit != j.history.Head || !j.history.IsOn(c.Branch))
 }
 
 // workHasReached tells a premise that broke from one that was never true here,
@@ -56,7 +56,7 @@ func (j *Judge) workHasReached(c *vault.Conclusion, check vault.Check) bool {
 		return true
 	}
 	h := j.history
-	ownBranch := c.Branch == h.Branch && (h.Branch != "" || c.Commit == h.Head)
+	ownBranch := h.IsOn(c.Branch) && (h.Branch != "" || c.Commit == h.Head)
 	if ownBranch && !h.Behind(c.Commit) && !j.heldElsewhere(c, check) {
 		return true
 	}

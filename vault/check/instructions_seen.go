@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"kedge/internal/disk"
+	"kedge/internal/git"
 	"kedge/internal/ident"
 	"kedge/internal/instruction"
 	"kedge/vault"
@@ -72,6 +73,7 @@ func (p *instructionPass) seeNewLines(doc instructionText, written writtenLines,
 		}
 		if len(line.Citations) > 0 {
 			line.Branch, line.Commit = j.Head()
+			line.Branch = git.Alias(line.Branch, p.redactor.Text)
 		}
 		p.seen.added[id] = line
 	}

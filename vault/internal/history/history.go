@@ -63,9 +63,17 @@ func (h *History) Unusable() error {
 	return once(h, "usable", func() answer { return answer{h.checkout.Usable(h.ctx)} }).err
 }
 
+// named returns the branch that a stored name stands for.
+func (h *History) named(stored string) string {
+	return once(h, "named "+stored, func() string { return h.checkout.Unalias(h.ctx, stored) })
+}
+
+// IsOn reports whether the branch with a stored name is checked out.
+func (h *History) IsOn(branch string) bool { return branch == h.Branch || h.named(branch) == h.Branch }
+
 // Tip is the commit of a local branch, or empty when there is no such branch.
 func (h *History) Tip(branch string) string {
-	return once(h, "tip "+branch, func() string { return h.checkout.Tip(branch) })
+	return once(h, "tip "+branch, func() string { return h.checkout.Tip(h.named(branch)) })
 }
 
 // Untraceable says why git could not show that a missing file has moved, if it has.
@@ -183,7 +191,7 @@ func (h *History) Behind(commit string) bool {
 // checked out. The trunk and a branch that has been deleted count as merged.
 func (h *History) Merged(branch, commit string) bool {
 	base := h.MergeBase(commit)
-	if base == commit || branch == h.Branch {
+	if base == commit || h.IsOn(branch) {
 		return true
 	}
 	trunk := once(h, "trunk", func() string {

@@ -5,51 +5,60 @@ import (
 
 	"kedge/hooks"
 	"kedge/hooks/capture"
+	"kedge/internal/disk"
 	"kedge/internal/git"
 	"kedge/internal/policy"
 	"kedge/vault/queue"
 )
 
 // runningSession returns the caller's session or nil, and what is known of its call.
-// If that session cannot be told, it is the latest of the caller's host in this checkout.
 func (w *Workspace) runningSession(caller hooks.Caller) (*queue.Signal, capture.RunningCall) {
 	active := queue.OfKind(w.Project.Home, queue.Active)
-	all := slices.Concat(active, w.pausedSessions())
-	slices.SortStableFunc(all, func(a, b *queue.Signal) int { return b.Sent.Compare(a.Sent) })
-	known := w.withQuiet(all, caller.Session)
+	signalled := latestFirst(slices.Concat(active, w.pausedSessions()))
+	known := signalled
+	if caller.Agent && indexOfSession(signalled, caller.Session) < 0 {
+		known = slices.Concat(signalled, w.quietSessions(caller.Session))
+	}
 	call := findCall(known, caller)
 	if caller.CallID != "" && call.Transcript == "" {
 		// The name may be that of a session which was cleared.
-		known = all
+		known = signalled
 	}
 	if at := indexOfSession(known, call.Session); at >= 0 {
 		return known[at], call
 	}
-	host := hooks.CallingHost()
-	// A paused session may have ended long ago. Only a host that names none has a reason to be one.
-	candidates := active
-	if host != "" && call.Session == "" {
-		candidates = all
+	if caller.Agent && call.Session == "" {
+		// Its host names no session, so it may well be a paused or a quiet one.
+		return w.lastWritten(known), call
 	}
-	for _, s := range candidates {
-		ofHost := host == "" || capture.Target{Transcript: s.Transcript}.Host() == host
-		if ofHost && git.Find(s.Dir).Root == w.Project.Checkout.Root {
-			return s, call
-		}
-	}
-	return nil, call
+	return w.lastWritten(active), call
 }
 
-// withQuiet adds a signal for a session whose own the watcher has taken, as it does during a long wait for approval.
-func (w *Workspace) withQuiet(signals []*queue.Signal, session string) []*queue.Signal {
-	if session == "" || indexOfSession(signals, session) >= 0 {
-		return signals
+// lastWritten returns the session of the caller's host that wrote last in this checkout, or nil.
+func (w *Workspace) lastWritten(signals []*queue.Signal) (last *queue.Signal) {
+	host := hooks.CallingHost()
+	for _, s := range signals {
+		ofHost := host == "" || capture.Target{Transcript: s.Transcript}.Host() == host
+		isLater := last == nil || disk.Modified(s.Transcript).After(disk.Modified(last.Transcript))
+		if ofHost && isLater && git.Find(s.Dir).Root == w.Project.Checkout.Root {
+			last = s
+		}
 	}
-	transcript := capture.TranscriptOf(w.Project, session)
-	if transcript == "" {
-		return signals
+	return last
+}
+
+// quietSessions stands in for the signals that the watcher has taken, as it does during a long wait for approval.
+func (w *Workspace) quietSessions(session string) (signals []*queue.Signal) {
+	for _, t := range capture.Transcripts(w.Project, session) {
+		sent := disk.Modified(t.Transcript)
+		signals = append(signals, &queue.Signal{Dir: w.Project.Checkout.Root, Session: t.Session, Transcript: t.Transcript, Sent: sent})
 	}
-	return append(signals, &queue.Signal{Dir: w.Project.Checkout.Root, Session: session, Transcript: transcript})
+	return latestFirst(signals)
+}
+
+func latestFirst(signals []*queue.Signal) []*queue.Signal {
+	slices.SortStableFunc(signals, func(a, b *queue.Signal) int { return b.Sent.Compare(a.Sent) })
+	return signals
 }
 
 func indexOfSession(signals []*queue.Signal, session string) int {

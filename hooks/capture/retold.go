@@ -1,0 +1,95 @@
+package capture
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"kedge/hooks/internal/host"
+	"kedge/internal/ident"
+	"kedge/vault"
+)
+
+// Words that were passed over can come again later: in a summary, a report, a task list that
+// is sent whole, a plan that is carried out, or a prompt that waited. These keys of the seen
+// set remember, by hash alone, what to look out for.
+const (
+	passedKey = "passed over"
+	gapKey    = "gap"
+)
+
+// passOver remembers what a part that is not filed may bring back.
+func (f *filer) passOver(part host.Part) {
+	c := f.cursor
+	switch {
+	case part.Kind == host.Enqueued && f.policy.PausedAt(f.record.Time):
+		c.Withheld = latest(append(c.Withheld, ident.Of(part.Text)))
+	case part.Kind == host.Call:
+		action := f.host.Action(part.Tool, part.Input)
+		if plan := strings.TrimSpace(action.Plan); plan != "" {
+			f.seen.first(c.Session, passedKey, plan)
+		}
+		for _, change := range action.Tasks {
+			if change.Title != "" {
+				f.seen.first(c.Session, passedKey, strings.TrimSpace(change.Title))
+			}
+		}
+	}
+}
+
+// wasPassedOver reports whether a plan or a task's title stood in a part that was not filed.
+func (f *filer) wasPassedOver(words string) bool {
+	return words != "" && f.seen.has(passedKey, strings.TrimSpace(words))
+}
+
+// deliversWithheld reports, once, that a part is a prompt which was typed during a pause and has waited since.
+func (f *filer) deliversWithheld(part host.Part) bool {
+	c := f.cursor
+	if part.Kind == host.Withdrawn {
+		c.Withheld = nil
+	}
+	if len(c.Withheld) == 0 || part.Kind != host.Prompt && part.Kind != host.Interjected {
+		return false
+	}
+	at := slices.Index(c.Withheld, ident.Of(part.Text))
+	if at >= 0 {
+		c.Withheld = slices.Delete(c.Withheld, at, at+1)
+	}
+	return at >= 0
+}
+
+// sayPlan leaves out a plan that was made in a withheld turn, of this session or the one before it.
+func (f *filer) sayPlan(plan string, say func(vault.Role, string)) {
+	if f.wasPassedOver(plan) {
+		f.cursor.Gap = true
+		return
+	}
+	say(vault.RolePlan, plan)
+}
+
+// hasGap reports whether the context holds words that were passed over or forgotten.
+func (f *filer) hasGap() bool {
+	f.resolveFork()
+	c := f.cursor
+	for _, session := range []string{c.Session, c.ForkOf} {
+		c.Gap = c.Gap || session != "" && (f.forgotten(session) || f.forgotten(vault.GapID(session)))
+	}
+	return c.Gap
+}
+
+// noteGap tells the sessions that copy this one's records of its gap.
+func (f *filer) noteGap() {
+	if f.hasGap() {
+		f.seen.first(f.cursor.Session, gapKey, hashName(sessionHash(f.cursor.Session)))
+	}
+}
+
+// inherit takes a record that was copied from the session with a hash.
+func (f *filer) inherit(session uint32, withheld bool) {
+	c := f.cursor
+	f.inherited = session
+	c.ForkedAt = f.record.Time
+	c.Gap = c.Gap || withheld || f.forgotten(f.record.ID) || f.seen.has(gapKey, hashName(session))
+}
+
+func hashName(hash uint32) string { return strconv.FormatUint(uint64(hash), 10) }
