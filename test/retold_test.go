@@ -61,6 +61,13 @@ func TestWhatAPauseKeptOutIsNotFiledWhenItComesAgain(t *testing.T) {
 				l.ask("Bind the wombat ledger.")
 			},
 		},
+		"nothing, if the same words are typed anew": {
+			func(l *live) {
+				l.enqueue("Bind the wombat ledger.")
+				l.record(fields{"type": "queue-operation", "operation": "remove", "content": "Bind the wombat ledger."})
+			},
+			func(l *live) { l.ask("Bind the wombat ledger.") },
+		},
 		"a plan": {
 			func(l *live) { l.session.Tool("ExitPlanMode", fields{"plan": plan}, "ok", false) },
 			func(l *live) {

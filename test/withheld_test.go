@@ -195,18 +195,22 @@ func TestASubagentThatOutlivesAWithheldTurnCannotWrite(t *testing.T) {
 	}
 }
 
-func TestAMarkFromAnotherProjectTakesNoSessionOfThisOne(t *testing.T) {
+func TestAMarkIsFiledUnderItsOwnSessionOrNone(t *testing.T) {
 	b := newBox(t)
 	here := b.liveIn(".")
 	here.ask("Start here.")
+	markIn := func(l *live, words string) string {
+		b.Setenv("CLAUDE_CODE_SESSION_ID", l.session.ID)
+		return b.kedge("show", strings.TrimSpace(b.kedge("mark", words)), "--json")
+	}
+	b.Has(markIn(here, "the first write adds the project"), here.session.ID)
+
 	other := box{b.In(b.Home + "/other")}
 	other.Write("README.md", "")
 	other.Git("init", "-q")
 	visitor := other.liveIn(".")
 	visitor.ask("Start there.")
-	b.Setenv("CLAUDE_CODE_SESSION_ID", visitor.session.ID)
-	id := strings.TrimSpace(b.kedge("mark", "ledgers are bound yearly"))
-	b.Lacks(b.kedge("show", id, "--json"), here.session.ID)
+	b.Lacks(markIn(visitor, "ledgers are bound yearly"), here.session.ID)
 }
 
 func TestAReportOnAWithheldBriefIsLeftOut(t *testing.T) {

@@ -140,7 +140,8 @@ func (f *filer) tasks(changes []host.Task) (title string) {
 	for _, change := range changes {
 		title = f.line(change.Title, maxDetail)
 		isKnown := slices.ContainsFunc(c.Tasks, func(t task) bool { return t.Title == title })
-		if f.forgotten(vault.TaskID(c.Session, title)) || !isKnown && f.hasGap() && f.wasPassedOver(change.Title) {
+		isWithheld := !isKnown && f.hasGap() && f.wasPassedOver(change.Title)
+		if isWithheld || f.forgotten(vault.TaskID(c.Session, title)) {
 			// The agent sends its whole list again with each change.
 			title = ""
 			continue

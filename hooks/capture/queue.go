@@ -14,12 +14,12 @@ import (
 func (f *filer) moveQueue(part host.Part) {
 	c := f.cursor
 	words := f.redact(part.Text)
+	if f.mayRetell(part.From) {
+		words = ""
+	}
 	at := max(0, slices.IndexFunc(c.Queued, func(q queued) bool { return q.Text == words }))
 	switch {
 	case part.Kind == host.Enqueued:
-		if f.mayRetell(part.From) {
-			words = ""
-		}
 		c.Queued = latest(append(c.Queued, queued{Record: f.record.ID, Text: words, From: part.From}))
 	case part.Kind == host.Withdrawn:
 		c.Queued = nil

@@ -48,7 +48,8 @@ func (f *filer) deliversWithheld(part host.Part) bool {
 	if part.Kind == host.Withdrawn {
 		c.Withheld = nil
 	}
-	if len(c.Withheld) == 0 || part.Kind != host.Prompt && part.Kind != host.Interjected {
+	delivers := part.Kind == host.Prompt || part.Kind == host.Absorbed || part.Kind == host.Interjected
+	if !delivers || len(c.Withheld) == 0 {
 		return false
 	}
 	at := slices.Index(c.Withheld, ident.Of(part.Text))

@@ -175,9 +175,7 @@ func TestASummaryAfterARewindIsLeftOutOnceAnEarlierAnchorIsForgotten(t *testing.
 		paths := place(b, "today")
 		read(b, lean.Capture{}, paths...)
 		if p := b.Project(); forget {
-			anchors, _ := p.Anchors(thread + "a")
-			b.Must(p.Shelf(vault.InProject).Append(vault.Event{ID: "event", Op: vault.OpForgotten, Subject: anchors[0].ID}))
-			b.Must(capture.DropForgotten(p))
+			b.Must(p.Shelf(vault.InProject).Append(vault.Event{ID: "event", Op: vault.OpForgotten, Subject: vault.GapID(thread + "a")}))
 		}
 		summary := `{"timestamp":"2026-03-02T10:09:00Z","type":"compacted","payload":{"message":"Another language model started:\nThe quokka code."}}`
 		b.Write(paths[2], b.Read(paths[2])+summary+"\n")

@@ -79,7 +79,8 @@ func (w *Workspace) admitAgent(ctx context.Context, caller hooks.Caller) error {
 	if withheld {
 		return errWithheld
 	}
-	if p.ID == w.Project.ID {
+	// A project has no lasting id until its first write.
+	if p.Checkout.Main() == w.Project.Checkout.Main() {
 		w.session = session
 	}
 	return nil
