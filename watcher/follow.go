@@ -3,7 +3,6 @@ package watcher
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"kedge/hooks/capture"
@@ -107,8 +106,8 @@ func (p *pass) catchUp(ctx context.Context, reader capture.Reader, s *queue.Sign
 // latest first, so the end of a session is seen before its activity.
 func (p *pass) due(s *queue.Signal, w *work) bool {
 	last := s.Sent
-	if info, err := os.Stat(s.Transcript); err == nil && s.Kind == queue.Active && info.ModTime().After(last) {
-		last = info.ModTime()
+	if written := disk.Modified(s.Transcript); s.Kind == queue.Active && written.After(last) {
+		last = written
 	}
 	// A time in the future is a clock that jumped back.
 	age := time.Since(last).Abs()

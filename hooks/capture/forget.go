@@ -17,9 +17,9 @@ func DropForgotten(p *vault.Project) error {
 	forgotten, release := p.OpenForgotten()
 	defer release()
 	for _, name := range disk.Names(p.CursorDir()) {
-		c := &cursor{}
+		var c cursor
 		path := filepath.Join(p.CursorDir(), name)
-		if filepath.Ext(name) != ".json" || !disk.ReadJSON(path, c) {
+		if filepath.Ext(name) != ".json" || !disk.ReadJSON(path, &c) {
 			continue
 		}
 		before := len(c.Tasks) + len(c.Calls) + len(c.Queued)

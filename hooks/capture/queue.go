@@ -111,10 +111,16 @@ func (f *filer) flushQueue() {
 }
 
 // echoed reports, once, that these words were already filed from the queue.
-func (f *filer) echoed(words string) bool {
-	at := slices.Index(f.cursor.Echoes, ident.Of(words))
+func (f *filer) echoed(words string) bool { return takeHash(&f.cursor.Echoes, words) }
+
+// takeHash removes one hash of some words from a list, and reports whether it had any.
+func takeHash(hashes *[]string, words string) bool {
+	if len(*hashes) == 0 {
+		return false
+	}
+	at := slices.Index(*hashes, ident.Of(words))
 	if at >= 0 {
-		f.cursor.Echoes = slices.Delete(f.cursor.Echoes, at, at+1)
+		*hashes = slices.Delete(*hashes, at, at+1)
 	}
 	return at >= 0
 }

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -26,14 +25,16 @@ func (f *filer) passOver(part host.Part) {
 		c.Withheld = latest(append(c.Withheld, ident.Of(part.Text)))
 	case part.Kind == host.Call:
 		action := f.host.Action(part.Tool, part.Input)
-		if plan := strings.TrimSpace(action.Plan); plan != "" {
-			f.seen.first(c.Session, passedKey, plan)
-		}
+		f.notePassedOver(action.Plan)
 		for _, change := range action.Tasks {
-			if change.Title != "" {
-				f.seen.first(c.Session, passedKey, strings.TrimSpace(change.Title))
-			}
+			f.notePassedOver(change.Title)
 		}
+	}
+}
+
+func (f *filer) notePassedOver(words string) {
+	if words = strings.TrimSpace(words); words != "" {
+		f.seen.first(f.cursor.Session, passedKey, words)
 	}
 }
 
@@ -44,19 +45,11 @@ func (f *filer) wasPassedOver(words string) bool {
 
 // deliversWithheld reports, once, that a part is a prompt which was typed during a pause and has waited since.
 func (f *filer) deliversWithheld(part host.Part) bool {
-	c := f.cursor
 	if part.Kind == host.Withdrawn {
-		c.Withheld = nil
+		f.cursor.Withheld = nil
 	}
 	delivers := part.Kind == host.Prompt || part.Kind == host.Absorbed || part.Kind == host.Interjected
-	if !delivers || len(c.Withheld) == 0 {
-		return false
-	}
-	at := slices.Index(c.Withheld, ident.Of(part.Text))
-	if at >= 0 {
-		c.Withheld = slices.Delete(c.Withheld, at, at+1)
-	}
-	return at >= 0
+	return delivers && takeHash(&f.cursor.Withheld, part.Text)
 }
 
 // sayPlan leaves out a plan that was made in a withheld turn, of this session or the one before it.
@@ -72,10 +65,13 @@ func (f *filer) sayPlan(plan string, say func(vault.Role, string)) {
 func (f *filer) hasGap() bool {
 	f.resolveFork()
 	c := f.cursor
-	for _, session := range []string{c.Session, c.ForkOf} {
-		c.Gap = c.Gap || session != "" && (f.forgotten(session) || f.forgotten(vault.GapID(session)))
-	}
+	c.Gap = c.Gap || f.lostAnchors(c.Session) || f.lostAnchors(c.ForkOf)
 	return c.Gap
+}
+
+// lostAnchors reports whether a session, or any anchor of it, has been forgotten.
+func (f *filer) lostAnchors(session string) bool {
+	return session != "" && (f.forgotten(session) || f.forgotten(vault.GapID(session)))
 }
 
 // noteGap tells the sessions that copy this one's records of its gap.

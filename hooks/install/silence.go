@@ -2,7 +2,6 @@ package install
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -20,8 +19,8 @@ func (r Registration) LatestSession(project string) (latest string) {
 	}
 	var since time.Time
 	for _, path := range r.Files {
-		if info, err := os.Stat(path); err == nil && info.ModTime().After(since) {
-			since = info.ModTime()
+		if written := disk.Modified(path); written.After(since) {
+			since = written
 		}
 	}
 	h := hosts.Named(r.host)

@@ -65,9 +65,13 @@ func (p Policy) running() (pauses []Pause) {
 
 // PausedAt reports whether a `kedge pause` held here at a time.
 func (p Policy) PausedAt(t time.Time) bool {
-	return slices.ContainsFunc(p.pauses, func(pause Pause) bool {
-		return pause.covers(t) && p.within(pause) || pause.IsSetting() && p.Paused && t.After(pause.From)
-	})
+	turnedOnBefore := func(pause Pause) bool { return pause.IsSetting() && t.After(pause.From) }
+	return p.covered(t) || p.Paused && slices.ContainsFunc(p.pauses, turnedOnBefore)
+}
+
+// covered reports whether a pause on record, other than the setting while it is on, held here at a time.
+func (p Policy) covered(t time.Time) bool {
+	return slices.ContainsFunc(p.pauses, func(pause Pause) bool { return pause.covers(t) && p.within(pause) })
 }
 
 // Commanded is true if a pause holds here that `kedge resume` can end, besides the setting.

@@ -151,8 +151,7 @@ func (p Policy) Begun(dir string) Policy {
 
 // Withholds reports whether what was said at a time is kept out. The time may be zero.
 func (p Policy) Withholds(said time.Time) bool {
-	covers := func(pause Pause) bool { return pause.covers(said) && p.within(pause) }
-	return p.Paused || p.Excluded || slices.ContainsFunc(p.pauses, covers)
+	return p.Paused || p.Excluded || p.covered(said)
 }
 
 // WithholdsAny is Withholds for words that were said at some time in a span.

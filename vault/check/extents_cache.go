@@ -118,10 +118,7 @@ func (j *Judge) cachedExtent(c *vault.Conclusion) (e extent, known bool) {
 		return e, true
 	}
 	measured := cache.measuring().Time
-	writtenSince := func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && info.ModTime().After(measured)
-	}
+	writtenSince := func(path string) bool { return disk.Modified(path).After(measured) }
 	differs := func(name string) bool { return !bytes.Equal(cache.get(keyFile+name), j.fileStamp(name)) }
 	return e, !writtenSince(c.Path) && !writtenSince(verified.RecordPath(j.project, c.ID)) &&
 		!slices.ContainsFunc(j.namedFiles(c), differs)
